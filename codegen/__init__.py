@@ -1,0 +1,1 @@
+"""The generator and its command line. Nothing here loads a compiled extension."""

@@ -1,0 +1,120 @@
+"""A project's settings: ``[tool.opwright]`` of its pyproject.toml, with the defaults filled in."""
+
+import keyword
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+from .errors import InputError, fault
+
+_SETTINGS = ("package", "schemas", "cuda_architectures", "missing_kernels")
+_ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")
+
+
+@dataclass(frozen=True)
+class Project:
+    """What to generate and how to build it. Paths are usable from the current directory."""
+
+    root: Path
+    package: str
+    schemas: tuple[Path, ...]
+    version: str | None = None
+    cuda_architectures: tuple[str, ...] = ()
+    missing_kernels: Literal["error", "raise"] = "error"
+
+    def with_schemas(self, schemas: Iterable[Path | str]) -> "Project":
+        """Return the project with the schemas given on a command line, if there are any."""
+        return replace(self, schemas=tuple(map(Path, schemas)) or self.schemas)
+
+
+def load_project(root: Path | None = None) -> Project:
+    """Read the project at ``root``, or else the one that the current directory is inside."""
+    root = root or _find_root()
+    path = root / "pyproject.toml"
+    document = _read(path)
+    settings = _table(document, path, "tool", "opwright")
+    metadata = _table(document, path, "project")
+    if faults := [str(fault(message, path)) for message in _faults(settings)]:
+        raise InputError("\n".join(faults))
+    return Project(
+        root=root,
+        package=settings.get("package") or _default_package(metadata.get("name"), root),
+        schemas=tuple(root / name for name in settings.get("schemas", ["native_functions.yaml"])),
+        version=str(metadata["version"]) if "version" in metadata else None,
+        cuda_architectures=tuple(map(str, settings.get("cuda_architectures", []))),
+        missing_kernels=settings.get("missing_kernels", "error"),
+    )
+
+
+def package_name_fault(name: object) -> str | None:
+    """Say why ``name`` cannot be both a Python package and a C++ namespace, if it cannot."""
+    if not isinstance(name, str) or not (name.isascii() and name.isidentifier()):
+        return f"{name!r} is not a package name: use letters, digits and '_', and no digit first"
+    if keyword.iskeyword(name):
+        return f"{name!r} is not a package name: it is a Python keyword"
+    return None
+
+
+def _find_root() -> Path:
+    """The nearest folder, from here upwards, that holds a schema file or Opwright's settings."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        root = Path(os.path.relpath(folder))
+        if (root / "native_functions.yaml").exists():
+            return root
+        path = root / "pyproject.toml"
+        if path.exists():
+            return root if "opwright" in _table(_read(path), path, "tool") else Path()
+    return Path()
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise fault(str(error), path) from None
+
+
+def _table(document: Mapping[str, Any], path: Path, *keys: str) -> Mapping[str, Any]:
+    for key in keys:
+        document = document.get(key, {})
+        if not isinstance(document, dict):
+            raise fault(f"'{key}' must be a table", path)
+    return document
+
+
+def _faults(settings: Mapping[str, Any]) -> Iterable[str]:
+    for key, value in settings.items():
+        if key not in _SETTINGS:
+            near = get_close_matches(key, _SETTINGS, n=1)
+            hint = f"did you mean '{near[0]}'?" if near else f"expected {', '.join(_SETTINGS)}"
+            yield f"unknown setting '{key}' in [tool.opwright]; {hint}"
+        elif key == "package":
+            if problem := package_name_fault(value):
+                yield problem
+        elif expected := _expectation_missed(key, value):
+            yield f"'{key}' in [tool.opwright] must be {expected}, not {value!r}"
+
+
+def _expectation_missed(key: str, value: object) -> str | None:
+    items = value if isinstance(value, list) else []
+    if key == "schemas":
+        valid = items and all(isinstance(item, str) for item in items)
+        return None if valid else "a list of one or more paths"
+    if key == "cuda_architectures":
+        valid = items and all(_ARCHITECTURE.fullmatch(str(item)) for item in items)
+        return None if valid else "a list such as [80, '90a']"
+    return None if value in ("error", "raise") else "'error' or 'raise'"
+
+
+def _default_package(distribution: object, root: Path) -> str:
+    """The distribution's name, or else the folder's, as an identifier."""
+    name = re.sub(r"\W", "_", str(distribution or root.resolve().name), flags=re.ASCII)
+    return f"ops_{name}" if package_name_fault(name) else name

@@ -1,0 +1,57 @@
+"""Exact, fast conversion of tensors between dtypes, devices and memory formats.
+
+The extension is loaded when one of its names is first used, so the command line, which lives in
+this package too, works when the extension is missing or broken.
+"""
+
+import os as _os
+
+TYPE_CHECKING = False  # Importing `typing` for this would cost more than the rest of the import.
+
+if TYPE_CHECKING:
+    from . import cuda as cuda
+    from . import onnx as onnx
+    from . import testing as testing
+    from ._C import *  # noqa: F403
+else:
+    _SUBMODULES = ("cuda", "onnx", "testing")
+
+    def __getattr__(name):
+        if name in ("codegen", *_SUBMODULES):
+            return _import(name)
+        if name == "__all__" or not name.startswith("__"):
+            _load_extension()
+        if name not in globals():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__():
+        _load_extension()
+        return list(globals())
+
+    def _import(name):
+        return __import__(f"{__name__}.{name}", fromlist=["__name__"])
+
+    def _load_extension():
+        try:
+            extension = _import("_C")
+        except ModuleNotFoundError as error:
+            raise ImportError(
+                "opwright's extension is not built: run `opwright build` in its checkout, "
+                "or install it again without OPWRIGHT_EXTENSION=0"
+            ) from error
+        names = {name: value for name, value in vars(extension).items() if name[:2] != "__"}
+        globals().update(names, __all__=[name for name in names if name[0] != "_"])
+        # CPython does not specialise attribute look-ups on a module that has a `__getattr__`.
+        globals().pop("__getattr__", None)
+        globals().pop("__dir__", None)
+        for name in _SUBMODULES:
+            if _os.path.exists(_os.path.join(_HERE, name + ".py")):
+                _import(name)
+
+    # An installed package holds the generator; a checkout keeps it at its root.
+    _HERE = _os.path.dirname(_os.path.realpath(__file__))
+    if not _os.path.isdir(_os.path.join(_HERE, "codegen")):
+        __path__.append(_os.path.dirname(_os.path.dirname(_HERE)))
+
+del TYPE_CHECKING

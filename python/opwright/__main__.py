@@ -1,0 +1,7 @@
+"""Runs the command line, as ``python -m opwright``."""
+
+import sys
+
+from .codegen.cli import main
+
+sys.exit(main())

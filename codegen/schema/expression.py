@@ -1,0 +1,103 @@
+"""The one expression tree of shapes, `requires` and `backward`, with every name resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import TypeAlias
+
+
+class Role(Enum):
+    DIMENSION = "dimension"
+    ARGUMENT = "argument"
+    RESULT = "result"
+    GRADIENT = "gradient"
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """Shapes hold only ints. In a `backward` call, a dtype is its name."""
+
+    value: None | bool | int | float | str
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """`index` is the position of the return, for a result or its gradient."""
+
+    name: str
+    role: Role
+    index: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Unary:
+    """`operator` is `-` or `not`."""
+
+    operator: str
+    operand: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Binary:
+    """`operator` is one of `+ - * // % == != < <= > >= and or`, with Python's meaning.
+
+    `a < b < c` is read as `a < b and b < c`, and `x is None` as `x == None`.
+    """
+
+    operator: str
+    left: Expression
+    right: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Builtin:
+    """`function` is `ceil_div`, `min` or `max`; longer calls are folded into pairs."""
+
+    function: str
+    left: Expression
+    right: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class ListOf:
+    """`[a, b]` as an argument of a `backward` call."""
+
+    items: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A `backward` call of a declared overload.
+
+    `arguments` pairs each parameter that was given with its value, in the callee's order.
+    """
+
+    name: str
+    overload: str
+    arguments: tuple[tuple[str, Expression], ...]
+
+
+Expression: TypeAlias = Constant | Name | Unary | Binary | Builtin | ListOf | Call
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """The expression and everything inside it, left to right."""
+    yield expression
+    children: tuple[Expression, ...] = ()
+    if isinstance(expression, Unary):
+        children = (expression.operand,)
+    elif isinstance(expression, Binary | Builtin):
+        children = (expression.left, expression.right)
+    elif isinstance(expression, ListOf):
+        children = expression.items
+    elif isinstance(expression, Call):
+        children = tuple(value for _, value in expression.arguments)
+    for child in children:
+        yield from walk(child)
+
+
+def names_in(expression: Expression) -> list[Name]:
+    """The distinct names that an expression uses, left to right."""
+    return list(dict.fromkeys(node for node in walk(expression) if isinstance(node, Name)))

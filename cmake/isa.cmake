@@ -1,0 +1,62 @@
+# Compiles kernel sources once for each instruction set. csrc/core/isa.h chooses among the copies.
+include_guard(GLOBAL)
+
+# opwright_add_isa_sources(target source...)
+#
+# Adds a baseline copy of each source to `target` and, on x86-64, an AVX2 and an AVX-512 copy, all
+# built with the target's include directories, definitions and options. The macro OPWRIGHT_ISA
+# names the copy. `target` is a library or an executable, but not an OBJECT library.
+function(opwright_add_isa_sources target)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    _opwright_compile_for_isa(objects ${target} "${source}" baseline)
+    target_sources(${target} PRIVATE "$<TARGET_OBJECTS:${objects}>")
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+      set(avx2 -mavx2 -mfma -mf16c)
+      _opwright_add_isolated_copy(${target} "${source}" avx2 ${avx2})
+      _opwright_add_isolated_copy(${target} "${source}" avx512 ${avx2}
+                                  -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+    endif()
+  endforeach()
+endfunction()
+
+# Makes an OBJECT library of one source, and sets `result` to its name. Further arguments are flags.
+function(_opwright_compile_for_isa result target source isa)
+  # The hash tells apart sources of one name in different folders.
+  cmake_path(GET source STEM stem)
+  cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE relative)
+  string(MD5 hash "${relative}")
+  string(SUBSTRING ${hash} 0 6 hash)
+  string(MAKE_C_IDENTIFIER "${target}_${stem}_${hash}_${isa}" objects)
+
+  add_library(${objects} OBJECT "${source}")
+  set_target_properties(${objects} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    INTERPROCEDURAL_OPTIMIZATION OFF)
+  target_compile_features(${objects} PRIVATE cxx_std_20)
+  target_include_directories(${objects} PRIVATE "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  target_compile_definitions(${objects} PRIVATE
+    "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>" OPWRIGHT_ISA=${isa})
+  # Without contraction into FMA every copy rounds alike. The other two let selects and square
+  # roots vectorise, and change no value.
+  target_compile_options(${objects} PRIVATE
+    "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>" "$<$<NOT:$<CONFIG:Debug>>:-O3>" -fno-lto
+    -ffp-contract=off -fno-trapping-math -fno-math-errno ${ARGN})
+  set(${result} ${objects} PARENT_SCOPE)
+endfunction()
+
+function(_opwright_add_isolated_copy target source isa)
+  _opwright_compile_for_isa(objects ${target} "${source}" ${isa} ${ARGN})
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/isolate_isa.cmake")
+  set(isolated "${CMAKE_CURRENT_BINARY_DIR}/isa/${objects}.o")
+  add_custom_command(
+    OUTPUT "${isolated}"
+    COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DOBJCOPY=${CMAKE_OBJCOPY}" -DISA=${isa}
+            "-DINPUT=$<TARGET_OBJECTS:${objects}>" "-DOUTPUT=${isolated}" -P "${script}"
+    DEPENDS ${objects} "$<TARGET_OBJECTS:${objects}>" "${script}"
+    COMMENT "Isolating ${objects}"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${isolated}")
+endfunction()

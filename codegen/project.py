@@ -32,8 +32,11 @@ class Project:
         return replace(self, schemas=tuple(map(Path, schemas)) or self.schemas)
 
 
-def load_project(root: Path | None = None) -> Project:
-    """Read the project at ``root``, or else the one that the current directory is inside."""
+def load_project(root: Path | None = None, name: str | None = None) -> Project:
+    """Read the project at ``root``, or else the one that the current directory is inside.
+
+    With no ``package`` setting, it is named after the distribution, ``name`` or the folder.
+    """
     root = root or _find_root()
     path = root / "pyproject.toml"
     document = _read(path)
@@ -43,7 +46,7 @@ def load_project(root: Path | None = None) -> Project:
         raise InputError("\n".join(faults))
     return Project(
         root=root,
-        package=settings.get("package") or _default_package(metadata.get("name"), root),
+        package=settings.get("package") or _identifier(metadata.get("name", name), root),
         schemas=tuple(root / name for name in settings.get("schemas", ["native_functions.yaml"])),
         version=str(metadata["version"]) if "version" in metadata else None,
         cuda_architectures=tuple(map(str, settings.get("cuda_architectures", []))),
@@ -114,7 +117,6 @@ def _expectation_missed(key: str, value: object) -> str | None:
     return None if value in ("error", "raise") else "'error' or 'raise'"
 
 
-def _default_package(distribution: object, root: Path) -> str:
-    """The distribution's name, or else the folder's, as an identifier."""
+def _identifier(distribution: object, root: Path) -> str:
     name = re.sub(r"\W", "_", str(distribution or root.resolve().name), flags=re.ASCII)
     return f"ops_{name}" if package_name_fault(name) else name

@@ -1,0 +1,90 @@
+# The runtime's parts, as object libraries: they register themselves from static initialisers,
+# which a linker would drop from an archive.
+
+# Gives a target the settings that all the code in an extension shares.
+function(_opwright_configure target)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_SCAN_FOR_MODULES OFF
+    CXX_VISIBILITY_PRESET hidden
+    CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    CUDA_RUNTIME_LIBRARY Static)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC "${CMAKE_BINARY_DIR}/include")
+  # A project that chose no build type would otherwise get unoptimised loops.
+  target_compile_options(${target} BEFORE PRIVATE
+    "$<$<CONFIG:>:-O2>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections;-fno-plt>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
+  if(OPWRIGHT_HAS_CUDA)
+    target_compile_features(${target} PRIVATE cuda_std_20)
+  endif()
+endfunction()
+
+# Keeps a target to CPython's limited API, so that one wheel serves every version from 3.11.
+function(_opwright_use_limited_api target)
+  target_compile_definitions(${target} PRIVATE Py_LIMITED_API=0x030B0000)
+  target_link_libraries(${target} PRIVATE Python::Module)
+endfunction()
+
+# Adds sources, each compiled as its name asks: .cu only with CUDA, .isa.cpp once for each
+# instruction set.
+function(_opwright_add_sources target)
+  set(plain ${ARGN})
+  set(vectorised ${ARGN})
+  list(FILTER plain EXCLUDE REGEX "\\.isa\\.cpp$")
+  list(FILTER vectorised INCLUDE REGEX "\\.isa\\.cpp$")
+  if(NOT OPWRIGHT_HAS_CUDA)
+    list(FILTER plain EXCLUDE REGEX "\\.cu$")
+  endif()
+  target_sources(${target} PRIVATE ${plain})
+  if(vectorised)
+    opwright_add_isa_sources(${target} ${vectorised})
+    # An object library does not pass on objects that were compiled elsewhere.
+    get_target_property(objects ${target} SOURCES)
+    list(FILTER objects INCLUDE REGEX "^\\$<TARGET_OBJECTS:|\\.o$")
+    target_link_libraries(${target} INTERFACE ${objects})
+  endif()
+endfunction()
+
+# Sets `result` to the C++ and CUDA files under a folder. A new file there is noticed by the next
+# build.
+function(_opwright_find_sources result folder)
+  string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${folder}")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS
+       "${pattern}/*.cpp" "${pattern}/*.cc" "${pattern}/*.cxx" "${pattern}/*.cu")
+  list(FILTER files EXCLUDE REGEX "/\\.[^/]*$")  # Editors' lock and backup files.
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+function(_opwright_add_runtime_part part)
+  # Named through the link, these files have the same relative path in every project, so a compiler
+  # cache serves them all.
+  _opwright_find_sources(sources "${CMAKE_BINARY_DIR}/include/opwright/${part}")
+  list(FILTER sources EXCLUDE REGEX "/cuda/python/[^/]*$")
+  add_library(opwright_${part} OBJECT EXCLUDE_FROM_ALL)
+  _opwright_configure(opwright_${part})
+  _opwright_add_sources(opwright_${part} ${sources})
+  target_compile_options(opwright_${part} PRIVATE "$<$<CONFIG:Release>:-O2>")
+  target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)
+endfunction()
+
+# Defines opwright_core, opwright_python and opwright_cuda, once for all the extensions of a build.
+function(_opwright_add_runtime)
+  if(TARGET opwright_core)
+    return()
+  endif()
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH root)
+  file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/include")
+  file(CREATE_LINK "${root}/csrc" "${CMAKE_BINARY_DIR}/include/opwright" SYMBOLIC)
+
+  _opwright_add_runtime_part(core)
+  target_link_libraries(opwright_core PUBLIC Threads::Threads)
+  _opwright_add_runtime_part(python)
+  _opwright_use_limited_api(opwright_python)
+  if(OPWRIGHT_HAS_CUDA)
+    _opwright_add_runtime_part(cuda)
+    target_link_libraries(opwright_cuda PUBLIC CUDA::cudart_static)
+  endif()
+endfunction()

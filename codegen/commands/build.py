@@ -1,0 +1,23 @@
+"""``opwright build``: generates and compiles the extension in place, through CMake and Ninja."""
+
+import argparse
+
+from ..errors import fault
+from ..project import load_project
+from ..toolchain import build, configure
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Take no arguments: the project's files and the environment say everything."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Build the project that the current directory is inside."""
+    project = load_project()
+    if not (project.root / "CMakeLists.txt").exists():
+        raise fault("there is no CMakeLists.txt here; `opwright new NAME` creates a project")
+    root = project.root.resolve()
+    configure(root, root / "build", in_place=True)
+    build(root / "build")
+    print(f"Built {project.package}.")
+    return 0

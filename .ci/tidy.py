@@ -1,0 +1,74 @@
+"""Runs clang-tidy on the given C++ and CUDA files, and through them on the headers they include.
+
+Many of them belong to projects that only a test builds, so no compilation database lists them all.
+Each gets the generated headers of the nearest native_functions.yaml above it instead.
+"""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# The headers of the libraries that some file includes: a package, and the folder inside it.
+LIBRARIES = (("pybind11", "include"), ("nanobind", "include"), ("tvm_ffi", "include"))
+
+
+@cache
+def project_flags(project: Path, work: Path) -> list[str]:
+    generated = work / "generated" / project.relative_to(ROOT) / "output"
+    command = [sys.executable, "-m", "opwright", "generate", "--out", str(generated)]
+    subprocess.run(command, cwd=project, check=True, stdout=subprocess.DEVNULL)
+    return [f"-I{generated}", f"-I{project / 'csrc'}"]
+
+
+def library_flags() -> list[str]:
+    folders = [Path(sysconfig.get_path("include"))]
+    for package, folder in LIBRARIES:
+        if (spec := find_spec(package)) and spec.origin:
+            folders.append(Path(spec.origin).parent / folder)
+    return [f"-isystem{folder}" for folder in folders]
+
+
+def cuda_flags(file: Path) -> list[str]:
+    toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+    flags = [f"-isystem{toolkit / 'include'}", f"-isystem{toolkit / 'include/cccl'}"]
+    if file.suffix == ".cu":
+        flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-nocudalib"]
+        flags += ["-Wno-unknown-cuda-version"]
+    return flags
+
+
+def command_for(file: Path, work: Path) -> list[str]:
+    project = next(folder for folder in file.parents if (folder / "native_functions.yaml").exists())
+    flags = ["-std=c++20", f"-I{work / 'include'}", *project_flags(project, work)]
+    if file.name.endswith(".isa.cpp"):
+        flags += ["-DOPWRIGHT_ISA=avx2", "-march=haswell"]
+    flags += library_flags() + cuda_flags(file)
+    return ["clang-tidy", "--quiet", str(file), "--", *flags]
+
+
+def passes(command: list[str]) -> bool:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        print(result.stdout, result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    files = [Path(name).resolve() for name in sys.argv[1:] if name.endswith((".cpp", ".cu"))]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        work = Path(folder)
+        (work / "include").mkdir()
+        (work / "include/opwright").symlink_to(ROOT / "csrc")
+        outcomes = list(pool.map(passes, [command_for(file, work) for file in files]))
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,109 @@
+# The everyday tasks. They run in .venv, which is made on first use. With `VENV=` they use the
+# environment of $(PYTHON) as it is, and install nothing.
+
+PYTHON ?= python3
+VENV ?= .venv
+
+ifeq ($(VENV),)
+  python := $(PYTHON)
+  export PYTHONPATH := $(CURDIR)/python$(if $(PYTHONPATH),:$(PYTHONPATH))
+else
+  python := $(VENV)/bin/python
+  export PATH := $(abspath $(VENV))/bin:$(PATH)
+endif
+
+# $(call needs,EXTRA) is the prerequisite that installs one of pyproject.toml's extras.
+needs = $(if $(VENV),$(VENV)/has-$(1))
+
+.PHONY: all build test check-generated lint tidy format bench gpu-test gpu-bench pytorch-file \
+        sanitize sanitize-address sanitize-thread clean
+.NOTPARALLEL:
+.PRECIOUS: $(VENV)/has-%
+
+all: build
+	$(python) docs/tour.py
+
+build: $(call needs,base)
+	$(python) -m opwright build
+
+test: $(call needs,test) build
+	$(python) -m pytest $(TESTS)
+
+check-generated: $(call needs,base)
+	$(python) -m opwright generate --check
+
+bench: $(call needs,test) $(call needs,bench) build
+	$(python) -m benchmarks $(TOPICS)
+
+pytorch-file: $(call needs,test)
+	OPWRIGHT_PYTORCH_FILE=all $(python) -m pytest -k pytorch_file tests
+
+# A GPU machine often has no network, so these two use the packages that it already has.
+gpu-test:
+	OPWRIGHT_CUDA=1 $(MAKE) VENV= test TESTS=tests/cuda
+
+gpu-bench:
+	OPWRIGHT_CUDA=1 $(MAKE) VENV= bench TOPICS=gpu
+
+# --- Lint -----------------------------------------------------------------------------------------
+
+FILES = $(shell git ls-files --cached --others --exclude-standard \
+                '*.h' '*.cuh' '*.cpp' '*.cu' ':!generated')
+
+lint: $(call needs,test) $(call needs,lint)
+	$(python) -m ruff check
+	$(python) -m ruff format --check
+	$(python) -m mypy
+	@echo clang-format --dry-run --Werror && clang-format --dry-run --Werror $(FILES)
+	@$(MAKE) --no-print-directory tidy
+
+tidy: $(call needs,lint)
+	@echo clang-tidy && $(python) .ci/tidy.py $(FILES)
+
+format: $(call needs,lint)
+	$(python) -m ruff format
+	@clang-format -i $(FILES)
+
+# --- Sanitizers -----------------------------------------------------------------------------------
+
+sanitize: sanitize-address sanitize-thread
+
+sanitize-address: CHECKS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+sanitize-address: LIBRARY := libasan.so
+sanitize-address: SELECT := not packaging
+sanitize-thread: CHECKS := -fsanitize=thread
+sanitize-thread: LIBRARY := libtsan.so
+sanitize-thread: SELECT := threaded
+
+# CMake reads CXXFLAGS, so the projects that the tests build are instrumented too. The interpreter
+# is not, and never frees all that it allocates; the tests measure leaks themselves.
+sanitize-%: export CXXFLAGS = $(CHECKS) -g1 -fno-omit-frame-pointer
+sanitize-%: export OPWRIGHT_CUDA := 0
+sanitize-%: export ASAN_OPTIONS := detect_leaks=0:allocator_may_return_null=1
+sanitize-%: export UBSAN_OPTIONS := print_stacktrace=1
+sanitize-%: export TSAN_OPTIONS := halt_on_error=1:allocator_may_return_null=1:die_after_fork=0:ignore_noninstrumented_modules=1
+
+# libstdc++ is preloaded because a sanitizer looks for the function that throws as it starts.
+sanitize-address sanitize-thread: $(call needs,test)
+	cmake -S . -B build-$@ -G Ninja -DCMAKE_BUILD_TYPE=Release \
+	      -DPython_EXECUTABLE="$$($(python) -c 'import sys; print(sys.executable)')"
+	cmake --build build-$@
+	interpreter="$$($(python) -c 'import sys; print(sys.executable)')" && \
+	LD_PRELOAD="$$($(CXX) -print-file-name=$(LIBRARY)) $$($(CXX) -print-file-name=libstdc++.so)" \
+	PYTHONPATH="$(CURDIR)/build-$@/python" PYTHONMALLOC=malloc \
+	"$$interpreter" -m pytest --capture=sys -m "$(SELECT)" $(TESTS)
+
+# --- The environment ------------------------------------------------------------------------------
+
+# The install is editable and leaves the compiling to `opwright build`.
+$(VENV)/has-base: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --editable . numpy
+	touch $@
+
+$(VENV)/has-%: $(VENV)/has-base
+	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --editable '.[$*]'
+	touch $@
+
+clean:
+	rm -rf build build-* python/opwright/_C.*

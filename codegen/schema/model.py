@@ -78,7 +78,7 @@ class Operator:
     structured: bool = False
     # The full name of a `structured` overload that takes the same inputs.
     structured_delegate: str | None = None
-    # The `out` variants asked for: these inputs with no annotations, then the outputs.
+    # The `out` variants asked for: these inputs, then the outputs. In place, `self` is only read.
     autogen: tuple[Signature, ...] = ()
     doc: str = ""
     deprecated_kwargs: tuple[DeprecatedKeyword, ...] = ()

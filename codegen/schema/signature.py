@@ -89,6 +89,21 @@ def without_optional(type_: Type) -> Type:
     return type_
 
 
+def without_aliases(type_: Type) -> Type:
+    if isinstance(type_, OptionalType):
+        return OptionalType(without_aliases(type_.element))
+    if isinstance(type_, ListType):
+        return ListType(without_aliases(type_.element), type_.size)
+    return BaseType(type_.kind, type_.name)
+
+
+def plain_spelling(type_: Type) -> str:
+    """A type without what callers cannot see: `SymInt(a)[2]?` is `int[]?`."""
+    if isinstance(type_, BaseType):
+        return type_.kind.value
+    return plain_spelling(type_.element) + ("?" if isinstance(type_, OptionalType) else "[]")
+
+
 def aliases_of(type_: Type) -> tuple[Alias, ...]:
     """The annotations at every level of a type, outermost first."""
     if isinstance(type_, OptionalType):
@@ -169,6 +184,8 @@ class Signature:
     overload: str
     arguments: tuple[Argument, ...]
     returns: tuple[Return, ...]
+    # `-> None` means the same as `-> ()`, but PyTorch tells them apart.
+    returns_none: bool = False
     location: Location = field(default=NOWHERE, compare=False, repr=False)
 
     @property
@@ -199,7 +216,9 @@ class Signature:
         if positional < len(parts):
             parts.insert(positional, "*")
         returns = ", ".join(map(str, self.returns))
-        if len(self.returns) != 1:
+        if self.returns_none:
+            returns = "None"
+        elif len(self.returns) != 1:
             returns = f"({returns})"
         prefix = f"{self.namespace}::" if self.namespace else ""
         return f"{prefix}{self.full_name}({', '.join(parts)}) -> {returns}"

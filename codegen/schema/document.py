@@ -1,0 +1,162 @@
+"""YAML bytes to a tree of located nodes, in which every scalar is the text that was written."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import yaml
+
+from .diagnostics import Diagnostics, ReadError
+from .limits import MAX_DEPTH, MAX_NODES
+from .source import Source, Span, Text
+
+_PLAIN_TAGS = {
+    f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map", "merge")
+}
+_QUOTE_IT = "put quotes around a value that holds ': ' or ' #', or that starts with a symbol"
+
+
+class Sequence(Span):
+    __slots__ = ("items",)
+    items: list[Node]
+
+
+class Mapping(Span):
+    """`pairs` goes from a key's text to the key and its value, with merge keys applied."""
+
+    __slots__ = ("pairs",)
+    pairs: dict[str, tuple[Text, Node]]
+
+
+Node: TypeAlias = Text | Sequence | Mapping
+
+
+def read_document(source: Source, diagnostics: Diagnostics) -> Node | None:
+    """The file's one document, or None if it is empty. Raises `ReadError` if it is not YAML."""
+    try:
+        return _Composer(source, diagnostics).document()
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(source, error) from None
+    except yaml.reader.ReaderError as error:
+        index = len(source.data[: error.position].decode("utf-8-sig", "replace"))
+        index = min(index, len(source.text))
+        hint = "save the file as UTF-8 text"
+        raise ReadError(Span(source, index, index).location, error.reason, hint) from None
+
+
+def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> ReadError:
+    problem = error.problem or ""
+    # A quote or a key that is never finished is found far from where it began.
+    unfinished = "end of stream" in problem or "expected ':'" in problem
+    mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
+    index = min(mark.index, len(source.text)) if mark else 0
+    hint = _QUOTE_IT if problem.startswith("mapping values") else ""
+    if source.text[index : index + 1] == "\t":
+        hint = "YAML is indented with spaces, not tabs"
+    message = f"invalid YAML: {problem} {error.context or ''}".rstrip()
+    return ReadError(Span(source, index, index).location, message, hint)
+
+
+class _Composer:
+    """Builds nodes from libyaml's events, counting size and depth as if aliases were copies."""
+
+    def __init__(self, source: Source, diagnostics: Diagnostics) -> None:
+        self.source = source
+        self.diagnostics = diagnostics
+        self.next_event = yaml.CBaseLoader(source.data).get_event
+        self.anchors: dict[str, tuple[Node, int, int]] = {}
+        self.count = 0
+        self.deepest = 0
+
+    def document(self) -> Node | None:
+        root = None
+        while not isinstance(event := self.next_event(), yaml.StreamEndEvent):
+            if not isinstance(event, yaml.DocumentStartEvent):
+                continue
+            node = self.node(self.next_event(), 0)
+            if isinstance(node, Text) and not node.value:
+                continue
+            if root is not None:
+                raise self.fault(event, "a schema file holds one YAML document", "remove this line")
+            root = node
+        return root
+
+    def node(self, event: Any, depth: int) -> Node:
+        if event.anchor is not None:
+            return self.named(event, depth)
+        if event.tag is not None and event.tag not in _PLAIN_TAGS:
+            fault = self.fault(event, f"unsupported YAML tag '{event.tag}'", _QUOTE_IT)
+            self.diagnostics.error(*fault.diagnostic[1:])
+        self.count += 1
+        if self.count > MAX_NODES:
+            raise self.too_many(event)
+        start = event.start_mark.index
+        if type(event) is yaml.ScalarEvent:
+            return Text(self.source, start, event.end_mark.index, event.value, event.style or "")
+        self.reach(event, depth + 1)
+        items = []
+        while not isinstance(item := self.next_event(), yaml.CollectionEndEvent):
+            items.append(self.node(item, depth + 1))
+        if type(event) is yaml.SequenceStartEvent:
+            sequence = Sequence(self.source, start, item.end_mark.index)  # type: ignore[union-attr]
+            sequence.items = items
+            return sequence
+        mapping = Mapping(self.source, start, item.end_mark.index)  # type: ignore[union-attr]
+        mapping.pairs = self.pairs(items)
+        return mapping
+
+    def named(self, event: Any, depth: int) -> Node:
+        """A node with an anchor, or an alias of one."""
+        name = event.anchor
+        if isinstance(event, yaml.AliasEvent):
+            if name not in self.anchors:
+                message = f"alias '*{name}' refers to no complete anchor before it"
+                raise self.fault(event, message, f"define '&{name}' first, or quote the value")
+            node, size, height = self.anchors[name]
+            self.reach(event, depth + height)
+            self.count += size
+            if self.count > MAX_NODES:
+                raise self.too_many(event)
+            return node
+        count, deepest = self.count, self.deepest
+        event.anchor, self.deepest = None, depth
+        node = self.node(event, depth)
+        self.anchors[name] = (node, self.count - count, self.deepest - depth)
+        self.deepest = max(deepest, self.deepest)
+        return node
+
+    def pairs(self, items: list[Node]) -> dict[str, tuple[Text, Node]]:
+        pairs: dict[str, tuple[Text, Node]] = {}
+        for index in range(0, len(items), 2):
+            key = items[index]
+            if not isinstance(key, Text):
+                self.diagnostics.error(key.location, "a key must be text")
+            elif key.value in pairs:
+                hint = f"first given at {pairs[key.value][0].location}"
+                self.diagnostics.error(key.location, f"duplicate key '{key.value}'", hint)
+            else:
+                pairs[key.value] = (key, items[index + 1])
+        if "<<" in pairs:
+            self.merge(pairs, pairs.pop("<<")[1])
+        return pairs
+
+    def merge(self, pairs: dict[str, tuple[Text, Node]], merged: Node) -> None:
+        for each in merged.items if isinstance(merged, Sequence) else [merged]:
+            if isinstance(each, Mapping):
+                pairs.update({key: pair for key, pair in each.pairs.items() if key not in pairs})
+            else:
+                self.diagnostics.error(each.location, "'<<' takes a mapping or a list of mappings")
+
+    def reach(self, event: Any, depth: int) -> None:
+        if depth > self.deepest:
+            self.deepest = depth
+            if depth > MAX_DEPTH:
+                raise self.fault(event, f"nesting is deeper than the limit of {MAX_DEPTH} levels")
+
+    def too_many(self, event: Any) -> ReadError:
+        limit = f"{MAX_NODES // 10**6} million nodes"
+        return self.fault(event, f"the file exceeds the limit of {limit}, counted through aliases")
+
+    def fault(self, event: Any, message: str, hint: str = "") -> ReadError:
+        span = Span(self.source, event.start_mark.index, event.end_mark.index)
+        return ReadError(span.location, message, hint)

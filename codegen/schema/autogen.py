@@ -36,8 +36,9 @@ def read_autogen(node: Node, signature: Signature) -> tuple[Signature, ...]:
 def _out_variant(source: Signature, name: str, overload: str, location: Location) -> Signature:
     inputs = list(source.arguments)
     in_place = bool(inputs) and inputs[0].is_mutable and name != source.name
-    if name != source.name and not (in_place and source.name == f"{name}_"):
-        hint = f"did you mean '{source.name.removesuffix('_')}.{overload}'?"
+    base = _base_name(source.name) if in_place else source.name
+    if name != base:
+        hint = f"did you mean '{base}.{overload}'?"
         raise ReadError(location, f"'{name}.{overload}' is not a variant of '{source.name}'", hint)
     if in_place:
         first = inputs[0]
@@ -62,7 +63,16 @@ def _out_variant(source: Signature, name: str, overload: str, location: Location
     ]
     returned = [] if "Tensor[]" in results else outputs
     returns = tuple(Return(None, each.type, location) for each in returned)
-    return Signature(source.namespace, name, overload, (*inputs, *outputs), returns, False, location)
+    return Signature(
+        source.namespace, name, overload, (*inputs, *outputs), returns, False, location
+    )
+
+
+def _base_name(in_place_name: str) -> str:
+    """`add` for `add_`, and `__and__` for `__iand__`."""
+    if in_place_name.startswith("__i") and in_place_name.endswith("__"):
+        return f"__{in_place_name[3:]}"
+    return in_place_name.removesuffix("_")
 
 
 def _written(spelling: str, alias: str) -> Type:

@@ -43,7 +43,9 @@ def read_literal(tokens: Tokens, depth: int = 0) -> Literal:
     first = tokens.index
     if tokens.word == "[":
         if depth == MAX_DEPTH:
-            raise ReadError(tokens.here(), f"nesting is deeper than the limit of {MAX_DEPTH} levels")
+            raise ReadError(
+                tokens.here(), f"nesting is deeper than the limit of {MAX_DEPTH} levels"
+            )
         tokens.take()
         items = tokens.separated(lambda: read_literal(tokens, depth + 1), "]")
         return Literal(tokens.written(first), tokens.since(first), items)

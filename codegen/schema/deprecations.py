@@ -23,7 +23,9 @@ def read_deprecated_kwargs(
         with diagnostics:
             name = as_name(key, "a deprecated keyword")
             if _in_python(name) in taken:
-                message = f"deprecated keyword '{name}' is already a name in '{signature.full_name}'"
+                message = (
+                    f"deprecated keyword '{name}' is already a name in '{signature.full_name}'"
+                )
                 diagnostics.error(key.location, message, "write 'old_name: new_name'")
             taken.add(_in_python(name))
             use, since, remove_in = _deprecation(value, "use", f"'{name}'", diagnostics, version)

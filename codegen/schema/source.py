@@ -45,7 +45,11 @@ class Source:
         """The number of the line that holds a character, and where that line starts and ends."""
         starts = self._line_starts
         number = bisect_right(starts, index)
-        return number, starts[number - 1], starts[number] if number < len(starts) else len(self.text)
+        return (
+            number,
+            starts[number - 1],
+            starts[number] if number < len(starts) else len(self.text),
+        )
 
 
 class Span:

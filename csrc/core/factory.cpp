@@ -6,6 +6,8 @@
 namespace opwright {
 namespace {
 
+constexpr size_t kLongWorkBytes = 128 << 10;
+
 // A tensor with its geometry checked and filled in, that has no memory yet.
 TensorBase describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) {
   OPWRIGHT_CHECK(sizes.size() == strides.size(), "shape ", sizes, " and strides ", strides,
@@ -49,7 +51,10 @@ TensorBase with_new_memory(TensorBase tensor, const Allocate& allocate) {
     OPWRIGHT_CHECK(stride >= 0, "negative stride ", stride, " in ", tensor.strides());
   }
   detail::TensorImpl& impl = *tensor.impl();
-  impl.storage = allocate(static_cast<size_t>(extent_of(tensor).end));
+  const auto nbytes = static_cast<size_t>(extent_of(tensor).end);
+  const bool long_work = nbytes >= kLongWorkBytes || !tensor.is_cpu();
+  if (long_work && detail::long_work_hook != nullptr) detail::long_work_hook();
+  impl.storage = allocate(nbytes);
   impl.data = static_cast<char*>(impl.storage.memory().data);
   return tensor;
 }

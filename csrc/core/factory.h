@@ -28,6 +28,12 @@ TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int
 // `tensor` repeated to fill `sizes`, without a copy.
 TensorBase broadcast_view(const TensorBase& tensor, IntSpan sizes);
 
+namespace detail {
+// Called before an allocation that is large or off the CPU, a sign that long work follows. The
+// Python bindings release the GIL here, so calls that turn out to be short never pay for that.
+inline void (*long_work_hook)() = nullptr;
+}  // namespace detail
+
 namespace scratch {
 
 // While one exists, `empty` on this thread allocates on `device` rather than the CPU.

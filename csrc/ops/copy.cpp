@@ -1,0 +1,108 @@
+#include "opwright/ops/copy.h"
+
+#include "ops/clone.h"
+#include "ops/copy_.h"
+#include "ops/fill_.h"
+#include "opwright/core/factory.h"
+#include "opwright/core/scalar.h"
+#include "opwright/ops/cpu/copy.h"
+#include "opwright/ops/transfer.h"
+
+namespace opwright::kernels {
+namespace {
+
+void check_plain(const TensorBase& tensor) {
+  if (tensor.is_sparse() || tensor.is_quantized()) {
+    fail(ErrorKind::NotImplemented, "elements cannot be copied into or out of a ", tensor.key(),
+         " tensor: use to(), or ", tensor.is_sparse() ? "to_dense()" : "dequantize()");
+  }
+}
+
+void check_writable(const TensorBase& dst) {
+  check_plain(dst);
+  OPWRIGHT_CHECK(!dst.is_read_only(), "cannot write into a tensor whose memory is read-only");
+}
+
+void check_cast(ScalarType from, ScalarType to) {
+  if (from == to) return;
+  if (!is_castable(from) || !is_castable(to))
+    fail(ErrorKind::Type, "cannot cast ", from, " to ", to);
+  if (is_complex(from) && !is_complex(to) && to != kBool) {
+    warn(concat("casting ", from, " to ", to, " discards the imaginary part"));
+  }
+}
+
+// The sizes without the repetition that zero strides add.
+Dims distinct_sizes(const TensorBase& tensor) {
+  Dims sizes(tensor.sizes());
+  for (size_t d = 0; d < sizes.size(); ++d) {
+    if (tensor.strides()[d] == 0 && sizes[d] > 1) sizes[d] = 1;
+  }
+  return sizes;
+}
+
+// Goes by addresses, because two borrowed arrays can share memory without sharing a storage.
+bool may_overlap(const TensorBase& a, const TensorBase& b) {
+  if (a.device() != b.device() || a.is_meta()) return false;
+  const auto addresses = [](const TensorBase& tensor) {
+    const auto first = reinterpret_cast<intptr_t>(tensor.data_ptr());
+    if (tensor.is_contiguous()) return Extent{first, first + tensor.nbytes()};
+    const Extent extent = byte_extent(tensor.sizes(), tensor.strides(), tensor.element_size());
+    return Extent{first + extent.begin, first + extent.end};
+  };
+  const Extent ours = addresses(a);
+  const Extent theirs = addresses(b);
+  return ours.begin < theirs.end && theirs.begin < ours.end;
+}
+
+}  // namespace
+
+TensorBase prepare_copy(const TensorBase& dst, const TensorBase& src) {
+  check_writable(dst);
+  check_plain(src);
+  check_cast(src.dtype(), dst.dtype());
+  TensorBase source = broadcast_view(src, dst.sizes());
+  if (dst.numel() == 0) return {};
+  OPWRIGHT_CHECK(dst.is_contiguous() || distinct_sizes(dst) == dst.sizes(),
+                 "cannot copy into a tensor of shape ", dst.sizes(), " and strides ", dst.strides(),
+                 ", in which several elements share one place: clone() it first");
+  if (!may_overlap(dst, source)) return source;
+  const bool same_elements = dst.data_ptr() == source.data_ptr() && dst.dtype() == source.dtype() &&
+                             dst.strides() == source.strides();
+  return same_elements ? TensorBase() : broadcast_view(Tensor(src).clone(), dst.sizes());
+}
+
+TensorBase prepare_fill(const TensorBase& dst) {
+  check_writable(dst);
+  if (dst.is_contiguous()) return dst;
+  return make_view(dst, distinct_sizes(dst), dst.strides(), dst.storage_offset());
+}
+
+const Tensor& copy_cpu(const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
+  if (const TensorBase source = prepare_copy(self, src); source.defined()) cpu::copy(self, source);
+  return self;
+}
+
+const Tensor& copy_meta(const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
+  if (prepare_copy(self, src).defined() && !self.is_meta()) {
+    fail(ErrorKind::NotImplemented, "a meta tensor has no data to copy to ", self.device());
+  }
+  return self;
+}
+
+const Tensor& copy_through_host(const Tensor& self, const Tensor& src, bool non_blocking) {
+  if (const TensorBase source = prepare_copy(self, src); source.defined()) {
+    transfer(self, source, non_blocking);
+  }
+  return self;
+}
+
+const Tensor& fill_by_copy(const Tensor& self, const Scalar& value) {
+  const Tensor target = prepare_fill(self);
+  const Tensor element = allocate_tensor({}, self.dtype());
+  value.store(self.dtype(), element.data_ptr());
+  target.copy_(element);
+  return self;
+}
+
+}  // namespace opwright::kernels

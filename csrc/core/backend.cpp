@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "opwright/core/factory.h"
 #include "opwright/core/host_memory.h"
 
 namespace opwright {
@@ -19,6 +20,10 @@ class CpuBackend final : public Backend {
   void copy(const TensorBase& dst, const TensorBase& src, bool /*non_blocking*/) override {
     if (src.numel() > 0) std::memcpy(dst.data_ptr(), src.data_ptr(), src.nbytes());
   }
+
+  void zero(const TensorBase& tensor) override {
+    if (tensor.numel() > 0) std::memset(tensor.data_ptr(), 0, tensor.nbytes());
+  }
 };
 
 // Tensors that have a shape and no data.
@@ -31,6 +36,8 @@ class MetaBackend final : public Backend {
   void copy(const TensorBase& dst, const TensorBase& /*src*/, bool /*non_blocking*/) override {
     if (!dst.is_meta()) fail(ErrorKind::NotImplemented, "a meta tensor has no data to copy out");
   }
+
+  void zero(const TensorBase& /*tensor*/) override {}
 };
 
 Backend*& registered(DeviceType type) {
@@ -44,6 +51,12 @@ const bool meta_is_registered = (register_backend(kMeta, *new MetaBackend), true
 
 Storage Backend::allocate_pinned(size_t /*nbytes*/) {
   fail(ErrorKind::Runtime, "this kind of device has no pinned memory");
+}
+
+void Backend::zero(const TensorBase& tensor) {
+  const TensorBase zeros = allocate_tensor({tensor.numel()}, underlying_type(tensor.dtype()));
+  backend(kCPU).zero(zeros);
+  copy(tensor, zeros, false);
 }
 
 void register_backend(DeviceType type, Backend& backend) { registered(type) = &backend; }

@@ -21,7 +21,10 @@ class DeviceGuard {
   DeviceGuard(const DeviceGuard&) = delete;
   DeviceGuard& operator=(const DeviceGuard&) = delete;
   ~DeviceGuard() {
-    if (changed_ != nullptr) changed_->set_device(previous_);
+    try {
+      if (changed_ != nullptr) changed_->set_device(previous_);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next call reports a lost device
+    }
   }
 
  private:

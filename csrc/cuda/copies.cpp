@@ -1,0 +1,102 @@
+#include "opwright/cuda/copies.h"
+
+#include <list>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "opwright/core/device_guard.h"
+#include "opwright/core/stream.h"
+#include "opwright/cuda/device_memory.h"
+
+namespace opwright::cuda::detail {
+namespace {
+
+struct Held {
+  Held(TensorBase tensor, Stream stream) : tensor(std::move(tensor)), until(stream) {}
+
+  TensorBase tensor;
+  Event until;
+};
+
+// A list for each stream, since only there do copies finish in order.
+struct InFlight {
+  std::mutex mutex;
+  std::map<std::pair<int, StreamHandle>, std::list<Held>> by_stream;
+  std::list<TensorBase> captured;  // a graph may be replayed at any time
+};
+
+InFlight& in_flight() {
+  static InFlight& shared = *new InFlight;
+  return shared;
+}
+
+// Holds `tensor` until `stream` has done what it holds now. Our device memory needs no help.
+void keep_alive(const TensorBase& tensor, Stream stream) {
+  if (DeviceMemory::owns(tensor.memory())) return;
+  const std::lock_guard lock(in_flight().mutex);
+  if (is_capturing(stream)) return in_flight().captured.push_back(tensor);
+  in_flight().by_stream[{stream.device.index(), stream.handle}].emplace_back(tensor, stream);
+}
+
+Stream stream_of(const TensorBase& tensor) {
+  return {tensor.device(), cuda::current_stream(tensor.device())};
+}
+
+void copy_on_one_device(const TensorBase& dst, const TensorBase& src, bool non_blocking) {
+  const Stream stream = stream_of(dst.is_cpu() ? src : dst);
+  const cudaMemcpyKind kind = dst.is_cpu()   ? cudaMemcpyDeviceToHost
+                              : src.is_cpu() ? cudaMemcpyHostToDevice
+                                             : cudaMemcpyDeviceToDevice;
+  const DeviceGuard guard(stream.device);
+  OPWRIGHT_CUDA_CHECK(
+      cudaMemcpyAsync(dst.data_ptr(), src.data_ptr(), src.nbytes(), kind, native(stream)));
+  if (kind == cudaMemcpyDeviceToDevice) return;
+  if (!non_blocking) return OPWRIGHT_CUDA_CHECK(cudaStreamSynchronize(native(stream)));
+  keep_alive(dst.is_cpu() ? dst : src, stream);
+  // A framework that lends us its stream frees its memory in that stream's order.
+  if (ForeignScope::active() == nullptr) keep_alive(dst.is_cpu() ? src : dst, stream);
+}
+
+// The copy runs on the source's stream, between two waits that make it part of both.
+void copy_between_devices(const TensorBase& dst, const TensorBase& src) {
+  state_of<DeviceMemory>(dst.device()).open_to(src.device());
+  state_of<DeviceMemory>(src.device()).open_to(dst.device());
+  const Stream sender = stream_of(src);
+  const Stream receiver = stream_of(dst);
+  Event(receiver).block(sender);
+  const DeviceGuard guard(src.device());
+  OPWRIGHT_CUDA_CHECK(cudaMemcpyPeerAsync(dst.data_ptr(), dst.device().index(), src.data_ptr(),
+                                          src.device().index(), src.nbytes(), native(sender)));
+  Event(sender).block(receiver);
+}
+
+}  // namespace
+
+void copy_bytes(const TensorBase& dst, const TensorBase& src, bool non_blocking) {
+  initialize();
+  if (src.numel() == 0) return;
+  if (dst.is_cuda() && src.is_cuda() && dst.device() != src.device()) {
+    copy_between_devices(dst, src);
+  } else {
+    copy_on_one_device(dst, src, non_blocking);
+  }
+  release_finished_copies();
+}
+
+void release_finished_copies() {
+  // Destroyed after the lock is let go: a borrowed tensor's deleter takes the GIL.
+  std::list<Held> finished;
+  const std::lock_guard lock(in_flight().mutex);
+  auto& by_stream = in_flight().by_stream;
+  if (by_stream.empty()) return;
+  const OutsideCapture outside;
+  for (auto& [stream, queue] : by_stream) {
+    while (!queue.empty() && queue.front().until.is_reached()) {
+      finished.splice(finished.end(), queue, queue.begin());
+    }
+  }
+  std::erase_if(by_stream, [](const auto& entry) { return entry.second.empty(); });
+}
+
+}  // namespace opwright::cuda::detail

@@ -1,0 +1,14 @@
+// Moving bytes between the host and a device, or between two devices.
+#pragma once
+
+#include "opwright/core/tensor_base.h"
+
+namespace opwright::cuda::detail {
+
+// See `Backend::copy`. Only a copy to or from the host ever blocks.
+void copy_bytes(const TensorBase& dst, const TensorBase& src, bool non_blocking);
+
+// Lets go of the tensors of the copies that have finished.
+void release_finished_copies();
+
+}  // namespace opwright::cuda::detail

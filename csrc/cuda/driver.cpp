@@ -1,0 +1,102 @@
+#include "opwright/cuda/driver.h"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <string>
+#include <string_view>
+
+#include "opwright/core/error.h"
+
+namespace opwright::cuda {
+namespace {
+
+constexpr const char* kForkAdvice =
+    "CUDA cannot be used in a process that was forked after CUDA was initialised. With "
+    "multiprocessing, use the 'spawn' or 'forkserver' start method";
+
+enum class Phase { kInactive, kActive, kForked };
+std::atomic<Phase> phase = Phase::kInactive;
+
+struct Driver {
+  int device_count = 0;
+  std::string problem;
+};
+
+std::string version_text(int version) { return concat(version / 1000, ".", version % 1000 / 10); }
+
+std::string explain(cudaError_t error) {
+  int driver = 0;
+  int runtime = 0;
+  cudaDriverGetVersion(&driver);
+  cudaRuntimeGetVersion(&runtime);
+  if (driver == 0) return "no NVIDIA driver was found";
+  if (error == cudaSuccess || error == cudaErrorNoDevice) return "the driver found no GPU";
+  if (error == cudaErrorInsufficientDriver) {
+    return concat("the NVIDIA driver supports CUDA ", version_text(driver),
+                  " and this extension needs ", version_text(runtime));
+  }
+  // All that we see of a fork after some other library initialised CUDA.
+  if (error == cudaErrorInitializationError) {
+    return concat(cudaGetErrorString(error), ". ", kForkAdvice);
+  }
+  return cudaGetErrorString(error);
+}
+
+Driver probe() {
+  int count = 0;
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (error != cudaSuccess || count == 0) {
+    cudaGetLastError();
+    return {0, explain(error)};
+  }
+  pthread_atfork(nullptr, nullptr, [] { phase = Phase::kForked; });
+  phase = Phase::kActive;
+  return {count, {}};
+}
+
+struct Processors {
+  explicit Processors(Device device) {
+    OPWRIGHT_CUDA_CHECK(
+        cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device.index()));
+  }
+  int count = 0;
+};
+
+}  // namespace
+
+void initialize() { detail::device_count(); }
+
+int multiprocessor_count(Device device) { return detail::state_of<Processors>(device).count; }
+
+void check_launch(const char* name) { detail::check_call(cudaGetLastError(), name); }
+
+namespace detail {
+
+int device_count() {
+  if (phase == Phase::kForked) fail(ErrorKind::Runtime, kForkAdvice);
+  static const Driver& driver = *new Driver(probe());
+  if (driver.device_count == 0) fail(ErrorKind::Runtime, "CUDA is not available: ", driver.problem);
+  return driver.device_count;
+}
+
+bool is_active() noexcept { return phase == Phase::kActive; }
+
+bool is_ready(cudaError_t answer) {
+  if (answer == cudaErrorNotReady) {
+    cudaGetLastError();
+    return false;
+  }
+  check_call(answer, "earlier work");
+  return true;
+}
+
+void fail_call(cudaError_t error, const char* call) {
+  cudaGetLastError();  // or the next launch would be blamed for it
+  const std::string_view text = call;
+  fail(error == cudaErrorMemoryAllocation ? ErrorKind::OutOfMemory : ErrorKind::Runtime,
+       "CUDA error in ", text.substr(0, text.find('(')), ": ", cudaGetErrorString(error));
+}
+
+}  // namespace detail
+}  // namespace opwright::cuda

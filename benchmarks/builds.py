@@ -1,0 +1,80 @@
+"""A new project's CPU builds, beside compiling a one-file torch/extension.h module."""
+
+import itertools
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+
+from .harness import Table, duration, race
+
+TORCH_MODULE = """\
+#include <torch/extension.h>
+
+torch::Tensor blend(const torch::Tensor& a, const torch::Tensor& b, double weight) {
+  return a + weight * (b - a);
+}
+
+PYBIND11_MODULE(peer, module) { module.def("blend", &blend); }
+"""
+PEER = "torch/extension.h"
+
+
+def run() -> list[Table]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        opwright(folder, "new", "mylib")
+        project = folder / "mylib"
+        peer = torch_compiler(folder)
+        times = race({PEER: peer, "first build": lambda: opwright(project, "build")}, rounds=1)
+        rebuilds = {
+            "after editing a schema": rebuild(project, "native_functions.yaml", "weight=0.5"),
+            "after editing a kernel": rebuild(project, "csrc/blend.cpp", "i = 0"),
+            "with no change": lambda: opwright(project, "build"),
+        }
+        times |= race(rebuilds, rounds=3)
+    rows = [(case, duration(time), f"{time / times[PEER]:.2f}") for case, time in times.items()]
+    title = f"Build time on {len(os.sched_getaffinity(0))} cores, with no compiler cache"
+    return [Table(title, ("Build", "Time", f"Ratio to {PEER}"), rows)]
+
+
+def seconds(folder: Path, *command: str) -> float:
+    environment = {**os.environ, "OPWRIGHT_CUDA": "0", "CCACHE_DISABLE": "1"}
+    environment.pop("CMAKE_CXX_COMPILER_LAUNCHER", None)
+    return timeit.timeit(
+        lambda: subprocess.run(
+            command, cwd=folder, env=environment, check=True, capture_output=True
+        ),
+        number=1,
+    )
+
+
+def opwright(folder: Path, *arguments: str) -> float:
+    return seconds(folder, sys.executable, "-m", "opwright", *arguments)
+
+
+def rebuild(project: Path, name: str, anchor: str) -> Callable[[], float]:
+    """Each sample changes the file, by lengthening the number that ends `anchor`, and builds."""
+    path = project / name
+    original = path.read_text()
+    digits = itertools.count(1)
+
+    def sample() -> float:
+        path.write_text(original.replace(anchor, f"{anchor}{next(digits)}"))
+        return opwright(project, "build")
+
+    return sample
+
+
+def torch_compiler(folder: Path) -> Callable[[], float]:
+    """Compile without linking, at the optimisation level that setuptools gives an extension."""
+    from torch.utils.cpp_extension import include_paths
+
+    (folder / "peer.cpp").write_text(TORCH_MODULE)
+    headers = [f"-isystem{path}" for path in (*include_paths(), sysconfig.get_path("include"))]
+    command = [os.environ.get("CXX", "c++"), "-std=c++20", "-O3", "-fPIC", *headers]
+    return lambda: seconds(folder, *command, "-c", "peer.cpp")

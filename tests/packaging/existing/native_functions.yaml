@@ -1,0 +1,8 @@
+- func: ramp(int n) -> Tensor
+
+- func: total(Tensor self, float start=0.5) -> float
+  variants: function, method
+  tensors:
+    self: float32[n] contiguous
+  dispatch:
+    CPU: total_cpu

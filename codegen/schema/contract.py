@@ -100,11 +100,14 @@ class Solution:
 
 @dataclass(frozen=True, slots=True)
 class Binding:
-    """A tensor that gives a dimension name its value, with one solution for each of its shapes."""
+    """A tensor that gives a dimension name its value, with one solution for each of its shapes.
+
+    The solution is None for a shape that does not give the name.
+    """
 
     name: str
     tensor: str
-    solutions: tuple[Solution, ...]
+    solutions: tuple[Solution | None, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,9 +123,9 @@ class Contract:
 
     `arguments` and `results` are in schema order. A return that is a mutable argument is not
     among `results`; each of those has one shape, made of names that are always bound.
-    `bindings` is in an order in which they can be evaluated. A name that a required tensor can
-    bind has one binding. Any other has one for each optional tensor that can; the first present
-    counts, and with none present every check that uses the name is skipped.
+    `bindings` is in an order in which they can be evaluated. A name that every call binds has
+    one binding. Any other has one for each tensor that may bind it; the first that does counts,
+    and if none does, every check that uses the name is skipped.
     """
 
     dtypes: tuple[DtypeGroup, ...] = ()

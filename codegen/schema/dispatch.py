@@ -19,6 +19,7 @@ _KEYS = {layout + backend for layout in _LAYOUTS for backend in _BACKENDS} | {
     *("CompositeImplicitAutogradNestedTensor", "ZeroTensor", "Vulkan", "Metal", "FPGA"),
     *("Autograd", "AutogradOther", "BackendSelect", "Conjugate", "Negative", "Functionalize"),
 }
+_SYNONYMS = {"MKLDNN": "MkldnnCPU"}
 
 
 def read_dispatch(node: Node, diagnostics: Diagnostics) -> tuple[Kernel, ...]:
@@ -27,7 +28,8 @@ def read_dispatch(node: Node, diagnostics: Diagnostics) -> tuple[Kernel, ...]:
         name = ""
         with diagnostics:
             name = as_name(value, "a kernel", "::")
-        for key, location in as_words(keys, "'dispatch'"):
+        for word, location in as_words(keys, "'dispatch'"):
+            key = _SYNONYMS.get(word, word)
             if key not in _KEYS:
                 hint = did_you_mean(key, (*DISPATCH_KEYS, *COMPOSITE_KEYS))
                 hint = hint or did_you_mean(key, _KEYS) or "expected a key such as CPU or CUDA"

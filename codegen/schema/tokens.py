@@ -79,9 +79,9 @@ class Tokens:
         self.expect(closer, f"',' or '{closer}'")
         return items
 
-    def peek(self) -> str:
-        """The token after the current one."""
-        return self.matches[self.index + 1][1] if self.index + 1 < len(self.matches) else ""
+    def peek(self, ahead: int = 1) -> str:
+        index = self.index + ahead
+        return self.matches[index][1] if index < len(self.matches) else ""
 
     def here(self) -> Location:
         return Location(self.text, *self.matches[self.index].span(1))

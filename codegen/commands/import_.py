@@ -1,0 +1,57 @@
+"""``opwright import``: turns schema strings, one a line, into YAML entries."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from ..schema import Diagnostics
+from ..schema.loader import read_sources
+from ..schema.signature import Signature
+from ..schema.signature_parser import parse_signature
+from ..schema.source import Source, Text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", type=Path, help="one schema a line")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Print the lines that can be read, so that one bad line does not hold up the rest."""
+    diagnostics = Diagnostics()
+    signatures: dict[str, Signature] = {}
+    for source in read_sources(arguments.files, diagnostics):
+        for line in _lines(source):
+            errors = diagnostics.error_count
+            with diagnostics:
+                signature = parse_signature(line, diagnostics)
+            if diagnostics.error_count == errors:
+                _add(signature, signatures, diagnostics)
+    if entries := [{"func": str(signature)} for signature in signatures.values()]:
+        entry_texts = (yaml.safe_dump([e], allow_unicode=True, width=sys.maxsize) for e in entries)
+        sys.stdout.write("\n".join(entry_texts))
+    diagnostics.raise_if_failed()
+    sys.stderr.write(diagnostics.render())
+    return 0
+
+
+def _lines(source: Source) -> Iterator[Text]:
+    """Every line but blank ones and comments."""
+    for match in re.finditer(r"[^\r\n]+", source.text):
+        if match[0].strip() and not match[0].lstrip().startswith(("#", "//")):
+            yield Text(source, match.start(), match.end(), match[0])
+
+
+def _add(signature: Signature, signatures: dict[str, Signature], diagnostics: Diagnostics) -> None:
+    name = signature.full_name
+    first = signatures.setdefault(name, signature)
+    if first is signature:
+        return
+    hint = f"first given at {first.location}"
+    if first == signature:
+        diagnostics.warning(signature.location, f"'{name}' is repeated, and printed once", hint)
+    else:
+        diagnostics.error(signature.location, f"duplicate overload '{name}'", hint)

@@ -68,24 +68,25 @@ struct FloatFormat {
   OPWRIGHT_HOST_DEVICE static Bits encode(float value) {
     const auto bits = bit_cast<int32_t>(value);
     const int32_t magnitude = bits & kFloatMagnitude;
-    const int32_t kept = magnitude >> kDroppedBits;
-    const uint32_t nudge = (1U << (kDroppedBits - 1)) - 1 + (kept & 1) - kRebias;
-    auto code = static_cast<int32_t>((magnitude + nudge) >> kDroppedBits);
-    if constexpr (kRebias != 0) {
+    const bool is_nan = magnitude > kFloatInfinity;
+    const uint32_t nudge = (1U << (kDroppedBits - 1)) - 1 + ((bits >> kDroppedBits) & 1);
+    if constexpr (kRebias == 0) {
+      return static_cast<Bits>((is_nan ? bits | kFloatQuietBit : bits + nudge) >> kDroppedBits);
+    } else {
+      const auto normal = static_cast<int32_t>((magnitude + nudge - kRebias) >> kDroppedBits);
       const float anchored = bit_cast<float>(magnitude) + bit_cast<float>(kSubnormalAnchor);
-      const int32_t subnormal = bit_cast<int32_t>(anchored) - kSubnormalAnchor;
-      code = code < kOverflow ? code : kOverflow;
-      code = magnitude < kSmallestNormal ? subnormal : code;
+      int32_t code = normal < kOverflow ? normal : kOverflow;
+      code = magnitude < kSmallestNormal ? bit_cast<int32_t>(anchored) - kSubnormalAnchor : code;
+      code = is_nan ? kNaN | ((bits >> kDroppedBits) & kFraction) : code;
+      return static_cast<Bits>(code | ((bits >> kSignShift) & kSign));
     }
-    code = magnitude > kFloatInfinity ? kNaN | (kept & kFraction) : code;
-    return static_cast<Bits>(code | ((bits >> kSignShift) & kSign));
   }
 };
 
 // Clears the bits of `low`, and sets the next one up if any of them was set. Rounding such a value
 // again, to at least two bits fewer, gives what rounding the original once would have given.
-template <class Word>
-OPWRIGHT_HOST_DEVICE inline Word round_to_odd(Word word, uint64_t low) {
+template <class Word, class Mask>
+OPWRIGHT_HOST_DEVICE inline Word round_to_odd(Word word, Mask low) {
   return (word | ((word & low) + low)) & ~low;
 }
 
@@ -101,7 +102,7 @@ OPWRIGHT_HOST_DEVICE inline float float_for_rounding(T value) {
   } else if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
     const auto word = static_cast<uint64_t>(value);
     const bool fits = value < T{1} << 53 && (std::is_unsigned_v<T> || value > -(T{1} << 53));
-    const T exact = fits ? value : static_cast<T>(round_to_odd(word, 0x7ff));
+    const T exact = fits ? value : static_cast<T>(round_to_odd(word, uint64_t{0x7ff}));
     return float_for_rounding(static_cast<double>(exact));
   } else {
     const auto word = bit_cast<uint64_t>(static_cast<double>(value));

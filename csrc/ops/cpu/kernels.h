@@ -1,0 +1,46 @@
+// The inner loops of a copy, which are compiled once for each instruction set.
+#pragma once
+
+#include <cstdint>
+
+#include "opwright/core/isa.h"
+#include "opwright/core/scalar_type.h"
+
+namespace opwright::cpu {
+
+inline constexpr int64_t kCacheLine = 64;
+
+// Casts `count` contiguous elements.
+using CastRow = void (*)(void* to, const void* from, int64_t count);
+
+// A cast in one step, or in two through a type of at most eight bytes that changes no result.
+struct Cast {
+  CastRow first = nullptr;
+  CastRow second = nullptr;
+};
+
+// Rows of elements in memory. Steps count bytes.
+struct Plane {
+  char* data;
+  int64_t column_step;
+  int64_t row_step;
+
+  Plane from(int64_t row, int64_t column) const {
+    return {data + row * row_step + column * column_step, column_step, row_step};
+  }
+  Plane transposed() const { return {data, row_step, column_step}; }
+};
+
+// Moves elements of one size, unchanged, between planes with any steps.
+using Move = void (*)(const Plane& to, const Plane& from, int64_t rows, int64_t columns);
+
+// memcpy that writes whole cache lines straight to memory, without first reading them. Other
+// threads see them only after `finish_streaming`.
+using Stream = void (*)(char* to, const char* from, int64_t bytes);
+
+OPWRIGHT_DECLARE_PER_ISA(Cast find_cast(ScalarType to, ScalarType from))
+OPWRIGHT_DECLARE_PER_ISA(Move find_move(int64_t element_size))
+OPWRIGHT_DECLARE_PER_ISA(void stream(char* to, const char* from, int64_t bytes))
+OPWRIGHT_DECLARE_PER_ISA(void finish_streaming())
+
+}  // namespace opwright::cpu

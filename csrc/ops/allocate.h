@@ -1,4 +1,4 @@
-// Allocation as the operators' `device` and `pin_memory` arguments ask for it.
+// Allocation as the operators' `device`, `pin_memory` and `memory_format` arguments ask for it.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,19 @@
 #include "opwright/core/factory.h"
 
 namespace opwright::kernels {
+
+// The strides of a new tensor on `device` that has the shape of `self`.
+inline Dims result_strides(const TensorBase& self, Device device, MemoryFormat format) {
+  if (format != MemoryFormat::Preserve) return dense_strides(self.sizes(), format);
+  if (!backend(device.type()).supports_strides()) {
+    return dense_strides(self.sizes(), suggest_memory_format(self.sizes(), self.strides()));
+  }
+  if (!self.is_non_overlapping_and_dense()) return dense_strides_like(self.sizes(), self.strides());
+  // A borrowed array can be dense and still have a negative stride that it never steps along.
+  Dims strides(self.strides());
+  for (int64_t& stride : strides) stride = stride < 0 ? -stride : stride;
+  return strides;
+}
 
 inline TensorBase allocate(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device,
                            std::optional<bool> pin_memory) {

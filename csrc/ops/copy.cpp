@@ -41,6 +41,8 @@ Dims distinct_sizes(const TensorBase& tensor) {
   return sizes;
 }
 
+}  // namespace
+
 // Goes by addresses, because two borrowed arrays can share memory without sharing a storage.
 bool may_overlap(const TensorBase& a, const TensorBase& b) {
   if (a.device() != b.device() || a.is_meta()) return false;
@@ -54,8 +56,6 @@ bool may_overlap(const TensorBase& a, const TensorBase& b) {
   const Extent theirs = addresses(b);
   return ours.begin < theirs.end && theirs.begin < ours.end;
 }
-
-}  // namespace
 
 TensorBase prepare_copy(const TensorBase& dst, const TensorBase& src) {
   check_writable(dst);

@@ -5,6 +5,9 @@
 
 namespace opwright::kernels {
 
+// Whether two tensors, neither of them empty, might have memory in common.
+bool may_overlap(const TensorBase& a, const TensorBase& b);
+
 // Checks the copy. Returns `src` with the sizes of `dst`, sharing no memory with it, or an
 // undefined tensor when there is nothing to do.
 TensorBase prepare_copy(const TensorBase& dst, const TensorBase& src);

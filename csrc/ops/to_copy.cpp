@@ -17,18 +17,6 @@ void check_same_layout(const Tensor& self, optional<Layout> layout) {
   }
 }
 
-Dims result_strides(const Tensor& self, Device device, MemoryFormat format) {
-  if (format != MemoryFormat::Preserve) return dense_strides(self.sizes(), format);
-  if (!backend(device.type()).supports_strides()) {
-    return dense_strides(self.sizes(), suggest_memory_format(self.sizes(), self.strides()));
-  }
-  if (!self.is_non_overlapping_and_dense()) return dense_strides_like(self.sizes(), self.strides());
-  // A borrowed array can be dense and still have a negative stride that it never steps along.
-  Dims strides(self.strides());
-  for (int64_t& stride : strides) stride = stride < 0 ? -stride : stride;
-  return strides;
-}
-
 // Converts a sparse or quantized tensor's elements, and moves what describes them along.
 Tensor convert_parts(const Tensor& self, optional<ScalarType> dtype, optional<Device> device,
                      optional<bool> pin_memory, bool non_blocking,

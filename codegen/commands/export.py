@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _operator(operator: Operator) -> dict[str, object]:
-    signature = operator.signature
+    signature = operator.declared_as or operator.signature
     return {
         "name": signature.name,
         "overload": signature.overload,

@@ -9,10 +9,11 @@ from pathlib import Path
 import yaml
 
 from ..schema import Diagnostics
+from ..schema.diagnostics import ReadError
 from ..schema.loader import read_sources
 from ..schema.signature import Signature
 from ..schema.signature_parser import parse_signature
-from ..schema.source import Source, Text
+from ..schema.source import Location, Source, Text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         for line in _lines(source):
             errors = diagnostics.error_count
             with diagnostics:
-                signature = parse_signature(line, diagnostics)
+                signature = _parse(line, diagnostics)
             if diagnostics.error_count == errors:
                 _add(signature, signatures, diagnostics)
     if entries := [{"func": str(signature)} for signature in signatures.values()]:
@@ -45,9 +46,15 @@ def _lines(source: Source) -> Iterator[Text]:
             yield Text(source, match.start(), match.end(), match[0])
 
 
+def _parse(line: Text, diagnostics: Diagnostics) -> Signature:
+    if (index := line.value.find("\N{REPLACEMENT CHARACTER}")) >= 0:
+        raise ReadError(Location(line, index, index + 1), "invalid UTF-8", "save the file as UTF-8")
+    return parse_signature(line, diagnostics)
+
+
 def _add(signature: Signature, signatures: dict[str, Signature], diagnostics: Diagnostics) -> None:
     name = signature.full_name
-    first = signatures.setdefault(name, signature)
+    first = signatures.setdefault(f"{signature.namespace}::{name}", signature)
     if first is signature:
         return
     hint = f"first given at {first.location}"

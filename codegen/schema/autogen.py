@@ -46,7 +46,7 @@ def _out_variant(source: Signature, name: str, overload: str, location: Location
         inputs[0] = Argument(first.name, written, first.default, first.keyword_only, first.location)
         results = [plain_spelling(written)]
     else:
-        results = [plain_spelling(each.type) for each in source.returns]
+        results = source.return_types
     if not results or set(results) - {"Tensor", "Tensor[]"} or source.out_arguments:
         message = f"'{source.full_name}' cannot have an 'out' variant"
         raise ReadError(location, message, "it must return only tensors, and not be one already")

@@ -190,7 +190,7 @@ def _bind(callee: Signature, given: list[tuple[str | None, Term]], location: Loc
             closer = location._replace(start=location.end - 1)
             raise ReadError(closer, message, f"it is {callee}")
     ordered = tuple((a.name, values[a.name]) for a in callee.arguments if a.name in values)
-    results = ", ".join(plain_spelling(each.type) for each in callee.returns)
+    results = ", ".join(callee.return_types)
     type_ = results if len(callee.returns) == 1 else f"({results})"
     return Term(Call(callee.name, callee.overload, ordered), type_, location)
 

@@ -138,6 +138,14 @@ class Contract:
     def has_tensors(self) -> bool:
         return bool(self.arguments or self.results)
 
+    def dtypes_of(self, shape: Shape) -> set[str]:
+        """The dtypes that a shape names, itself or through its variable."""
+        name = shape.dtype.name
+        for group in self.dtypes:
+            if name in group.variables:
+                return {each[group.variables.index(name)] for each in group.combinations}
+        return {name} if shape.dtype.source is DtypeSource.CONCRETE else set()
+
 
 @dataclass(frozen=True, slots=True)
 class Gradient:

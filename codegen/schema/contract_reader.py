@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from .constants import constant_named
+from .constants import QUANTIZED_DTYPES, constant_named
 from .contract import Binding, Contract, DtypeGroup, Requirement, TensorSpec, Wildcard
 from .diagnostics import Diagnostics, ReadError, did_you_mean
 from .document import Node
@@ -47,7 +47,6 @@ class _Reader:
         self.groups: list[DtypeGroup] = []
         self.arguments: dict[str, ParsedSpec] = {}
         self.results: dict[str, ParsedSpec] = {}
-        self.first_error = diagnostics.error_count
 
     @property
     def variables(self) -> list[str]:
@@ -55,21 +54,26 @@ class _Reader:
 
     def contract(self, keys: dict[str, tuple[Text, Node]]) -> Contract:
         signature, diagnostics = self.signature, self.diagnostics
+        at_start = diagnostics.error_count
         if "dtypes" in keys:
             with diagnostics:
                 self.groups = read_dtypes(keys["dtypes"][1], signature, diagnostics)
-        has_dtypes, errors = not self.failed, diagnostics.error_count
+        before_tensors = diagnostics.error_count
         if "tensors" in keys:
             with diagnostics:
-                self.read_tensors(*keys["tensors"])
+                self.read_tensors(keys["tensors"][1])
         # After a line has failed, the names that it would have bound are not to be reported.
-        has_tensors = diagnostics.error_count == errors
+        has_tensors = diagnostics.error_count == before_tensors
+        if "elementwise" in keys and diagnostics.error_count == at_start:
+            self.add_unlisted(keys["elementwise"][1])
+        elif "tensors" in keys and "elementwise" not in keys and has_tensors:
+            self.check_results_listed(keys["tensors"][0])
+        if diagnostics.error_count == at_start:
+            self.check_variables()
         arguments = _in_order(self.arguments, [each.name for each in signature.arguments])
         bindings, certain = bind_dimensions(arguments, self.optional)
         if has_tensors:
             self.check_dimensions(bindings, certain)
-        if has_tensors and has_dtypes and "elementwise" not in keys:
-            self.check_variables()
         requires: list[Requirement] = []
         if "requires" in keys:
             with diagnostics:
@@ -77,26 +81,36 @@ class _Reader:
         results = _in_order(self.results, signature.result_names)
         return Contract(tuple(self.groups), arguments, results, tuple(bindings), tuple(requires))
 
-    @property
-    def failed(self) -> bool:
-        return self.diagnostics.error_count > self.first_error
-
-    def read_tensors(self, tensors: Text, node: Node) -> None:
-        errors = self.diagnostics.error_count
+    def read_tensors(self, node: Node) -> None:
         for key, value in as_pairs(node, "'tensors'"):
             for name, location in as_words(key, "'tensors'"):
                 with self.diagnostics:
                     self.read_tensor(name, location, as_text(value, "a tensor's contract"))
-        if self.diagnostics.error_count > errors:
-            return
-        for name, result in zip(self.signature.result_names, self.signature.returns, strict=True):
-            if str(result.type) == "Tensor" and name not in self.results:
-                hint = f"add '{name}: T[...]', with '?' for a size that the kernel decides"
-                if self.signature.argument(name):
-                    hint = "give the return a name that no argument has"
-                self.diagnostics.error(
-                    tensors.location, f"'tensors' lacks the result '{name}'", hint
-                )
+
+    def unlisted_results(self) -> list[str]:
+        """The new tensors among the returns that have no line yet."""
+        returns = zip(self.signature.result_names, self.signature.returns, strict=True)
+        return [name for name, r in returns if str(r.type) == "Tensor" and name not in self.results]
+
+    def check_results_listed(self, tensors: Text) -> None:
+        for name in self.unlisted_results():
+            hint = f"add '{name}: T[...]', with '?' for a size that the kernel decides"
+            if self.signature.argument(name):
+                hint = "give the return a name that no argument has"
+            self.diagnostics.error(tensors.location, f"'tensors' lacks the result '{name}'", hint)
+
+    def add_unlisted(self, elementwise: Node) -> None:
+        """Give the tensors of an elementwise operator that have no line the one dtype variable."""
+        tensors = [each.name for each in self.signature.arguments if each.is_tensor]
+        names = [name for name in tensors if name not in self.arguments] + self.unlisted_results()
+        with self.diagnostics:
+            if names and len(self.variables) != 1:
+                hint = "declare exactly one variable in 'dtypes', or list it under 'tensors'"
+                raise ReadError(elementwise.location, f"'{names[0]}' has no dtype", hint)
+            for name in names:
+                span = self.groups[0].location.span
+                text = Text(span.source, span.start, span.end, f"{self.variables[0]}[...]")
+                self.read_tensor(name, elementwise.location, text)
 
     def read_tensor(self, name: str, location: Location, text: Text) -> None:
         signature = self.signature
@@ -115,7 +129,11 @@ class _Reader:
             hint = "describe the argument that it aliases" if returns[name].alias_sets else ""
             raise ReadError(location, f"a '{returns[name].type}' result is not allocated", hint)
         parser = ShapeParser(text, signature, self.variables, is_result=not argument)
-        (self.arguments if argument else self.results)[name] = parser.spec(name)
+        parsed = parser.spec(name)
+        dtypes = Contract(tuple(self.groups)).dtypes_of(parsed.spec.shapes[0])
+        if not argument and not dtypes.isdisjoint(QUANTIZED_DTYPES):
+            raise ReadError(text.location, "a quantized result cannot be allocated from its dtype")
+        (self.arguments if argument else self.results)[name] = parsed
 
     def check_dimensions(self, bindings: list[Binding], certain: set[str]) -> None:
         bound = {binding.name for binding in bindings}

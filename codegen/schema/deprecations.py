@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from keyword import iskeyword
 
 from .diagnostics import Diagnostics, ReadError, choose_from
 from .document import Node
 from .model import DeprecatedKeyword, DeprecatedSignature
-from .signature import Signature, plain_spelling
+from .signature import Signature, plain_spelling, python_name
 from .signature_parser import has_known_types, parse_signature
 from .source import Text
 from .values import argument_named, as_list, as_name, as_pairs, as_text
@@ -18,16 +17,16 @@ def read_deprecated_kwargs(
     node: Node, signature: Signature, diagnostics: Diagnostics, version: str | None
 ) -> tuple[DeprecatedKeyword, ...]:
     keywords = []
-    taken = {_in_python(argument.name) for argument in signature.arguments}
+    taken = {python_name(argument.name) for argument in signature.arguments}
     for key, value in as_pairs(node, "'deprecated_kwargs'"):
         with diagnostics:
             name = as_name(key, "a deprecated keyword")
-            if _in_python(name) in taken:
+            if python_name(name) in taken:
                 message = (
                     f"deprecated keyword '{name}' is already a name in '{signature.full_name}'"
                 )
                 diagnostics.error(key.location, message, "write 'old_name: new_name'")
-            taken.add(_in_python(name))
+            taken.add(python_name(name))
             use, since, remove_in = _deprecation(value, "use", f"'{name}'", diagnostics, version)
             argument = argument_named(signature, use.value.strip(), use.location)
             keywords.append(DeprecatedKeyword(name, argument.name, since, remove_in, key.location))
@@ -48,17 +47,11 @@ def read_deprecated_signatures(
     return tuple(signatures)
 
 
-def _in_python(name: str) -> str:
-    return f"{name}_" if iskeyword(name) else name
-
-
 def _check_old_signature(old: Signature, new: Signature, diagnostics: Diagnostics) -> None:
     if old.name != new.name:
         message = f"a deprecated signature of '{new.name}' cannot be named '{old.name}'"
         diagnostics.error(old.location, message)
-    if [plain_spelling(r.type) for r in old.returns] != [
-        plain_spelling(r.type) for r in new.returns
-    ]:
+    if old.return_types != new.return_types:
         message = f"a deprecated signature must return what '{new.full_name}' returns"
         diagnostics.error(old.location, message, "the '->' part can be left out")
     errors = diagnostics.error_count

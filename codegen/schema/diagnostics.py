@@ -55,6 +55,9 @@ class Diagnostics:
     def warning(self, location: Location, message: str, hint: str = "") -> None:
         self.items.append(Diagnostic("warning", location, message, hint))
 
+    def note(self, location: Location, message: str, hint: str = "") -> None:
+        self.items.append(Diagnostic("note", location, message, hint))
+
     def __enter__(self) -> None:
         return None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import yaml
@@ -13,6 +14,8 @@ from .source import Source, Span, Text
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map", "merge")
 }
+_STARTS = (yaml.SequenceStartEvent, yaml.MappingStartEvent)
+_ENDS = (yaml.SequenceEndEvent, yaml.MappingEndEvent)
 _QUOTE_IT = "put quotes around a value that holds ': ' or ' #', or that starts with a symbol"
 
 
@@ -63,7 +66,7 @@ class _Composer:
     def __init__(self, source: Source, diagnostics: Diagnostics) -> None:
         self.source = source
         self.diagnostics = diagnostics
-        self.next_event = yaml.CBaseLoader(source.data).get_event
+        self.next_event: Callable[[], Any] = yaml.CBaseLoader(source.data).get_event
         self.anchors: dict[str, tuple[Node, int, int]] = {}
         self.count = 0
         self.deepest = 0
@@ -91,17 +94,17 @@ class _Composer:
         if self.count > MAX_NODES:
             raise self.too_many(event)
         start = event.start_mark.index
-        if type(event) is yaml.ScalarEvent:
+        if type(event) not in _STARTS:
             return Text(self.source, start, event.end_mark.index, event.value, event.style or "")
         self.reach(event, depth + 1)
         items = []
-        while not isinstance(item := self.next_event(), yaml.CollectionEndEvent):
+        while type(item := self.next_event()) not in _ENDS:
             items.append(self.node(item, depth + 1))
         if type(event) is yaml.SequenceStartEvent:
-            sequence = Sequence(self.source, start, item.end_mark.index)  # type: ignore[union-attr]
+            sequence = Sequence(self.source, start, item.end_mark.index)
             sequence.items = items
             return sequence
-        mapping = Mapping(self.source, start, item.end_mark.index)  # type: ignore[union-attr]
+        mapping = Mapping(self.source, start, item.end_mark.index)
         mapping.pairs = self.pairs(items)
         return mapping
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
+
 from .constants import DTYPE_CODES, constant_named
 from .contract import DtypeGroup
 from .diagnostics import Diagnostics, ReadError, did_you_mean
 from .document import Node
+from .limits import MAX_DTYPE_COMBINATIONS
 from .signature import Kind, Signature
 from .source import Location
 from .values import as_list, as_pairs, as_text, as_words, is_name
@@ -25,6 +28,9 @@ def read_dtypes(node: Node, signature: Signature, diagnostics: Diagnostics) -> l
             combinations = _combinations(value, len(variables), diagnostics)
         names = tuple(name for name, _ in variables)
         groups.append(DtypeGroup(names, tuple(combinations), key.location))
+    if math.prod(len(group.combinations) for group in groups) > MAX_DTYPE_COMBINATIONS:
+        message = f"these dtypes make more than the limit of {MAX_DTYPE_COMBINATIONS} combinations"
+        diagnostics.error(node.location, message, "each one is compiled")
     return groups
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from keyword import iskeyword
 from typing import Any, NamedTuple
 
@@ -12,8 +12,9 @@ from .deprecations import read_deprecated_kwargs, read_deprecated_signatures
 from .diagnostics import Diagnostics, ReadError, choose_from, did_you_mean
 from .dispatch import read_dispatch
 from .document import Mapping, Node, Sequence
+from .elementwise import elementwise_faults
 from .model import Operator
-from .signature import Kind, Signature
+from .signature import Kind, Signature, plain_spelling
 from .signature_parser import has_known_types, parse_signature
 from .source import Text
 from .values import as_bool, as_choice, as_name, as_pairs, as_text, as_words
@@ -38,18 +39,7 @@ def read_entry(node: Node, diagnostics: Diagnostics, version: str | None) -> Ent
     errors = diagnostics.error_count
     signature = _read_func(node, diagnostics)
     usable = signature if signature and has_known_types(signature) else None
-    fields: dict[str, Any] = {}
-    for name, (key, value) in node.pairs.items():
-        with diagnostics:
-            if read := _FIELDS.get(name):
-                fields[name] = read(value, diagnostics)
-            elif read_with := _SIGNATURE_FIELDS.get(name):
-                if usable:
-                    fields[name] = read_with(value, usable, diagnostics, version)
-            elif check := _WITHOUT_EFFECT.get(name):
-                check(value, f"'{name}'")
-            elif name not in _KEYS:
-                raise _unknown_key(key)
+    fields = _read_fields(node, usable, diagnostics, version)
     if signature is None:
         return None
     if usable and not node.pairs.keys().isdisjoint(_CONTRACT_KEYS):
@@ -58,9 +48,30 @@ def read_entry(node: Node, diagnostics: Diagnostics, version: str | None) -> Ent
 
         fields["contract"] = read_contract(node.pairs, usable, diagnostics)
     operator = Operator(signature, **fields)
-    if usable:
-        _check_combination(operator, node, diagnostics)
+    for key, message in _mismatches(operator, node) if usable else ():
+        diagnostics.error(node.pairs[key][1].location, message)
+    for location, message in (
+        elementwise_faults(operator) if usable and operator.elementwise else ()
+    ):
+        diagnostics.error(location, message)
     return Entry(operator, node.pairs, diagnostics.error_count == errors)
+
+
+def _read_fields(
+    node: Mapping, signature: Signature | None, diagnostics: Diagnostics, version: str | None
+) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, (key, value) in node.pairs.items():
+        with diagnostics:
+            if read := _FIELDS.get(name):
+                fields[name] = read(value, diagnostics)
+            elif signature and (read_with := _SIGNATURE_FIELDS.get(name)):
+                fields[name] = read_with(value, signature, diagnostics, version)
+            elif check := _WITHOUT_EFFECT.get(name):
+                check(value, f"'{name}'")
+            elif name not in _KEYS:
+                raise _unknown_key(key)
+    return fields
 
 
 def _read_func(node: Mapping, diagnostics: Diagnostics) -> Signature | None:
@@ -81,29 +92,25 @@ def _unknown_key(key: Text) -> ReadError:
     return ReadError(key.location, f"unknown key '{key.value}'", hint)
 
 
-def _check_combination(operator: Operator, node: Mapping, diagnostics: Diagnostics) -> None:
-    """Keys that are each well formed, but do not suit the signature or one another."""
-    signature, name = operator.signature, operator.full_name
-
-    def refuse(key: str, message: str, hint: str = "") -> None:
-        diagnostics.error(node.pairs[key][1].location, message, hint)
-
+def _mismatches(operator: Operator, node: Mapping) -> Iterator[tuple[str, str]]:
+    """Keys that are well formed, but do not suit the signature or one another, and why."""
+    signature = operator.signature
     if "method" in operator.variants:
         self = signature.argument("self")
         if not self or not self.is_tensor or self.is_optional:
-            refuse("variants", f"'{name}' cannot be a method: it has no argument 'Tensor self'")
-    if operator.structured and not signature.out_arguments:
-        hint = "end its arguments with '*, Tensor(a!) out'"
-        refuse("structured", f"'{name}' cannot be structured: it is not an 'out' overload", hint)
-    if operator.structured and operator.structured_delegate:
-        refuse("structured_delegate", "a structured operator cannot also delegate")
+            yield "variants", "a method needs the argument 'Tensor self'"
+    if operator.structured:
+        outputs = {plain_spelling(each.type) for each in signature.out_arguments}
+        if outputs != {"Tensor"}:
+            yield "structured", "a structured operator's arguments end in '*, Tensor(a!) out'"
+        if operator.structured_delegate:
+            yield "structured_delegate", "a structured operator cannot also delegate"
     if operator.structured or operator.structured_delegate:
-        for key in node.pairs.keys() & {"tensors", "elementwise"}:
-            refuse(key, f"'{key}' and a structured kernel cannot both give the results' shapes")
-    if operator.onnx not in (None, "Cast", "Identity"):
-        for argument in signature.arguments:
-            if argument.kind is not Kind.TENSOR:
-                refuse("onnx", f"ONNX's {operator.onnx} would lose the value of '{argument.name}'")
+        for key in node.pairs.keys() & _CONTRACT_KEYS:
+            yield key, f"a structured operator has a shape function instead of '{key}'"
+    others = (each.name for each in signature.arguments if each.kind is not Kind.TENSOR)
+    if operator.onnx not in (None, "Cast", "Identity") and (name := next(others, None)):
+        yield "onnx", f"ONNX's {operator.onnx} would lose the value of '{name}'"
 
 
 def _variants(node: Node, diagnostics: Diagnostics) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ class Role(Enum):
 class Constant:
     """Shapes hold only ints. In a `backward` call, a dtype is its name."""
 
-    value: None | bool | int | float | str
+    value: bool | int | float | str | None
 
 
 @dataclass(frozen=True, slots=True)

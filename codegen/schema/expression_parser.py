@@ -17,14 +17,22 @@ BUILTINS = ("ceil_div", "min", "max")
 NUMBERS = ("bool", "int", "float", "Scalar")
 _COMPARISON, _NEGATION = 4, 7
 _PRECEDENCE = {
-    **{"or": 1, "and": 2},
+    "or": 1,
+    "and": 2,
     **dict.fromkeys(("==", "!=", "<", "<=", ">", ">=", "is"), _COMPARISON),
-    **{"+": 5, "-": 5, "*": 6, "//": 6, "%": 6},
+    "+": 5,
+    "-": 5,
+    "*": 6,
+    "//": 6,
+    "%": 6,
 }
 _CONSTANTS = {"True": True, "False": False, "None": None}
 _INSTEAD = {
-    **{"/": "use '//' or ceil_div()", "**": "multiply instead", "=": "compare with '=='"},
-    **{"&": "write 'and'", ".": "name the dimension under 'tensors', and use that name"},
+    "/": "use '//' or ceil_div()",
+    "**": "multiply instead",
+    "=": "compare with '=='",
+    "&": "write 'and'",
+    ".": "name the dimension under 'tensors', and use that name",
 }
 
 

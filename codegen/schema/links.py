@@ -41,11 +41,27 @@ def link(entries: list[Entry], unread: Collection[str], diagnostics: Diagnostics
 def _index(entries: list[Entry], diagnostics: Diagnostics) -> dict[str, Entry]:
     """The entries by full name, without those that repeat one."""
     by_name: dict[str, Entry] = {}
-    for entry in entries:
+    for written in entries:
+        first = by_name.get(written.operator.full_name)
+        entry = _set_apart(written, first.operator.signature, diagnostics) if first else written
         first = by_name.setdefault(entry.operator.full_name, entry)
         if first is not entry:
             _report_duplicate(entry.operator.signature, first.operator.signature, diagnostics)
     return by_name
+
+
+def _set_apart(entry: Entry, first: Signature, diagnostics: Diagnostics) -> Entry:
+    """A package has one namespace, so the same name from another becomes a further overload."""
+    written = entry.operator.signature
+    if written.namespace == first.namespace:
+        return entry
+    overload = f"{written.overload}_{written.namespace or 'local'}".lstrip("_")
+    signature = replace(written, overload=overload)
+    message = f"'{written.full_name}' is also declared in another namespace, at {first.location}"
+    diagnostics.warning(written.location, message, f"this is taken as '{signature.full_name}'")
+    return entry._replace(
+        operator=replace(entry.operator, signature=signature, declared_as=written)
+    )
 
 
 def _new_variants(
@@ -94,6 +110,6 @@ def _check_delegation(signature: Signature, target: Signature) -> None:
         message = f"'{signature.full_name}' must take the inputs of '{target.full_name}'"
         raise ReadError(signature.location, message, f"expected ({', '.join(inputs)})")
     results = [plain_spelling(each.type) for each in outputs]
-    if [plain_spelling(each.type) for each in signature.returns] != results:
+    if signature.return_types != results:
         message = f"'{signature.full_name}' must return the outputs of '{target.full_name}'"
         raise ReadError(signature.location, message, f"expected ({', '.join(results)})")

@@ -90,6 +90,8 @@ class Operator:
     contract: Contract | None = None
     elementwise: str | None = None
     backward: tuple[Gradient, ...] = ()
+    # As written, if `signature` needed another overload name to differ from another namespace's.
+    declared_as: Signature | None = None
 
     @property
     def name(self) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
+from keyword import iskeyword
 from typing import TypeAlias
 
 from .source import NOWHERE, Location
@@ -104,6 +105,11 @@ def plain_spelling(type_: Type) -> str:
     return plain_spelling(type_.element) + ("?" if isinstance(type_, OptionalType) else "[]")
 
 
+def python_name(name: str) -> str:
+    """A name as Python code can write it: `from` is `from_`."""
+    return f"{name}_" if iskeyword(name) else name
+
+
 def aliases_of(type_: Type) -> tuple[Alias, ...]:
     """The annotations at every level of a type, outermost first."""
     if isinstance(type_, OptionalType):
@@ -114,7 +120,7 @@ def aliases_of(type_: Type) -> tuple[Alias, ...]:
 
 # A default has its argument's type: `float x=1` is 1.0, `Mean` is 1, `int[2] x=1` is (1, 1).
 # A ScalarType, Layout, MemoryFormat, QScheme or Device is its usual name: `long` is "int64".
-Value: TypeAlias = "None | bool | int | float | complex | str | tuple[Value, ...]"
+Value: TypeAlias = "bool | int | float | complex | str | tuple[Value, ...] | None"
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,6 +212,11 @@ class Signature:
             each.name or (f"result{index}" if several else "result")
             for index, each in enumerate(self.returns)
         )
+
+    @property
+    def return_types(self) -> list[str]:
+        """The `plain_spelling` of each return."""
+        return [plain_spelling(each.type) for each in self.returns]
 
     def argument(self, name: str) -> Argument | None:
         return next((each for each in self.arguments if each.name == name), None)

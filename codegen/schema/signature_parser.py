@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from keyword import iskeyword
 
 from .defaults import read_literal, typed_default
 from .diagnostics import Diagnostics, ReadError, did_you_mean
@@ -21,6 +20,7 @@ from .signature import (
     Signature,
     Type,
     base_of,
+    python_name,
 )
 from .source import Text
 from .tokens import Tokens
@@ -39,8 +39,15 @@ _UNSUPPORTED = (
     *("Future", "PyObject", "Quantizer", "RRef", "SymFloat", "Union", "__torch__", *_NONE),
 )
 _OTHER_LANGUAGES = {
-    **{"double": "float", "long": "int", "int64_t": "int", "string": "str", "dtype": "ScalarType"},
-    **{"IntArrayRef": "int[]", "TensorList": "Tensor[]", "List": "T[]", "Optional": "T?"},
+    "double": "float",
+    "long": "int",
+    "int64_t": "int",
+    "string": "str",
+    "dtype": "ScalarType",
+    "IntArrayRef": "int[]",
+    "TensorList": "Tensor[]",
+    "List": "T[]",
+    "Optional": "T?",
 }
 
 
@@ -139,7 +146,7 @@ class _Parser:
         for item in items:
             if not (name := item.name):
                 continue
-            in_python = f"{name}_" if iskeyword(name) else name
+            in_python = python_name(name)
             if in_python in seen:
                 hint = "" if seen[in_python] == name else f"both are '{in_python}' in Python"
                 self.diagnostics.error(item.location, f"duplicate {what} name '{name}'", hint)
@@ -172,9 +179,10 @@ class _Parser:
         tokens.take()
         size = None
         if is_number(tokens.word):
-            size = read_number(tokens.word, tokens.here())
-            if not isinstance(size, int) or size > MAX_LIST_SIZE:
+            number = read_number(tokens.word, tokens.here())
+            if not isinstance(number, int) or number > MAX_LIST_SIZE:
                 raise tokens.unexpected(f"a whole number up to the limit of {MAX_LIST_SIZE}")
+            size = number
             tokens.take()
         tokens.expect("]", "a size or ']'")
         return ListType(element, size, self.alias() if tokens.word in ("(", "!") else None)

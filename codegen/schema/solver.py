@@ -24,7 +24,8 @@ def bind_dimensions(
         bindings += found
         certain.update(binding.name for binding in found)
 
-    known, tried = set(certain), set()
+    known = set(certain)
+    tried: set[tuple[str, str]] = set()
     while found := [
         binding
         for binding in _bindings(specs, known, certain, ())

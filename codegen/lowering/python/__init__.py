@@ -1,0 +1,6 @@
+"""The schema's model to Python functions: overload order, parsers' steps, signatures and types."""
+
+from .functions import lower_functions
+from .model import METHOD, PACKAGE, Function, Overload, Parameter
+
+__all__ = ["METHOD", "PACKAGE", "Function", "Overload", "Parameter", "lower_functions"]

@@ -1,0 +1,88 @@
+"""Gathers overloads under their names, and reports what cannot be bound or reached."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+
+from ...schema.diagnostics import Diagnostics
+from ...schema.model import Operator
+from ...schema.signature import base_of
+from ..derived import out_variants
+from .converters import is_readable, is_returnable
+from .model import METHOD, PACKAGE, Function, Overload
+from .order import order_overloads
+from .overloads import lower_overloads, merge_out_twins, python_name
+from .runtime_names import MODULE_NAMES, TENSOR_NAMES
+
+# A name's places are the bits of one word in the runtime.
+_MAX_PLACES = 32
+
+
+def lower_functions(operators: Sequence[Operator], diagnostics: Diagnostics) -> list[Function]:
+    """One function for each name that can be bound, in order of first appearance."""
+    submodules = {each.python_module for each in operators if each.python_module}
+    by_name: dict[str, list[Overload]] = {}
+    for operator in operators:
+        if not _is_bindable(operator, diagnostics):
+            continue
+        if places := tuple(_places(operator, submodules, diagnostics)):
+            overloads = by_name.setdefault(operator.name, [])
+            overloads += lower_overloads(operator, operator.signature, places)
+            functions = tuple(each for each in places if each != METHOD) or places
+            for variant in out_variants(operator):
+                home = by_name.setdefault(variant.name, [])
+                home += lower_overloads(operator, variant, functions)
+    return [
+        Function(name, python_name(name, by_name), _ordered(overloads, diagnostics))
+        for name, overloads in by_name.items()
+    ]
+
+
+def _is_bindable(operator: Operator, diagnostics: Diagnostics) -> bool:
+    forms = {each.argument: each.form for each in operator.accepts}
+    signature = operator.signature
+    types = [a.type for a in signature.arguments if not is_readable(a.type, forms.get(a.name))]
+    types += [each.type for each in signature.returns if not is_returnable(each.type)]
+    if types:
+        message = f"'{operator.full_name}' is not bound: Python has no {base_of(types[0])} to pass"
+        diagnostics.warning(operator.location, message)
+    return not types
+
+
+def _places(
+    operator: Operator, submodules: Collection[str], diagnostics: Diagnostics
+) -> Iterator[str]:
+    name, module = operator.name, operator.python_module
+    clashes = []
+    if "method" in operator.variants:
+        if name in TENSOR_NAMES:
+            clashes.append(f"as a method: Tensor has its own '{name}', which is kept")
+        else:
+            yield METHOD
+    if "function" in operator.variants:
+        if (module or name) in MODULE_NAMES:
+            clashes.append(f"as a function: the package has its own '{module or name}'")
+        elif not module and name in submodules:
+            clashes.append(f"as a function: '{name}' is also a python_module")
+        else:
+            yield module or PACKAGE
+    for clash in clashes:
+        diagnostics.warning(operator.location, f"'{operator.full_name}' is left out {clash}")
+
+
+def _ordered(overloads: list[Overload], diagnostics: Diagnostics) -> tuple[Overload, ...]:
+    if len(overloads) == 1:
+        return tuple(overloads)
+    if len({METHOD, PACKAGE}.union(*(each.places for each in overloads))) > _MAX_PLACES:
+        message = f"one name can be in at most {_MAX_PLACES - 2} python_modules"
+        diagnostics.error(overloads[0].signature.location, message)
+    ordered, hidden = order_overloads(merge_out_twins(overloads))
+    for position, taker in hidden.items():
+        overload = ordered[position]
+        subject = "a deprecated signature of" if overload.deprecation else "overload"
+        diagnostics.warning(
+            overload.signature.location,
+            f"no Python call can reach {subject} '{overload.signature.full_name}'",
+            f"'{taker.signature.full_name}' takes every call that it would",
+        )
+    return tuple(ordered)

@@ -1,0 +1,140 @@
+"""Turns a signature into Python argument lists: names, aliases, deprecations and `out=`."""
+
+from __future__ import annotations
+
+import keyword
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from ...schema.model import DeprecatedKeyword, DeprecatedSignature, Operator
+from ...schema.signature import Argument, Signature
+from .converters import converter_of
+from .model import KeywordAlias, Overload, Parameter
+
+
+def python_name(name: str, taken: Collection[str] = ()) -> str:
+    """`name`, with a trailing underscore if Python reserves it."""
+    if not keyword.iskeyword(name) and name != "__debug__":
+        return name
+    name += "_"
+    while name in taken:
+        name += "_"
+    return name
+
+
+def lower_overloads(
+    operator: Operator, signature: Signature, places: tuple[str, ...]
+) -> Iterator[Overload]:
+    """The overload for `signature`, then one for each argument list that it used to have."""
+    current = _overload(operator, signature, signature.arguments, places)
+    yield current
+    if signature is not operator.signature:
+        return
+    for old in operator.deprecated_signatures:
+        overload = _overload(operator, signature, old.signature.arguments, places)
+        warning = _deprecation(_call_form(overload), _call_form(current), old)
+        yield replace(overload, deprecation=warning)
+
+
+def merge_out_twins(overloads: Sequence[Overload]) -> list[Overload]:
+    """Fold each `out` overload into the one that has the same inputs, as an optional keyword."""
+    merged = [each for each in overloads if not each.is_out]
+    for out in (each for each in overloads if each.is_out):
+        twins = (index for index, each in enumerate(merged) if _is_twin(each, out))
+        if (index := next(twins, None)) is None:
+            merged.append(out)
+        else:
+            merged[index] = _with_out(merged[index], out)
+    position = {id(each.signature): index for index, each in enumerate(overloads)}
+    return sorted(merged, key=lambda each: position[id(each.signature)])
+
+
+def _overload(
+    operator: Operator, signature: Signature, arguments: Sequence[Argument], places: tuple[str, ...]
+) -> Overload:
+    outputs = _outputs(signature, arguments)
+    names = [each.name for each in arguments]
+    accepts = {each.argument: each for each in operator.accepts}
+    parameters = [
+        Parameter(python_name(each.name, names), (each,), not each.default, accepts.get(each.name))
+        for each in arguments
+        if not outputs or each not in outputs
+    ]
+    if outputs:
+        parameters.append(Parameter("out", outputs, required=True))
+    positional = sum(not each.keyword_only for each in arguments)
+    aliases = tuple(_aliases(operator, parameters))
+    return Overload(
+        operator, signature, tuple(parameters), positional, aliases, places, bool(outputs)
+    )
+
+
+def _outputs(signature: Signature, arguments: Sequence[Argument]) -> tuple[Argument, ...]:
+    """The arguments that `out=` stands for. A keyword-only buffer of another kind keeps its name."""
+    if not signature.overload:
+        return ()
+    outputs = tuple(each for each in arguments if each.keyword_only and each.is_mutable)
+    if not outputs or any(each.is_optional or each.default for each in outputs):
+        return ()
+    if any(each.name == "out" and each not in outputs for each in arguments):
+        return ()
+    returns_them = bool(signature.returns) and all(each.is_mutable for each in signature.returns)
+    return outputs if returns_them or "out" in signature.overload else ()
+
+
+def _aliases(operator: Operator, parameters: Sequence[Parameter]) -> Iterator[KeywordAlias]:
+    for index, parameter in enumerate(parameters):
+        if len(parameter.arguments) > 1:
+            continue
+        name = parameter.argument.name
+        if name != parameter.name:
+            yield KeywordAlias(name, index)
+        for old in operator.deprecated_kwargs:
+            if old.use == name:
+                subject = f"{operator.name}(): the keyword '{old.name}'"
+                warning = _deprecation(subject, f"'{parameter.name}'", old)
+                shown = python_name(old.name, [each.name for each in parameters])
+                for spelling in dict.fromkeys((old.name, shown)):
+                    yield KeywordAlias(spelling, index, warning)
+
+
+def _deprecation(old: str, new: str, dates: DeprecatedKeyword | DeprecatedSignature) -> str:
+    since = f" since {dates.since}" if dates.since else ""
+    removal = f" and will be removed in {dates.remove_in}" if dates.remove_in else ""
+    return f"{old} is deprecated{since}{removal}; use {new} instead"
+
+
+def _call_form(overload: Overload) -> str:
+    return f"{overload.operator.name}({', '.join(each.name for each in overload.parameters)})"
+
+
+def _is_twin(plain: Overload, out: Overload) -> bool:
+    if plain.is_out or plain.out_twin or plain.deprecation or out.deprecation:
+        return False
+    return (
+        len(plain.parameters) == len(out.parameters) - 1
+        and set(out.places) <= set(plain.places)
+        and plain.operator.release_gil == out.operator.release_gil
+        and all(map(_is_same_input, plain.parameters, out.parameters))
+    )
+
+
+def _is_same_input(first: Parameter, second: Parameter) -> bool:
+    return first.accepts == second.accepts and _facts(first.argument) == _facts(second.argument)
+
+
+def _facts(argument: Argument) -> tuple[object, ...]:
+    """What a caller can observe of an argument."""
+    default = argument.default and repr(argument.default.value)
+    kind = converter_of(argument.type, argument.is_mutable)
+    return argument.name, kind, default, argument.keyword_only
+
+
+def _with_out(plain: Overload, out: Overload) -> Overload:
+    spellings = {each.name for each in plain.aliases}
+    return replace(
+        plain,
+        parameters=(*plain.parameters, replace(out.parameters[-1], required=False)),
+        aliases=plain.aliases + tuple(each for each in out.aliases if each.name not in spellings),
+        out_twin=out.signature,
+    )

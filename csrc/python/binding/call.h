@@ -1,0 +1,103 @@
+// One call from Python, as a generated parser drives it:
+//
+//   if (call.matches<Array, Int>(overloads[0])) {
+//     const auto& x = call.get<Array>(0);
+//     const auto times = call.get<Int>(1, 1);
+//     call.start();
+//     return call.finish(count(x, times));
+//   }
+//   return call.no_match();
+//
+// Between `start` and `finish` the GIL may be released. Errors leave as C++ exceptions.
+#pragma once
+
+#include <initializer_list>
+
+#include "opwright/python/binding/arguments.h"
+#include "opwright/python/binding/converters.h"
+#include "opwright/python/binding/results.h"
+#include "opwright/python/tracing.h"
+
+namespace opwright::python {
+
+class Call {
+ public:
+  Call(Function& function, Places place, PyObject* receiver, PyObject* const* values,
+       Py_ssize_t count, PyObject* keywords) noexcept
+      : function_(function),
+        place_(place),
+        arguments_(receiver, values, count, keywords),
+        tensors_(arena_, receiver != nullptr) {}
+
+  // Runs the parser, and turns whatever it throws into a Python exception.
+  PyObject* run() noexcept;
+
+  // Whether the arguments fit, and each converter takes its own. It has no side effect.
+  template <class... Converters>
+  bool matches(Overload& overload) {
+    if ((overload.places & place_) == 0 || !arguments_.fit(overload)) return false;
+    overload_ = &overload;
+    [[maybe_unused]] size_t index = 0;
+    return (takes<Converters>(arguments_[index++]) && ...);
+  }
+
+  // The argument for a parameter that is required, or whose default is None.
+  template <class Converter, class... Hints>
+  decltype(auto) get(size_t index, Hints... hints) {
+    loading_ = index;
+    return Converter::load(arguments_[index], Context{arena_, tensors_}, hints...);
+  }
+
+  template <class Converter>
+  typename Converter::Value get_or(size_t index, typename Converter::Value fallback) {
+    return arguments_[index] != nullptr ? get<Converter>(index) : fallback;
+  }
+
+  // A list default, valid until the call ends.
+  template <class Element>
+  std::span<const typename Element::Value> list(
+      std::initializer_list<typename Element::Value> values) {
+    const auto copy = arena_.make_array<typename Element::Value>(values.size());
+    for (size_t i = 0; i < copy.size(); ++i) copy[i] = values.begin()[i];
+    return copy;
+  }
+
+  void start();
+
+  PyObject* finish();
+  template <class Result>
+  [[gnu::noinline]] PyObject* finish(Result&& result) {
+    stop();
+    if (tracing::active()) trace(tensors_in(result));
+    return to_python(std::forward<Result>(result), tensors_, overload_->named_result).release();
+  }
+
+  // Raises a TypeError about the nearest overload.
+  [[gnu::cold]] PyObject* no_match();
+
+ private:
+  static constexpr size_t kNotLoading = kMaxParameters;
+
+  template <class Converter>
+  static bool takes(PyObject* argument) {
+    return argument == nullptr || Converter::accepts(argument);
+  }
+
+  void stop() {
+    gil_.end();
+    tensors_.after_kernel();
+  }
+  [[gnu::cold]] void trace(const std::vector<TensorBase>& results) const;
+  [[gnu::cold]] Ref recover();
+
+  Function& function_;
+  Places place_;
+  Overload* overload_ = nullptr;
+  size_t loading_ = kNotLoading;
+  GilRelease gil_;
+  Arguments arguments_;
+  Arena arena_;
+  TensorArguments tensors_;
+};
+
+}  // namespace opwright::python

@@ -1,0 +1,103 @@
+// The converters' less common cases, lists, and subscripts.
+#include "opwright/python/binding/converters.h"
+
+namespace opwright::python {
+namespace detail {
+
+bool is_integer(PyObject* object) noexcept {
+  if (const NumberKind kind = number_kind(object); kind != NumberKind::None) {
+    return kind == NumberKind::Int;
+  }
+  if (PyIndex_Check(object) == 0) return false;
+  // Every array has __index__, so only trying tells whether this one holds an integer. Any other
+  // failure is left for `load` to raise.
+  if (const Ref index{PyNumber_Index(object)}) return true;
+  const bool is_wrong_type = PyErr_ExceptionMatches(PyExc_TypeError) != 0;
+  PyErr_Clear();
+  return !is_wrong_type;
+}
+
+int64_t load_unusual_int(PyObject* object) {
+  const Ref index = own(PyNumber_Index(object));
+  int overflow = 0;
+  const int64_t value = PyLong_AsLongLongAndOverflow(index.get(), &overflow);
+  if (overflow != 0) fail(ErrorKind::Overflow, "the integer does not fit in int64");
+  return value;
+}
+
+double load_unusual_float(PyObject* object) {
+  const double value = PyFloat_AsDouble(object);
+  if (value == -1 && PyErr_Occurred() != nullptr) throw PythonError{};
+  return value;
+}
+
+bool is_sequence(PyObject* object) noexcept {
+  return PyTuple_CheckExact(object) || PyList_Check(object) || PyTuple_Check(object);
+}
+
+Ref items_of(PyObject* sequence) {
+  if (PyTuple_CheckExact(sequence) || PyTuple_Check(sequence)) return share(sequence);
+  return own(PyList_AsTuple(sequence));
+}
+
+bool accepts_each(PyObject* object, bool (*accepts)(PyObject*)) {
+  if (!is_sequence(object)) return false;
+  const Ref items = items_of(object);
+  for (Py_ssize_t i = 0; i < Py_SIZE(items.get()); ++i) {
+    if (!accepts(PyTuple_GetItem(items.get(), i))) return false;
+  }
+  return true;
+}
+
+}  // namespace detail
+
+namespace {
+
+Subscript load_slice(PyObject* slice) {
+  Py_ssize_t start = 0;
+  Py_ssize_t stop = 0;
+  Py_ssize_t step = 0;
+  checked(PySlice_Unpack(slice, &start, &stop, &step));
+  Subscript subscript{.kind = Subscript::Kind::Slice, .step = step};
+  // An absent end comes back as the furthest position in its direction.
+  if (start != (step > 0 ? 0 : PY_SSIZE_T_MAX)) subscript.start = start;
+  if (stop != (step > 0 ? PY_SSIZE_T_MAX : PY_SSIZE_T_MIN)) subscript.stop = stop;
+  return subscript;
+}
+
+Subscript load_integer(PyObject* integer) {
+  const Py_ssize_t value = PyNumber_AsSsize_t(integer, PyExc_IndexError);
+  if (value == -1 && PyErr_Occurred() != nullptr) throw PythonError{};
+  return {.kind = Subscript::Kind::Integer, .integer = value};
+}
+
+Subscript load_subscript(PyObject* item, TensorArguments& tensors) {
+  if (item == Py_None) return {.kind = Subscript::Kind::NewAxis};
+  if (item == Py_Ellipsis) return {.kind = Subscript::Kind::Ellipsis};
+  if (PySlice_Check(item)) return load_slice(item);
+  const NumberKind number = number_kind(item);
+  if (number == NumberKind::Int) return load_integer(item);
+  const bool is_list = detail::is_sequence(item) || PyRange_Check(item);
+  if (!is_list && number != NumberKind::Bool && array_kind(item) == ArrayKind::None) {
+    fail(ErrorKind::Index, "must hold integers, slices, None, ..., or arrays or lists of integers ",
+         "or bools, not ", type_name(item));
+  }
+  // With no element to go by, an empty list would be taken for floats.
+  const bool is_empty = is_list && checked(PyObject_Not(item)) != 0;
+  const auto dtype = is_empty ? std::optional(kInt64) : std::nullopt;
+  return {.kind = Subscript::Kind::Tensor, .tensor = tensors.add(item, Use::Data, dtype)};
+}
+
+}  // namespace
+
+Subscripts::Value Subscripts::load(PyObject* object, Context context) {
+  const bool is_tuple = PyTuple_Check(object);
+  const auto subscripts = context.arena.make_array<Subscript>(is_tuple ? Py_SIZE(object) : 1);
+  for (size_t i = 0; i < subscripts.size(); ++i) {
+    PyObject* item = is_tuple ? PyTuple_GetItem(object, static_cast<Py_ssize_t>(i)) : object;
+    subscripts[i] = load_subscript(item, context.tensors);
+  }
+  return subscripts;
+}
+
+}  // namespace opwright::python

@@ -1,0 +1,104 @@
+// The tables that describe a generated function: for keywords, messages and the call's policy.
+// Choosing an overload and converting its arguments is done by the generated parser's own code.
+#pragma once
+
+#include <Python.h>
+
+#include <cstdint>
+#include <span>
+
+#include "opwright/python/binding/gil.h"
+
+namespace opwright::python {
+
+class Call;
+struct NamedResult;
+
+// A converter, as the code that explains or redirects a call needs to know it.
+struct ValueType {
+  enum class Sort : uint8_t { Plain, Array, Dtype, Device, Layout, MemoryFormat };
+
+  const char* name;
+  bool (*accepts)(PyObject*);
+  Sort sort = Sort::Plain;
+  const ValueType* element = nullptr;  // of a list
+  bool takes_none = false;
+};
+
+inline constexpr bool kOptional = true;
+
+struct Parameter {
+  const char* name;
+  const ValueType& type;
+  bool optional = false;
+  PyObject* interned_name = nullptr;  // set when the overload first meets a keyword
+};
+
+struct KeywordAlias {
+  const char* name;
+  uint8_t index;
+  const char* deprecation = nullptr;
+};
+
+// Where a name is bound, as one bit: on Tensor, or in one of the modules that hold the function.
+using Places = uint32_t;
+inline constexpr Places kMethod = 1;
+inline constexpr Places kFunction = 2;
+constexpr Places in_submodule(int number) { return kFunction << number; }
+
+struct Overload {
+  const char* name;       // as the schema has it: "to.dtype"
+  const char* signature;  // as messages show it
+  std::span<Parameter> parameters{};
+  std::span<const KeywordAlias> aliases{};
+  Places places = kFunction;
+  uint8_t positional = 0;
+  uint8_t self = 0;      // the parameter that a method's receiver fills
+  bool varargs = false;  // the last positional parameter is an int[] that may be spread out
+  bool has_backward = false;
+  const char* deprecation = nullptr;
+  const char* onnx = nullptr;
+  const char* torch_fallback = nullptr;
+  NamedResult* named_result = nullptr;
+  GilPolicy gil{};
+};
+
+using Entry = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
+
+// One name of a function, in one place.
+struct Binding {
+  const char* name;
+  Entry entry;
+  Places place;
+  const char* parameters;  // for inspect.signature; null where there are several overloads
+  const char* submodule = nullptr;
+};
+
+struct Function {
+  const char* name;
+  const char* doc;
+  PyObject* (*parse)(Call&);
+  std::span<Overload> overloads;
+  std::span<const Binding> bindings;
+  bool is_binary_operator = false;  // as a method, it answers a mismatch with NotImplemented
+  PyObject* redirect = nullptr;     // takes the calls that have to go through PyTorch
+};
+
+// A named tuple type for results. The module makes it when it is imported.
+struct NamedResult {
+  const char* name;
+  const char* attribute;  // where pickle finds it in the extension
+  const char* fields;     // separated by spaces
+  PyObject* type = nullptr;
+};
+
+// A call as CPython passes it. `self` is the module, unless the place is kMethod.
+PyObject* invoke(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords,
+                 Function& function, Places place) noexcept;
+
+template <Function& function, Places place>
+PyObject* entry(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
+  return invoke(self, arguments, count, keywords, function, place);
+}
+
+}  // namespace opwright::python

@@ -1,0 +1,88 @@
+// Borrows other frameworks' arrays for one call, and gives results back in their kind.
+#include "opwright/python/binding/tensor_arguments.h"
+
+#include "opwright/core/stream.h"
+
+namespace opwright::python {
+namespace {
+
+TensorBase borrow(PyObject* object, ArrayKind kind, Use use, bool& is_copy) {
+  try {
+    return borrow_array(object, kind, use == Use::Mutated ? Access::Write : Access::Read);
+  } catch (const Error&) {
+    if (use != Use::InputOrCopy) throw;
+  }
+  is_copy = true;
+  return borrow_array(object, kind, Access::ReadOrCopy);
+}
+
+bool is_model_for_results(Use use) { return use != Use::Data && use != Use::NumPyData; }
+
+}  // namespace
+
+const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
+                                               std::optional<ScalarType> dtype) {
+  const ArrayKind kind = array_kind(object);
+  if (kind == ArrayKind::Torch) {
+    const TorchNeed need = torch_need(object);
+    if (need != TorchNeed::None && !bypass_torch) throw NeedsTorch{need};
+  }
+  if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");
+  bool is_copy = false;
+  const TensorBase& tensor = arena_.make<TensorBase>(
+      use == Use::Data ? tensor_from_data(object, dtype) : borrow(object, kind, use, is_copy));
+  record(tensor, object, kind, use).stands_for_tensor = !is_copy && is_model_for_results(use);
+  has_news_ |= use == Use::Mutated;
+  return tensor;
+}
+
+void TensorArguments::enter_framework() {
+  const Entry* host = nullptr;
+  for (const Entry* each = first_; each != nullptr; each = each->next) {
+    if (each->kind == ArrayKind::Torch) {
+      host = each;
+      break;
+    }
+    if (each->kind == ArrayKind::DLPack && host == nullptr) host = each;
+  }
+  if (host == nullptr) return;
+  arena_.make<FrameworkScope>(host->object, host->kind, device_);
+  share_our_tensors(hand_over);
+  has_news_ = true;
+}
+
+// Our own tensors belong to our stream, which is not the one that such a call runs on.
+void TensorArguments::share_our_tensors(void (*share)(const TensorBase&, void* stream)) const {
+  if (ForeignScope::active() == nullptr) return;
+  for (const Entry* each = first_; each != nullptr; each = each->next) {
+    if (each->kind == ArrayKind::Torch || !each->tensor.is_cuda()) continue;
+    const StreamHandle theirs = current_stream(each->tensor.device());
+    const ForeignScope ours(nullptr);
+    share(each->tensor, theirs);
+  }
+}
+
+void TensorArguments::report_to_frameworks() const {
+  if (workload_ == Workload::OffCpu) share_our_tensors(take_back);
+  for (const Entry* each = first_; each != nullptr; each = each->next) {
+    if (each->use == Use::Mutated) mark_mutated(each->object, each->kind);
+  }
+}
+
+Ref TensorArguments::to_new_array(TensorBase result) const {
+  if (!result.defined()) return none();
+  const Entry* model = is_method_ ? nullptr : first_;
+  while (model != nullptr && !is_model_for_results(model->use)) model = model->next;
+  if (model == nullptr || model->kind == ArrayKind::Ours) return wrap(std::move(result));
+  return array_like(std::move(result), model->object, model->kind);
+}
+
+std::vector<TensorBase> TensorArguments::all() const {
+  std::vector<TensorBase> tensors;
+  for (const Entry* each = first_; each != nullptr; each = each->next) {
+    tensors.push_back(each->tensor);
+  }
+  return tensors;
+}
+
+}  // namespace opwright::python

@@ -1,0 +1,105 @@
+// The tensors among a call's arguments: where each came from, and so how results go back.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "opwright/python/arrays.h"
+#include "opwright/python/binding/arena.h"
+#include "opwright/python/binding/gil.h"
+#include "opwright/python/tensor_object.h"
+
+namespace opwright::python {
+
+enum class Use : uint8_t {
+  Input,
+  InputOrCopy,  // an array that cannot be borrowed faithfully is copied
+  Mutated,
+  NumPyData,  // borrowed, but no model for the results
+  Data,       // also numbers and sequences; no model for the results
+};
+
+// Thrown on meeting a PyTorch tensor that must not go straight to a kernel.
+struct NeedsTorch {
+  TorchNeed need;
+};
+
+// While this is set, the thread borrows such tensors as plain data.
+inline thread_local bool bypass_torch = false;
+
+class TensorArguments {
+ public:
+  // A method returns our own kind, wherever `self` stands in its schema.
+  TensorArguments(Arena& arena, bool is_method) noexcept : arena_(arena), is_method_(is_method) {}
+
+  // The tensor for `object`, valid until the call ends. `dtype` is for data that has none.
+  const TensorBase& add(PyObject* object, Use use, std::optional<ScalarType> dtype = {}) {
+    if (!is_tensor(object)) return add_foreign(object, use, dtype);
+    const TensorBase& tensor = unwrap(object);
+    record(tensor, object, ArrayKind::Ours, use);
+    return tensor;
+  }
+
+  // Notes a device that the call will touch.
+  void add(Device device) noexcept {
+    if (device.is_cpu() || device.is_meta()) return;
+    workload_ = Workload::OffCpu;
+    device_ = device;
+  }
+
+  Workload workload() const noexcept { return workload_; }
+
+  // Has the rest of the call use the stream and allocator of its arguments' framework.
+  void enter_framework();
+
+  // Tells other frameworks what the kernel has done.
+  void after_kernel() const {
+    if (has_news_) report_to_frameworks();
+  }
+
+  // The argument's own object if `result` is one, else an array of the first one's kind.
+  template <class Tensor>
+  Ref to_python(Tensor&& result) const {
+    for (const Entry* each = first_; each != nullptr; each = each->next) {
+      if (each->tensor.is_same(result) && each->stands_for_tensor) return share(each->object);
+    }
+    return to_new_array(std::forward<Tensor>(result));
+  }
+
+  std::vector<TensorBase> all() const;
+
+ private:
+  struct Entry {
+    const TensorBase& tensor;
+    PyObject* object;
+    ArrayKind kind;
+    Use use;
+    bool stands_for_tensor = true;  // false if `tensor` is a copy, or was built from data
+    Entry* next = nullptr;
+  };
+
+  Entry& record(const TensorBase& tensor, PyObject* object, ArrayKind kind, Use use) {
+    Entry& entry = arena_.make<Entry>(tensor, object, kind, use);
+    *std::exchange(end_, &entry.next) = &entry;
+    if (tensor.numel() >= kLargeTensorElements && workload_ == Workload::Small) {
+      workload_ = Workload::Large;
+    }
+    add(tensor.device());
+    return entry;
+  }
+
+  const TensorBase& add_foreign(PyObject* object, Use use, std::optional<ScalarType> dtype);
+  void report_to_frameworks() const;
+  void share_our_tensors(void (*share)(const TensorBase&, void* stream)) const;
+  Ref to_new_array(TensorBase result) const;
+
+  Arena& arena_;
+  bool is_method_;
+  Entry* first_ = nullptr;
+  Entry** end_ = &first_;
+  Device device_;
+  Workload workload_ = Workload::Small;
+  bool has_news_ = false;
+};
+
+}  // namespace opwright::python

@@ -17,6 +17,8 @@
 
 namespace opwright {
 
+inline constexpr int64_t kCacheLine = 64;
+
 // Each includes the ones before it.
 enum class Isa : uint8_t { Baseline, Avx2, Avx512 };
 

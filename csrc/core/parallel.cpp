@@ -3,12 +3,12 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <exception>
+#include <new>
 
 #include "opwright/core/error.h"
 
@@ -18,6 +18,7 @@ namespace {
 constexpr int64_t kMaxThreads = 4096;
 // Several pieces a thread, so that one that wakes late or is descheduled holds nobody up for long.
 constexpr int64_t kPiecesPerThread = 16;
+constexpr int kBriefWait = 1 << 16;
 
 constexpr int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
@@ -101,6 +102,8 @@ class Pool {
 
   // Waits only for workers that joined, never for one that has yet to wake.
   void withdraw() {
+    // Their last pieces usually end sooner than this thread could sleep and be woken.
+    for (int polls = 0; polls < kBriefWait && working_ > 0;) ++polls;
     pthread_mutex_lock(&mutex_);
     vacancies_ = 0;
     while (working_ > 0) pthread_cond_wait(&finished_, &mutex_);
@@ -146,7 +149,7 @@ class Pool {
   Loop* loop_ = nullptr;
   int64_t workers_ = 0;
   int64_t vacancies_ = 0;
-  int64_t working_ = 0;
+  std::atomic<int64_t> working_ = 0;
 };
 
 constinit Pool pool;
@@ -155,7 +158,7 @@ constinit std::atomic<int> default_threads = 0;
 
 // A forked child often narrows its affinity, so it works its default out afresh.
 void reset_after_fork() {
-  pool = Pool();
+  new (&pool) Pool;
   default_threads = 0;
 }
 

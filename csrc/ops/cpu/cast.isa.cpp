@@ -9,6 +9,8 @@
 namespace opwright::cpu::OPWRIGHT_ISA {
 namespace {
 
+using namespace opwright::OPWRIGHT_ISA;
+
 template <class T>
 concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
@@ -17,20 +19,19 @@ concept OneOf = (std::is_same_v<T, Types> || ...);
 
 template <class To, class From>
 void cast_row(void* to, const void* from, int64_t count) {
-  opwright::OPWRIGHT_ISA::convert_row(static_cast<To*>(to), static_cast<const From*>(from), count);
+  convert_row(static_cast<To*>(to), static_cast<const From*>(from), count);
 }
 
 // Writes floats that a small float can be rounded from as if from the source itself.
 template <class From>
-void prepare_rounding(void* __restrict to, const void* __restrict from, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) {
-    const From value = static_cast<const From*>(from)[i];
+void prepare_rounding(void* to, const void* from, int64_t count) {
+  map_row(static_cast<float*>(to), static_cast<const From*>(from), count, [](From value) {
     if constexpr (is_complex_v<From>) {
-      static_cast<float*>(to)[i] = detail::float_for_rounding(value.real);
+      return detail::float_for_rounding(value.real);
     } else {
-      static_cast<float*>(to)[i] = detail::float_for_rounding(value);
+      return detail::float_for_rounding(value);
     }
-  }
+  });
 }
 
 template <class To, class From>
@@ -94,7 +95,6 @@ constexpr CastTable kTable;
 
 }  // namespace
 
-// Has no steps where the dtypes are equal, or either cannot be cast.
 Cast find_cast(ScalarType to, ScalarType from) {
   return kTable.casts[static_cast<int>(to)][static_cast<int>(from)];
 }

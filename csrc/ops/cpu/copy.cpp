@@ -1,29 +1,39 @@
-// A first, plain copy: a row at a time.
+// Decides whether a copy is tiled, threaded and streamed.
 #include "opwright/ops/cpu/copy.h"
 
-#include "opwright/core/strided_loop.h"
-#include "opwright/ops/cpu/kernels.h"
+#include <algorithm>
+
+#include "opwright/core/parallel.h"
+#include "opwright/ops/cpu/tile_copier.h"
+#include "opwright/ops/cpu/tiling.h"
 
 namespace opwright::cpu {
+namespace {
+
+// Counted in the wider dtype. A smaller copy is over before a second thread has woken.
+constexpr int64_t kThreadedBytes = 1 << 20;
+constexpr int64_t kBytesPerPiece = 256 << 10;
+// A larger result would not stay in cache, so there is no use in fetching the lines it overwrites.
+constexpr int64_t kStreamingBytes = 8 << 20;
+
+}  // namespace
 
 void copy(const TensorBase& dst, const TensorBase& src) {
-  const Cast cast = OPWRIGHT_FOR_ACTIVE_ISA(find_cast)(dst.dtype(), src.dtype());
-  const Move read = OPWRIGHT_FOR_ACTIVE_ISA(find_move)(src.element_size());
-  const Move write = OPWRIGHT_FOR_ACTIVE_ISA(find_move)(dst.element_size());
-  const StridedLoop<2> loop({&dst, &src});
-  loop.for_each_run(0, loop.numel, [&](auto data, auto steps, int64_t count) {
-    alignas(64) char buffers[2][4096];
-    for (int64_t i = 0; i < count; i += 256) {
-      const int64_t n = count - i < 256 ? count - i : 256;
-      int at = 0;
-      read({buffers[0], src.element_size(), 0}, {data[1] + i * steps[1], steps[1], 0}, 1, n);
-      for (const CastRow step : {cast.first, cast.second}) {
-        if (step == nullptr) break;
-        step(buffers[1 - at], buffers[at], n);
-        at = 1 - at;
-      }
-      write({data[0] + i * steps[0], steps[0], 0}, {buffers[at], dst.element_size(), 0}, 1, n);
-    }
+  if (dst.numel() == 0) return;
+  const int64_t bytes = dst.numel() * std::max(dst.element_size(), src.element_size());
+  if (bytes < kThreadedBytes && dst.is_contiguous() && src.is_contiguous()) {
+    const TileCopier copier(dst.dtype(), src.dtype(), false);
+    copier.copy_run(static_cast<char*>(dst.data_ptr()), static_cast<char*>(src.data_ptr()),
+                    dst.numel());
+    return;
+  }
+
+  const bool streaming = dst.nbytes() >= kStreamingBytes;
+  const Tiling tiling(dst, src, streaming);
+  const int64_t pieces = bytes < kThreadedBytes ? 1 : bytes / kBytesPerPiece;
+  parallel_for(0, tiling.count(), tiling.count() / pieces, [&](int64_t begin, int64_t end) {
+    TileCopier copier(dst.dtype(), src.dtype(), streaming);
+    for (int64_t index = begin; index < end; ++index) copier.copy(tiling[index]);
   });
 }
 

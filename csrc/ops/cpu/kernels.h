@@ -8,8 +8,6 @@
 
 namespace opwright::cpu {
 
-inline constexpr int64_t kCacheLine = 64;
-
 // Casts `count` contiguous elements.
 using CastRow = void (*)(void* to, const void* from, int64_t count);
 
@@ -31,16 +29,25 @@ struct Plane {
   Plane transposed() const { return {data, row_step, column_step}; }
 };
 
-// Moves elements of one size, unchanged, between planes with any steps.
-using Move = void (*)(const Plane& to, const Plane& from, int64_t rows, int64_t columns);
-
-// memcpy that writes whole cache lines straight to memory, without first reading them. Other
-// threads see them only after `finish_streaming`.
-using Stream = void (*)(char* to, const char* from, int64_t bytes);
+struct Kernels {
+  // Has no steps where the dtypes are equal, or either cannot be cast.
+  Cast (*find_cast)(ScalarType to, ScalarType from);
+  // Moves elements of `size` bytes, unchanged, between planes with any steps.
+  void (*move)(int64_t size, const Plane& to, const Plane& from, int64_t rows, int64_t columns);
+  // A memcpy that writes whole cache lines straight to memory, without first reading them. They
+  // reach other threads only after a store fence.
+  void (*stream)(char* to, const char* from, int64_t bytes);
+};
 
 OPWRIGHT_DECLARE_PER_ISA(Cast find_cast(ScalarType to, ScalarType from))
-OPWRIGHT_DECLARE_PER_ISA(Move find_move(int64_t element_size))
+OPWRIGHT_DECLARE_PER_ISA(void move(int64_t size, const Plane& to, const Plane& from, int64_t rows,
+                                   int64_t columns))
 OPWRIGHT_DECLARE_PER_ISA(void stream(char* to, const char* from, int64_t bytes))
-OPWRIGHT_DECLARE_PER_ISA(void finish_streaming())
+
+inline const Kernels& active_kernels() {
+  static const Kernels kernels{OPWRIGHT_FOR_ACTIVE_ISA(find_cast), OPWRIGHT_FOR_ACTIVE_ISA(move),
+                               OPWRIGHT_FOR_ACTIVE_ISA(stream)};
+  return kernels;
+}
 
 }  // namespace opwright::cpu

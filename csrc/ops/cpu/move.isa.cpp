@@ -5,12 +5,10 @@
 #include "opwright/ops/cpu/kernels.h"
 #include "opwright/ops/cpu/transpose_block.h"
 
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
-
 namespace opwright::cpu::OPWRIGHT_ISA {
 namespace {
+
+using Register = Vector<char, kLanes * kLaneBytes>;
 
 // Stands for complex128.
 struct Wide {
@@ -20,12 +18,9 @@ struct Wide {
 template <class T>
 constexpr int64_t kSize = sizeof(T);
 
-// Through memcpy, because T only has the size of the real type: complex64 is less aligned.
 template <class T>
 void move_element(char* to, const char* from) {
-  T element;
-  std::memcpy(&element, from, sizeof(T));
-  std::memcpy(to, &element, sizeof(T));
+  write(to, read<T>(from));
 }
 
 // The compiler vectorises these two, as it knows the steps.
@@ -55,8 +50,6 @@ void move_row(const Plane& to, const Plane& from, int64_t count) {
         return gather<T, -1>(to.data, from.data, count);
       case 0:
         return gather<T, 0>(to.data, from.data, count);
-      case kSize<T>:
-        return void(std::memcpy(to.data, from.data, count * sizeof(T)));
       case 2 * kSize<T>:
         return gather<T, 2>(to.data, from.data, count);
       case 3 * kSize<T>:
@@ -77,6 +70,30 @@ void move_row(const Plane& to, const Plane& from, int64_t count) {
 template <class T>
 void move_rows(const Plane& to, const Plane& from, int64_t rows, int64_t columns) {
   for (int64_t row = 0; row < rows; ++row) move_row<T>(to.from(row, 0), from.from(row, 0), columns);
+}
+
+// Contiguous rows of at least one Piece. A short row is over before memcpy has chosen its method,
+// or the hardware has begun to prefetch.
+template <class Piece>
+void move_runs(Plane to, Plane from, int64_t rows, int64_t bytes) {
+  constexpr int64_t kLongRun = 2048;
+  constexpr int64_t kRowsAhead = 8;
+  const int64_t last = bytes - kSize<Piece>;
+  for (int64_t row = 0; row < rows; ++row) {
+    char* target = to.from(row, 0).data;
+    const char* source = from.from(row, 0).data;
+    if (bytes >= kLongRun) {
+      std::memcpy(target, source, bytes);
+      continue;
+    }
+    const auto misalignment =
+        static_cast<int64_t>(reinterpret_cast<uintptr_t>(source) + kRowsAhead * from.row_step) &
+        (kCacheLine - 1);
+    prefetch(source, kRowsAhead * from.row_step - misalignment, bytes + misalignment);
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < last; i += kSize<Piece>) move_element<Piece>(target + i, source + i);
+    move_element<Piece>(target + last, source + last);
+  }
 }
 
 // The last block in each direction is moved back to end at the edge, and repeats some elements.
@@ -111,7 +128,7 @@ bool try_transpose(const Plane& to, const Plane& from, int64_t rows, int64_t col
 }
 
 template <class T>
-void move(const Plane& to, const Plane& from, int64_t rows, int64_t columns) {
+void move_plane(const Plane& to, const Plane& from, int64_t rows, int64_t columns) {
   if constexpr (sizeof(T) < kLaneBytes) {
     if (try_transpose<T>(to, from, rows, columns)) return;
   }
@@ -126,10 +143,16 @@ void move(const Plane& to, const Plane& from, int64_t rows, int64_t columns) {
 
 }  // namespace
 
-Move find_move(int64_t element_size) {
-  constexpr Move kMoves[] = {move<uint8_t>, move<uint16_t>, move<uint32_t>, move<uint64_t>,
-                             move<Wide>};
-  return kMoves[__builtin_ctzll(element_size)];
+void move(int64_t size, const Plane& to, const Plane& from, int64_t rows, int64_t columns) {
+  if (to.column_step == size && from.column_step == size) {
+    const int64_t bytes = columns * size;
+    if (bytes >= kSize<Register>) return move_runs<Register>(to, from, rows, bytes);
+    if (bytes >= kSize<uint64_t>) return move_runs<uint64_t>(to, from, rows, bytes);
+  }
+  static constexpr decltype(&move_plane<Wide>) kBySize[] = {
+      move_plane<uint8_t>, move_plane<uint16_t>, move_plane<uint32_t>, move_plane<uint64_t>,
+      move_plane<Wide>};
+  kBySize[__builtin_ctzll(size)](to, from, rows, columns);
 }
 
 void stream(char* to, const char* from, int64_t bytes) {
@@ -139,22 +162,16 @@ void stream(char* to, const char* from, int64_t bytes) {
   if (done > bytes) done = 0;
   if (done > 0) std::memcpy(to, from, done);
   for (; done + kCacheLine <= bytes; done += kCacheLine) {
-    for (int64_t i = done; i < done + kCacheLine; i += kLanes * kLaneBytes) {
+    for (int64_t i = done; i < done + kCacheLine; i += kSize<Register>) {
 #ifdef __AVX2__
-      _mm256_stream_si256((__m256i*)(to + i), _mm256_loadu_si256((const __m256i*)(from + i)));
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + i), read<__m256i>(from + i));
 #else
-      _mm_stream_si128((__m128i*)(to + i), _mm_loadu_si128((const __m128i*)(from + i)));
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i), read<__m128i>(from + i));
 #endif
     }
   }
 #endif
   if (done < bytes) std::memcpy(to + done, from + done, bytes - done);
-}
-
-void finish_streaming() {
-#ifdef __x86_64__
-  _mm_sfence();
-#endif
 }
 
 }  // namespace opwright::cpu::OPWRIGHT_ISA

@@ -4,15 +4,13 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <utility>
 
-#include "opwright/core/numeric/convert_row.h"
-#include "opwright/ops/cpu/kernels.h"
+#include "opwright/core/numeric/vector.h"
 
 namespace opwright::cpu::OPWRIGHT_ISA {
 
-using opwright::OPWRIGHT_ISA::Vector;
+using namespace opwright::OPWRIGHT_ISA;
 
 inline constexpr int kLaneBytes = 16;
 // AVX-512 would add rows to read at once, and so cache conflicts, to a loop that waits on memory.
@@ -34,7 +32,8 @@ class TransposeBlock {
                                          int64_t column_step) {
     Row rows[kRows];
 #pragma GCC unroll 16
-    for (int i = 0; i < kRows; ++i) rows[i] = read(from + i * column_step, kRows * column_step);
+    for (int i = 0; i < kRows; ++i)
+      rows[i] = read_lanes(from + i * column_step, kRows * column_step);
 #pragma GCC unroll 4
     for (int distance = kRows / 2; distance > 0; distance /= 2) {
 #pragma GCC unroll 16
@@ -43,23 +42,21 @@ class TransposeBlock {
       }
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < kRows; ++i) std::memcpy(to + i * row_step, &rows[i], sizeof(Row));
+    for (int i = 0; i < kRows; ++i) write(to + i * row_step, rows[i]);
   }
 
  private:
   using Row = Vector<T, kColumns>;
   static constexpr auto kIndices = std::make_integer_sequence<int, kColumns>();
 
-  static Row read(const char* from, [[maybe_unused]] int64_t lane_step) {
+  static Row read_lanes(const char* from, [[maybe_unused]] int64_t lane_step) {
 #ifdef __AVX2__
     if constexpr (Lanes == 2) {
       return Row(_mm256_loadu2_m128i(reinterpret_cast<const __m128i_u*>(from + lane_step),
                                      reinterpret_cast<const __m128i_u*>(from)));
     }
 #endif
-    Row row;
-    std::memcpy(&row, from, sizeof(Row));
-    return row;
+    return read<Row>(from);
   }
 
   // Where element `i` of the zipped lower halves of two rows' lanes comes from.

@@ -56,6 +56,7 @@ TensorBase with_new_memory(TensorBase tensor, const Allocate& allocate) {
   if (long_work && detail::long_work_hook != nullptr) detail::long_work_hook();
   impl.storage = allocate(nbytes);
   impl.data = static_cast<char*>(impl.storage.memory().data);
+  if (const auto hook = detail::new_memory_hook.load(std::memory_order_relaxed)) hook(tensor);
   return tensor;
 }
 

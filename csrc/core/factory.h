@@ -1,6 +1,7 @@
 // Making strided tensors: over new memory, over someone else's, or over another tensor's.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 
@@ -32,6 +33,9 @@ namespace detail {
 // Called before an allocation that is large or off the CPU, a sign that long work follows. The
 // Python bindings release the GIL here, so calls that turn out to be short never pay for that.
 inline void (*long_work_hook)() = nullptr;
+
+// Called with each tensor over new memory, so that tests can tell what a kernel left unwritten.
+inline std::atomic<void (*)(const TensorBase&)> new_memory_hook = nullptr;
 }  // namespace detail
 
 namespace scratch {

@@ -10,6 +10,7 @@ from .tokens import Tokens
 from .values import argument_named, as_pairs, as_text
 
 _FORMS = {form.value: form for form in Form}
+_DTYPE_SOURCES = ("ScalarType", "Tensor")
 
 
 def read_accepts(node: Node, signature: Signature, diagnostics: Diagnostics) -> tuple[Accepts, ...]:
@@ -43,6 +44,3 @@ def _read_form(tokens: Tokens, argument: Argument, signature: Signature) -> Acce
     sources = tokens.separated(dtype_source, ")") if has_sources else []
     tokens.expect_end()
     return Accepts(argument.name, form, tuple(sources))
-
-
-_DTYPE_SOURCES = ("ScalarType", "Tensor")

@@ -94,7 +94,8 @@ def _deprecation_changes(old: Operator, new: Operator, renames: dict[str, str]) 
         meant = renames.get(keyword.use, keyword.use)
         if renames.get(keyword.name, keyword.name) != meant:
             yield Change(True, f"deprecated keyword '{keyword.name}' no longer means '{meant}'")
-    known = {each.name for each in (*old.deprecated_kwargs, *old.signature.arguments)}
+    known = {each.name for each in old.deprecated_kwargs}
+    known |= {each.name for each in old.signature.arguments}
     for keyword in new.deprecated_kwargs:
         if keyword.name not in known:
             yield Change(False, f"deprecated keyword '{keyword.name}' added")

@@ -1,4 +1,4 @@
-"""Compares two contracts. A change that cannot be shown to accept every old call counts as a break."""
+"""Compares two contracts. A change not shown to accept every old call counts as a break."""
 
 from __future__ import annotations
 
@@ -94,8 +94,7 @@ def _spec_changes(name: str, before: _View, after: _View) -> Iterator[Change]:
         if is_result:
             old_demands, new_demands = old_demands & {"cpu"}, new_demands & {"cpu"}
         if (old_shapes, old_demands) != (new_shapes, new_demands):
-            any_shape = ". . . ]" in new_shapes and len(after.specs) == 1
-            relaxed = (any_shape or old_shapes <= new_shapes) and new_demands <= old_demands
+            relaxed = old_shapes <= new_shapes and new_demands <= old_demands
             breaks = is_result or not relaxed
             yield Change(breaks, f"'{name}' changed from '{old.text}' to '{new.text}'")
     elif new:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .constants import CODES, DEVICE_TYPES, PYTORCH_NAMES, constant_named
 from .diagnostics import ReadError, did_you_mean
-from .limits import MAX_DEPTH
+from .limits import MAX_DEPTH, TOO_DEEP
 from .literals import is_number, is_string, read_number, read_string, spell
 from .signature import BaseType, Default, Kind, ListType, OptionalType, Type, without_optional
 from .source import Location
@@ -43,9 +43,7 @@ def read_literal(tokens: Tokens, depth: int = 0) -> Literal:
     first = tokens.index
     if tokens.word == "[":
         if depth == MAX_DEPTH:
-            raise ReadError(
-                tokens.here(), f"nesting is deeper than the limit of {MAX_DEPTH} levels"
-            )
+            raise ReadError(tokens.here(), TOO_DEEP)
         tokens.take()
         items = tokens.separated(lambda: read_literal(tokens, depth + 1), "]")
         return Literal(tokens.written(first), tokens.since(first), items)
@@ -92,10 +90,10 @@ def _list(literal: Literal, type_: ListType, optional: bool) -> Default:
         return Default((item.value,) * type_.size, item.text)
     items = [_single(each, element) for each in literal.items]
     values = tuple(item.value for item in items)
-    if optional and type_.size is not None:
-        # PyTorch reads only the one-element form for this type.
+    if optional:
+        # PyTorch reads an optional list's default only as one value, repeated to a fixed size.
         if len(items) != type_.size or len(set(items)) != 1:
-            raise _MismatchError(literal, f"give one value, or use the type '{element}[]?'")
+            raise _MismatchError(literal, "an optional list defaults to None; or drop the '?'")
         return Default(values, items[0].text)
     return Default(values, f"[{', '.join(item.text for item in items)}]")
 

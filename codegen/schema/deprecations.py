@@ -12,6 +12,8 @@ from .signature_parser import has_known_types, parse_signature
 from .source import Text
 from .values import argument_named, as_list, as_name, as_pairs, as_text
 
+_RELEASE = re.compile(r"[0-9]{1,9}(\.[0-9]{1,9})*")
+
 
 def read_deprecated_kwargs(
     node: Node, signature: Signature, diagnostics: Diagnostics, version: str | None
@@ -74,15 +76,9 @@ def _deprecation(
     if isinstance(node, Text):
         return node, None, None
     keys = (main_key, "since", "remove_in")
-    fields: dict[str, Text] = {}
-    errors = diagnostics.error_count
-    for key, value in as_pairs(node, "a deprecation's long form"):
-        with diagnostics:
-            if key.value not in keys:
-                hint = choose_from(key.value, keys)
-                raise ReadError(key.location, f"unknown key '{key.value}' in a deprecation", hint)
-            fields[key.value] = _field(key.value, value, is_version=key.value != main_key)
-    since, remove_in = fields.get("since"), fields.get("remove_in")
+    pairs = as_pairs(node, "a deprecation's long form")
+    values = {key.value: value for key, value in pairs}
+    since, remove_in = (_version(values.get(key), key, diagnostics) for key in keys[1:])
     if remove_in and since and _release(since.value) >= _release(remove_in.value):
         message = f"'remove_in' ({remove_in.value}) must be later than 'since' ({since.value})"
         diagnostics.error(remove_in.location, message)
@@ -92,22 +88,27 @@ def _deprecation(
             f"and the project's version is {version}"
         )
         diagnostics.error(remove_in.location, message, "remove it, or raise 'remove_in'")
-    if main_key not in fields:
-        hint = "" if diagnostics.error_count > errors else f"add '{main_key}: ...'"
-        raise ReadError(node.location, f"this deprecation has no valid '{main_key}'", hint)
-    return fields[main_key], since.value if since else None, remove_in.value if remove_in else None
+    for key, _ in pairs:
+        if key.value not in keys:
+            hint = choose_from(key.value, keys)
+            raise ReadError(key.location, f"unknown key '{key.value}' in a deprecation", hint)
+    if main_key not in values:
+        raise ReadError(node.location, f"this deprecation has no '{main_key}'")
+    main = as_text(values[main_key], f"'{main_key}'")
+    return main, since.value if since else None, remove_in.value if remove_in else None
 
 
-def _field(key: str, node: Node, is_version: bool) -> Text:
-    text = as_text(node, f"'{key}'")
-    if is_version and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})*", text.value):
-        raise ReadError(text.location, f"'{key}' must be a version such as 1.2, not '{text.value}'")
-    return text
+def _version(node: Node | None, key: str, diagnostics: Diagnostics) -> Text | None:
+    if isinstance(node, Text) and _RELEASE.fullmatch(node.value):
+        return node
+    if node:
+        diagnostics.error(node.location, f"'{key}' must be a version, such as 1.2")
+    return None
 
 
 def _release(version: str) -> list[int]:
     """A version's leading numbers, so that 2, 2.0.0 and 2.0rc1 are all equal."""
-    match = re.search(r"[0-9]{1,9}(\.[0-9]{1,9})*", version)
+    match = _RELEASE.search(version)
     numbers = [int(part) for part in match[0].split(".")] if match else []
     while numbers and numbers[-1] == 0:
         numbers.pop()

@@ -31,8 +31,7 @@ def read_dispatch(node: Node, diagnostics: Diagnostics) -> tuple[Kernel, ...]:
         for word, location in as_words(keys, "'dispatch'"):
             key = _SYNONYMS.get(word, word)
             if key not in _KEYS:
-                hint = did_you_mean(key, (*DISPATCH_KEYS, *COMPOSITE_KEYS))
-                hint = hint or did_you_mean(key, _KEYS) or "expected a key such as CPU or CUDA"
+                hint = did_you_mean(key, _KEYS) or "expected a key such as CPU or CUDA"
                 diagnostics.error(location, f"unknown dispatch key '{key}'", hint)
             elif key in kernels:
                 hint = f"it already has the kernel '{kernels[key].name}'"

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import yaml
 
 from .diagnostics import Diagnostics, ReadError
-from .limits import MAX_DEPTH, MAX_NODES
+from .limits import MAX_DEPTH, MAX_NODES, TOO_DEEP
 from .source import Source, Span, Text
 
 _PLAIN_TAGS = {
@@ -53,6 +53,9 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> ReadError:
     unfinished = "end of stream" in problem or "expected ':'" in problem
     mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
     index = min(mark.index, len(source.text)) if mark else 0
+    if "nesting depth" in problem:
+        # libyaml looks ahead, and so may reach its own, higher limit first.
+        return ReadError(Span(source, index, index).location, TOO_DEEP)
     hint = _QUOTE_IT if problem.startswith("mapping values") else ""
     if source.text[index : index + 1] == "\t":
         hint = "YAML is indented with spaces, not tabs"
@@ -154,7 +157,7 @@ class _Composer:
         if depth > self.deepest:
             self.deepest = depth
             if depth > MAX_DEPTH:
-                raise self.fault(event, f"nesting is deeper than the limit of {MAX_DEPTH} levels")
+                raise self.fault(event, TOO_DEEP)
 
     def too_many(self, event: Any) -> ReadError:
         limit = f"{MAX_NODES // 10**6} million nodes"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .diagnostics import ReadError, choose_from
 from .expression import Binary, Builtin, Constant, Expression, ListOf, Unary
-from .limits import MAX_DEPTH, MAX_OPERATIONS
+from .limits import MAX_DEPTH, MAX_OPERATIONS, TOO_DEEP
 from .literals import is_number, is_string, read_number, read_string
 from .source import Location
 from .tokens import Tokens
@@ -67,9 +67,7 @@ class ExpressionParser:
             self.operations = 0
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise ReadError(
-                tokens.here(), f"nesting is deeper than the limit of {MAX_DEPTH} levels"
-            )
+            raise ReadError(tokens.here(), TOO_DEEP)
         first = tokens.index
         left = self.unary(precedence)
         while (found := _PRECEDENCE.get(tokens.word, 0)) >= precedence:

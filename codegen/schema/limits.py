@@ -10,3 +10,5 @@ MAX_OPERATIONS = 64
 MAX_DIMENSIONS = 64
 MAX_ALTERNATIVES = 16
 MAX_DTYPE_COMBINATIONS = 1024
+
+TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH} levels"

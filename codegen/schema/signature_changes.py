@@ -34,7 +34,7 @@ def signature_changes(old: Signature, new: Signature, renames: dict[str, str]) -
             yield Change(True, f"argument '{before.name}' removed")
             continue
         if before.name != after.name:
-            kept = renames.get(before.name) == after.name or python_name(before.name) == after.name
+            kept = after.name == renames.get(before.name) or python_name(after.name) == before.name
             note = "" if kept else ", with no 'deprecated_kwargs' for the old name"
             yield Change(not kept, f"argument '{before.name}' renamed to '{after.name}'{note}")
         changes = (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .defaults import read_literal, typed_default
 from .diagnostics import Diagnostics, ReadError, did_you_mean
-from .limits import MAX_ARGUMENTS, MAX_DEPTH, MAX_LIST_SIZE
+from .limits import MAX_ARGUMENTS, MAX_DEPTH, MAX_LIST_SIZE, TOO_DEEP
 from .literals import is_number, read_number
 from .signature import (
     Alias,
@@ -22,7 +22,7 @@ from .signature import (
     base_of,
     python_name,
 )
-from .source import Text
+from .source import Location, Text
 from .tokens import Tokens
 
 _KINDS = {kind.value: kind for kind in Kind} | {
@@ -73,6 +73,7 @@ class _Parser:
         self.diagnostics = diagnostics
         self.keyword_only = False
         self.after_default = False
+        self.argument_count = 0
 
     def signature(self, returns: tuple[Return, ...] | None) -> Signature:
         tokens = self.tokens
@@ -101,12 +102,16 @@ class _Parser:
             return None
         type_ = self.type()
         location = tokens.here()
+        self.argument_count += 1
+        if self.argument_count > MAX_ARGUMENTS:
+            raise _too_many(location, "argument")
         name = tokens.name("an argument name after its type")
         default = None
         if tokens.accept("="):
             self.after_default = True
             default = self.default(type_, name)
-        elif self.after_default and not self.keyword_only:
+        elif self.after_default and not self.keyword_only and not isinstance(type_, ListType):
+            # PyTorch makes the same exception for lists.
             message = f"argument '{name}' has no default, but follows one that has"
             self.diagnostics.error(location, message, "give it one, or put '*' before it")
         return Argument(name, type_, default, self.keyword_only, location)
@@ -127,6 +132,8 @@ class _Parser:
             tokens.take()
             return (), True
         returns = tokens.separated(self.result, ")") if bracketed else [self.result()]
+        if len(returns) > MAX_ARGUMENTS:
+            raise _too_many(returns[MAX_ARGUMENTS].location, "return")
         self.check_names(returns, "return")
         return tuple(returns), False
 
@@ -139,9 +146,6 @@ class _Parser:
         return Return(self.tokens.name("a name"), type_, location)
 
     def check_names(self, items: Sequence[Argument | Return], what: str) -> None:
-        if len(items) > MAX_ARGUMENTS:
-            message = f"there are more {what}s than the limit of {MAX_ARGUMENTS}"
-            raise ReadError(items[MAX_ARGUMENTS].location, message)
         seen: dict[str, str] = {}
         for item in items:
             if not (name := item.name):
@@ -169,7 +173,7 @@ class _Parser:
                 type_ = self.list_of(type_)
             else:
                 return type_
-        raise ReadError(tokens.here(), f"nesting is deeper than the limit of {MAX_DEPTH} levels")
+        raise ReadError(tokens.here(), TOO_DEEP)
 
     def list_of(self, element: Type) -> ListType:
         tokens = self.tokens
@@ -238,6 +242,10 @@ class _Parser:
             if not tokens.word:
                 raise tokens.unexpected("a closing bracket")
             depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(tokens.take(), 0)
+
+
+def _too_many(location: Location, what: str) -> ReadError:
+    return ReadError(location, f"there are more {what}s than the limit of {MAX_ARGUMENTS}")
 
 
 def _has_size(type_: Type) -> bool:

@@ -1,0 +1,51 @@
+"""`opwright import`."""
+
+import json
+from pathlib import Path
+
+import pytest
+import torch
+
+from tests.schema.reading import CORPUS, needs_corpus
+
+LINES = [
+    "f( Tensor! out,Tensor!? bias , int n = 1 )->()",
+    """ns::g.x(str a=": #", str b='"\\'\\\\', str c="é  \u2028\x85") -> None""",
+    "f.other(Tensor(a -> *) x) -> Tensor(a)[]",
+    "ns::f(int n) -> ()",
+]
+
+
+def imported_schemas(opwright, path, status=0):
+    Path("out.yaml").write_text(opwright("import", path, status=status).stdout, encoding="utf-8")
+    return [each["schema"] for each in json.loads(opwright("export", "out.yaml").stdout)["operators"]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\n\n# note\n  ")]
+)
+def test_the_printed_yaml_declares_the_same_operators(opwright, encoding, newline):
+    Path("defs.txt").write_bytes(newline.join(LINES).encode(encoding))
+    parse = torch._C.parse_schema
+    assert list(map(parse, imported_schemas(opwright, "defs.txt"))) == list(map(parse, LINES))
+
+
+def test_a_bad_line_is_reported_and_the_rest_are_printed(opwright):
+    lines = [b"f() -> ()", b"g(Dict(str, int) d) -> ()", b"f(int n) -> ()", b"h(str s='\xe9') -> ()"]
+    Path("defs.txt").write_bytes(b"\n".join([*lines, b"f()->()"]))
+    result = opwright("import", "defs.txt", status=1)
+    assert result.stdout == "- func: f() -> ()\n"
+    assert [line for line in result.stderr.splitlines() if line.startswith("defs")] == [
+        "defs.txt:2:3: error: unsupported type 'Dict(str, int)'",
+        "defs.txt:3:1: error: duplicate overload 'f'",
+        "defs.txt:4:10: error: invalid UTF-8",
+        "defs.txt:5:1: warning: 'f' is repeated, and printed once",
+    ]
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    ("name", "count", "status"), [("fbgemm", 325, 1), ("xformers", 21, 0), ("torchao", 36, 0)]
+)
+def test_real_libraries_import_as_valid_schemas(opwright, name, count, status):
+    assert len(imported_schemas(opwright, CORPUS / f"{name}.txt", status)) == count

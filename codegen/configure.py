@@ -39,14 +39,15 @@ def _configure(options: argparse.Namespace) -> int:
     if not in_place:
         _link_authors_files(_package_dir(project), package_dir)
 
-    sources = [name for name in files if name.endswith((".cpp", ".cu"))]
+    # The other C++ files are parts, which these units include.
+    units = [generated / "units" / name for name in _under("units/", files)]
     plan: dict[str, Iterable[object]] = {
         "root": [root.absolute()],
         "package": [project.package],
         "package_dir": [package_dir],
         "generated": [generated],
-        "module_sources": [generated / name for name in sources if name.startswith("python/")],
-        "operator_sources": [generated / n for n in sources if not n.startswith("python/")],
+        "module_sources": [unit for unit in units if unit.name.startswith("python_")],
+        "operator_sources": [unit for unit in units if not unit.name.startswith("python_")],
         "cuda_architectures": project.cuda_architectures,
         "inputs": _inputs(project),
     }

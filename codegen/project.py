@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from .errors import InputError, fault
 
-_SETTINGS = ("package", "schemas", "cuda_architectures", "missing_kernels")
+_SETTINGS = ("package", "schemas", "cuda_architectures", "missing_kernels", "torch")
 _ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")
 
 
@@ -26,6 +26,7 @@ class Project:
     version: str | None = None
     cuda_architectures: tuple[str, ...] = ()
     missing_kernels: Literal["error", "raise"] = "error"
+    torch: bool = True
 
     def with_schemas(self, schemas: Iterable[Path | str]) -> "Project":
         """Return the project with the schemas given on a command line, if there are any."""
@@ -51,6 +52,7 @@ def load_project(root: Path | None = None, name: str | None = None) -> Project:
         version=str(metadata["version"]) if "version" in metadata else None,
         cuda_architectures=tuple(map(str, settings.get("cuda_architectures", []))),
         missing_kernels=settings.get("missing_kernels", "error"),
+        torch=settings.get("torch", True),
     )
 
 
@@ -114,6 +116,8 @@ def _expectation_missed(key: str, value: object) -> str | None:
     if key == "cuda_architectures":
         valid = items and all(_ARCHITECTURE.fullmatch(str(item)) for item in items)
         return None if valid else "a list such as [80, '90a']"
+    if key == "torch":
+        return None if isinstance(value, bool) else "true or false"
     return None if value in ("error", "raise") else "'error' or 'raise'"
 
 

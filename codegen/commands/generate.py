@@ -15,7 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: the project's generated/")
     parser.add_argument("--package", type=_package, metavar="NAME", help="default: the project's")
     parser.add_argument(
-        "--only", type=_names, action="extend", metavar="OP,...", help="generate these operators"
+        "--only",
+        type=_names,
+        action="extend",
+        default=[],
+        metavar="OP,...",
+        help="generate these operators",
     )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--check", action="store_true", help="write nothing; fail if anything would")

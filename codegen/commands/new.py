@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..emit.render import render
 from ..errors import fault
-from ..lowering.names import cpp_name
+from ..lowering.names import namespace_name
 from ..project import package_name_fault
 from ..requirement import own_requirement, requirement_from
 
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     context = {
         "name": name,
         "package": package,
-        "namespace": cpp_name(package),
+        "namespace": namespace_name(package),
         "requirement": json.dumps(requirement, ensure_ascii=False),  # Also a TOML string.
     }
     for pattern, template in _FILES.items():

@@ -14,10 +14,9 @@ if TYPE_CHECKING:
     from . import testing as testing
     from ._C import *  # noqa: F403
 else:
-    _SUBMODULES = ("cuda", "onnx", "testing")
 
     def __getattr__(name):
-        if name in ("codegen", *_SUBMODULES):
+        if name in ("_C", "codegen", "cuda", "onnx", "testing"):
             return _import(name)
         if name == "__all__" or not name.startswith("__"):
             _load_extension()
@@ -26,28 +25,41 @@ else:
         return globals()[name]
 
     def __dir__():
-        _load_extension()
+        if _is_built():
+            _load_extension()
         return list(globals())
 
     def _import(name):
         return __import__(f"{__name__}.{name}", fromlist=["__name__"])
 
-    def _load_extension():
+    def _is_built():
         try:
-            extension = _import("_C")
-        except ModuleNotFoundError as error:
+            _import("_C")
+        except ModuleNotFoundError:
+            return False
+        return True
+
+    def _load_extension():
+        if not _is_built():
             raise ImportError(
                 "opwright's extension is not built: run `opwright build` in its checkout, "
                 "or install it again without OPWRIGHT_EXTENSION=0"
-            ) from error
-        names = {name: value for name, value in vars(extension).items() if name[:2] != "__"}
+            )
+        names = {name: value for name, value in vars(_import("_C")).items() if name[:2] != "__"}
         globals().update(names, __all__=[name for name in names if name[0] != "_"])
         # CPython does not specialise attribute look-ups on a module that has a `__getattr__`.
         globals().pop("__getattr__", None)
         globals().pop("__dir__", None)
-        for name in _SUBMODULES:
-            if _os.path.exists(_os.path.join(_HERE, name + ".py")):
-                _import(name)
+        _import("cuda")
+        for name in ("onnx", "testing"):
+            globals().setdefault(name, _placeholder(name))
+
+    def _placeholder(name):
+        """Stand for a submodule until it is used. Importing it puts the real one here."""
+        module = type(_os)(f"{__name__}.{name}")
+        module.__getattr__ = lambda attribute: getattr(_import(name), attribute)
+        module.__dir__ = lambda: dir(_import(name))
+        return module
 
     # An installed package holds the generator; a checkout keeps it at its root.
     _HERE = _os.path.dirname(_os.path.realpath(__file__))

@@ -51,8 +51,8 @@ def test_wheel_holds_the_package_alone_and_requires_nothing(tutorial):
     with zipfile.ZipFile(path) as wheel:
         names = {name for name in wheel.namelist() if ".dist-info" not in name}
         metadata = wheel.read("mylib-0.1.0.dist-info/METADATA").decode()
-    expected = {"__init__.py", "_C.abi3.so", "_C.pyi", "py.typed"}
-    assert names - {"mylib/torch.py"} == {f"mylib/{name}" for name in expected}
+    expected = {"__init__.py", "_C.abi3.so", "_C.pyi", "_operators.py", "py.typed", "torch"}
+    assert {"/".join(name.split("/")[:2]) for name in names} == {f"mylib/{n}" for n in expected}
     assert all("extra ==" in line for line in metadata.splitlines() if "Requires-Dist" in line)
 
 

@@ -86,16 +86,20 @@ def _list(literal: Literal, type_: ListType, optional: bool) -> Default:
     if literal.items is None:
         if type_.size is None:
             raise _MismatchError(literal, f"expected a list, such as [{literal.word}]")
-        item = _single(literal, element)
-        return Default((item.value,) * type_.size, item.text)
+        return _repeated(_single(literal, element), type_.size)
     items = [_single(each, element) for each in literal.items]
-    values = tuple(item.value for item in items)
     if optional:
         # PyTorch reads an optional list's default only as one value, repeated to a fixed size.
         if len(items) != type_.size or len(set(items)) != 1:
             raise _MismatchError(literal, "an optional list defaults to None; or drop the '?'")
-        return Default(values, items[0].text)
+        return _repeated(items[0], len(items))
+    values = tuple(item.value for item in items)
     return Default(values, f"[{', '.join(item.text for item in items)}]")
+
+
+def _repeated(item: Default, size: int) -> Default:
+    # PyTorch reads no name here.
+    return Default((item.value,) * size, str(PYTORCH_NAMES.get(item.text, item.text)))
 
 
 def _single(literal: Literal, type_: BaseType) -> Default:

@@ -78,7 +78,8 @@ class _Parser:
     def signature(self, returns: tuple[Return, ...] | None) -> Signature:
         tokens = self.tokens
         namespace, name, overload = "", tokens.name("an operator name"), ""
-        if tokens.accept("::"):
+        if tokens.accept(":"):
+            tokens.expect(":")
             namespace, name = name, tokens.name("an operator name")
         if tokens.accept("."):
             if tokens.word == "default" or tokens.word.startswith("__"):
@@ -217,8 +218,9 @@ class _Parser:
             raise tokens.unexpected("a type")
         if word != "(":
             tokens.take()
-        while tokens.word in (".", "::"):
+        while tokens.word in (".", ":"):
             tokens.take()
+            tokens.accept(":")
             tokens.name("a type")
         if word == "(" or word in _UNSUPPORTED or word in _OTHER_LANGUAGES:
             self.skip_brackets()

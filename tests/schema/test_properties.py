@@ -36,7 +36,7 @@ def random_type(rng):
     defaults = list(DEFAULTS[base]) if suffix in ("", "?") else []
     if base in ("int", "SymInt", "float", "bool"):
         if suffix in ("[2]", "[3]?"):
-            defaults += DEFAULTS[base]
+            defaults += [each for each in DEFAULTS[base] if each != "Mean"]
         if suffix in ("[]", "[2]"):
             defaults.append(f"[{' , '.join(rng.choices(DEFAULTS[base], k=rng.randrange(4)))}]")
     alias = rng.choice(ALIASES) if base == "Tensor" else ""

@@ -1,0 +1,98 @@
+"""`check` and `generate` on PyTorch's own schema file, beside torchgen, a whole process each."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from .harness import Sample, Table, duration, process, race
+
+_OPWRIGHT = (sys.executable, "-m", "codegen")
+_TORCHGEN_PARSE = "import sys, torchgen.gen as gen; gen.parse_native_yaml(*sys.argv[1:])"
+_COLUMNS = ("", "Opwright", "torchgen", "ratio")
+
+
+def run() -> list[Table]:
+    torchgen = find_spec("torchgen")
+    assert torchgen and torchgen.origin, "this benchmark needs PyTorch"
+    aten = Path(torchgen.origin).parent / "packaged" / "ATen"
+    schema = aten / "native" / "native_functions.yaml"
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [_check(schema), *_generate(schema, aten, Path(folder) / "out")]
+        return [Table("PyTorch's schema file", _COLUMNS, rows), _scaling(schema, Path(folder))]
+
+
+def _check(schema: Path) -> tuple[str, ...]:
+    tags = schema.with_name("tags.yaml")
+    ours = process(*_OPWRIGHT, "check", str(schema))
+    theirs = process(sys.executable, "-c", _TORCHGEN_PARSE, str(schema), str(tags))
+    return _row("check", *race({"ours": ours, "theirs": theirs}).values())
+
+
+def _generate(schema: Path, aten: Path, out: Path) -> list[tuple[str, ...]]:
+    ours = _generate_command(schema, out)
+    theirs = (sys.executable, "-m", "torchgen.gen", "-s", str(aten), "-d", str(out))
+    theirs += ("--aoti-install-dir", str(out), "--per-operator-headers")
+    peaks: dict[str, int] = {}
+    samples = {"ours": ours, "theirs": theirs}
+    times = race({k: _from_nothing(each, out, peaks, k) for k, each in samples.items()}, rounds=2)
+    memory = [f"{peak / 1024:.0f} MB" for peak in peaks.values()]
+    ratio = f"{peaks['ours'] / peaks['theirs']:.2f}"
+    return [_row("generate", *times.values()), ("generate, peak memory", *memory, ratio)]
+
+
+def _scaling(schema: Path, folder: Path) -> Table:
+    large, out = folder / "large.yaml", folder / "out"
+    text = schema.read_text(encoding="utf-8")
+    large.write_text("".join(_renamed(text, f"c{n}") for n in range(10)), encoding="utf-8")
+    sizes = {"1x": schema, "10x": large}
+    commands = {
+        "check": {size: process(*_OPWRIGHT, "check", str(path)) for size, path in sizes.items()},
+        "generate": {
+            size: _from_nothing(_generate_command(path, out), out, {}, size)
+            for size, path in sizes.items()
+        },
+    }
+    rows = []
+    for name, samples in commands.items():
+        times = race(samples, rounds=2)
+        rows.append(_row(name, times["10x"], times["1x"]))
+    return Table("Ten times the entries", ("", "ten copies", "one copy", "ratio"), rows)
+
+
+def _renamed(text: str, prefix: str) -> str:
+    """The same entries, with a prefix on each operator's and kernel's name."""
+
+    def rename(match: re.Match[str]) -> str:
+        names = (re.sub(r"^(__i(?=[lr]shift))?", rf"\1{prefix}", n) for n in match[2].split(", "))
+        return match[1] + ", ".join(names)
+
+    keys = r"- func|  structured_delegate|  autogen|    [A-Z][\w, ]*"
+    return re.sub(rf"(?m)^((?:{keys}): +)([\w.]+(?:, [\w.]+)*)", rename, text)
+
+
+def _generate_command(schema: Path, out: Path) -> tuple[str, ...]:
+    return (*_OPWRIGHT, "generate", str(schema), "--out", str(out), "--package", "aten")
+
+
+def _from_nothing(command: tuple[str, ...], out: Path, peaks: dict[str, int], key: str) -> Sample:
+    """Sample a command that fills `out`, and keep its peak memory in KB under `key`."""
+
+    def sample() -> float:
+        shutil.rmtree(out, ignore_errors=True)
+        start = os.times().elapsed
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as child:
+            _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0, f"{' '.join(command)} failed"
+        peaks[key] = usage.ru_maxrss
+        return os.times().elapsed - start
+
+    return sample
+
+
+def _row(name: str, ours: float, theirs: float) -> tuple[str, ...]:
+    return name, duration(ours), duration(theirs), f"{ours / theirs:.2f}"

@@ -35,6 +35,8 @@ class Storage {
   }
 
   const Memory& memory() const { return memory_; }
+  // Leaves the block for someone else to release.
+  void disown() { memory_.release = nullptr; }
 
  private:
   Memory memory_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "opwright/core/stream.h"
 #include "opwright/core/tensor_base.h"
 #include "opwright/python/ref.h"
 
@@ -13,6 +14,7 @@ enum class ArrayKind : uint8_t {
   None,  // not an array; a NumPy scalar is not one either
   Ours,
   NumPy,
+  MaskedNumPy,  // matches a Tensor parameter, so that its refusal can say why
   Torch,
   DLPack,  // JAX, CuPy, another package's Tensor, or any other producer
 };
@@ -30,6 +32,9 @@ enum class Access : uint8_t {
 // throws an Error whose message follows on from "f(): argument 'x' ", such as "is read-only".
 // It does not look at autograd: ask `torch_need` first.
 TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access);
+
+// The same where no call can be handed to PyTorch, so a tensor that needs its gradient is refused.
+TensorBase borrow_untracked(PyObject* object, ArrayKind kind, Access access);
 
 // As Access::ReadOrCopy for an array. Numbers and nested sequences are built into a new CPU tensor
 // of `dtype`, or of the dtype that PyTorch would infer. Messages follow on in the same way.
@@ -49,15 +54,21 @@ enum class TorchNeed : uint8_t {
 };
 TorchNeed torch_need(PyObject* torch_tensor);
 
-// While it lives, work on `device` goes to the current stream of the framework that `array` is from
-// and, for PyTorch, new tensors there come from its allocator. Make one around any call that has a
-// foreign argument off the CPU, with the GIL held.
+// How borrowing refuses a PyTorch tensor that PyTorch itself can work on: one that is sparse,
+// quantized, on Meta or inside a functorch transform. The call then needs TorchNeed::Dispatch.
+struct NotPlainTorchTensor : Error {
+  using Error::Error;
+};
+
+// While it lives, CUDA work goes to the current stream of the framework that `array` is from, and
+// new tensors come from its allocator, if that is PyTorch or CuPy. Make one, with the GIL held,
+// around any call that has a foreign argument and touches a device.
 class FrameworkScope {
  public:
   FrameworkScope(PyObject* array, ArrayKind kind, Device device);
-  FrameworkScope(const FrameworkScope&) = delete;
-  FrameworkScope& operator=(const FrameworkScope&) = delete;
-  ~FrameworkScope();
+
+ private:
+  ForeignScope scope_;
 };
 
 }  // namespace opwright::python

@@ -32,7 +32,8 @@ auto guarded_status(const Body& body) noexcept -> decltype(body()) {
 
 [[noreturn]] void raise(PyObject* exception_type, const std::string& message);
 
-// Sends core's `warn` to Python's `warnings`, whether or not the caller holds the GIL.
-void install_warning_handler();
+// Adds OutOfMemoryError, which is both a RuntimeError (as PyTorch's is) and a MemoryError, and
+// sends core's `warn` to Python's `warnings`, whether or not its caller holds the GIL.
+void install_error_handling(PyObject* module, const char* package);
 
 }  // namespace opwright::python

@@ -67,12 +67,25 @@ Ref attribute(PyObject* object, const char* name);
 Ref optional_attribute(PyObject* object, const char* name) noexcept;
 // Empty unless the program has imported the module already.
 Ref imported_module(const char* name) noexcept;
+Ref import_module(const char* name);
 
 template <class... Objects>
 Ref call(PyObject* function, Objects... arguments) {
   return own(PyObject_CallFunctionObjArgs(function, arguments..., nullptr));
 }
 Ref call_method(PyObject* object, const char* name);
+
+// Holds the GIL, whether or not this thread had it.
+class AcquireGil {
+ public:
+  AcquireGil() noexcept : state_(PyGILState_Ensure()) {}
+  AcquireGil(const AcquireGil&) = delete;
+  AcquireGil& operator=(const AcquireGil&) = delete;
+  ~AcquireGil() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_;
+};
 
 inline PyObject* as_object(PyTypeObject* type) noexcept {
   return reinterpret_cast<PyObject*>(type);

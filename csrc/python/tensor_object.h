@@ -23,4 +23,7 @@ inline const TensorBase& unwrap(PyObject* tensor) noexcept {
 
 Ref wrap(TensorBase tensor);
 
+// Call before values or memory leave by a route such as "item()", which a trace cannot follow.
+void expose(const TensorBase& tensor, const char* route);
+
 }  // namespace opwright::python

@@ -1,0 +1,30 @@
+// PyTorch's tensors, reached without linking to it.
+#pragma once
+
+#include "opwright/python/arrays.h"
+
+namespace opwright::python::torch {
+
+TensorBase borrow(PyObject* tensor, Access access);
+Ref share_tensor(TensorBase tensor);
+void bump_version(PyObject* tensor);
+
+// Whether it requires grad while grad is enabled.
+bool needs_gradient(PyObject* tensor);
+// Whether torch.jit.trace or a dispatch mode is watching this thread's operators.
+bool is_tracing();
+
+namespace detail {
+void release_tensor(const Memory& memory);
+void keep_storage(const TensorBase& tensor);
+}  // namespace detail
+
+// Borrowing holds the PyTorch tensor, which is enough for a call. Whatever outlives the call must
+// hold the storage, because `tensor.data = ...` swaps that for another.
+inline void keep_storage(const TensorBase& tensor) {
+  if (tensor.memory().release == detail::release_tensor || tensor.key() > DispatchKey::Meta) {
+    detail::keep_storage(tensor);
+  }
+}
+
+}  // namespace opwright::python::torch

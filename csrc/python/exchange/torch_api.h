@@ -1,0 +1,26 @@
+// The parts of PyTorch that every call uses, looked up once.
+#pragma once
+
+#include "opwright/core/dlpack_abi.h"
+#include "opwright/python/ref.h"
+
+namespace opwright::python::torch {
+
+// Getters and methods are called through their C functions, at half the cost. The references here
+// are never released.
+struct Api {
+  PyObject* module;
+  const dlpack::ExchangeTable* table;  // null in older versions
+  const PyGetSetDef* requires_grad;
+  PyCFunction is_neg;
+  PyCFunction is_conj;
+  PyObject* is_grad_enabled;
+  PyObject* is_jit_tracing;
+  PyObject* dispatch_mode_count;
+  PyObject* increment_version;
+};
+
+// Call only once a tensor of PyTorch's has been seen.
+const Api& api();
+
+}  // namespace opwright::python::torch

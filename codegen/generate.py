@@ -3,7 +3,10 @@
 import sys
 from collections.abc import Sequence
 
-from . import emit
+from .emit.cpp import emit_stubs
+from .emit.files import emit_files
+from .lowering.model import Package
+from .lowering.package import lower
 from .project import Project
 from .schema import Diagnostics, load
 
@@ -11,8 +14,7 @@ from .schema import Diagnostics, load
 def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]:
     """Return the text of every generated file, by its path within the output folder."""
     diagnostics = Diagnostics()
-    schema = load(project.schemas, diagnostics, project.version)
-    files = emit.generate_files(schema, diagnostics, project.package, only, project.missing_kernels)
+    files = emit_files(_lower(project, only, diagnostics), diagnostics)
     diagnostics.raise_if_failed()
     sys.stderr.write(diagnostics.render())
     return files
@@ -20,7 +22,10 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
 
 def generate_stubs(project: Project, only: Sequence[str] = ()) -> str:
     """Return an empty definition of each kernel."""
-    diagnostics = Diagnostics()
+    return emit_stubs(_lower(project, only, Diagnostics()))
+
+
+def _lower(project: Project, only: Sequence[str], diagnostics: Diagnostics) -> Package:
     schema = load(project.schemas, diagnostics, project.version)
     diagnostics.raise_if_failed()
-    return emit.kernel_stubs(schema, project.package, only)
+    return lower(schema, project.package, only, project.missing_kernels, project.root / "csrc")

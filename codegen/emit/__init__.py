@@ -1,0 +1,1 @@
+"""Lowered operators to the text of files, through the templates. Nothing is decided here."""

@@ -1,0 +1,64 @@
+"""Turns the schema's names into C++ identifiers that are legal and distinct."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
+from itertools import count
+
+from .reserved import PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, is_reserved
+
+
+@cache
+def cpp_name(name: str) -> str:
+    """The name itself, with a trailing underscore if C++ reserves it."""
+    return f"{name}_" if is_reserved(name) else name
+
+
+def namespace_name(name: str) -> str:
+    """As `cpp_name`, for a namespace, which would also hide another of its name."""
+    hides = name in PACKAGE_NAMESPACES | RUNTIME_NAMESPACES | {"std", "main"}
+    return f"{name}_" if hides else cpp_name(name)
+
+
+class Scope:
+    """Hands out identifiers that differ from one another."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
+
+    def fresh(self, name: str) -> str:
+        name = cpp_name(name)
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
+
+class OverloadSet:
+    """Names functions in one C++ scope, where only their parameter types tell overloads apart."""
+
+    def __init__(self, unavailable: Iterable[str] = ()) -> None:
+        self._unavailable = frozenset(unavailable)
+        self._meanings: dict[tuple[str, Hashable], Hashable] = {}
+
+    def declare(self, name: str, parameters: Hashable, meaning: Hashable, suffix: str) -> str:
+        """`name`, unless another function has it with these parameters: then `name_suffix`.
+
+        Declarations with an equal `meaning` are the same function, and get the same name.
+        """
+        if name in self._unavailable:
+            name += "_"
+        return next(
+            candidate
+            for candidate in _candidates(name, suffix)
+            if self._meanings.setdefault((candidate, parameters), meaning) == meaning
+        )
+
+
+def _candidates(name: str, suffix: str) -> Iterator[str]:
+    yield name
+    if suffix:
+        yield cpp_name(f"{name}_{suffix}")
+    for number in count(2):
+        yield cpp_name(f"{name}_{number}")

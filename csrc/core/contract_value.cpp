@@ -1,0 +1,117 @@
+#include "opwright/core/contract_value.h"
+
+#include "opwright/core/error.h"
+
+namespace opwright::contract {
+namespace {
+
+using State = Value::State;
+
+// Wide enough that no operation on two int64s overflows before it is checked.
+__extension__ using Wide = __int128;
+
+// An absent operand outranks a fault, since a check that uses it is skipped altogether.
+Value first_unusable(Value a, Value b) { return a.is_number() || b.is_absent() ? b : a; }
+
+template <class Operation>
+Value arithmetic(Value a, Value b, Operation operation) {
+  if (!a.is_number() || !b.is_number()) return first_unusable(a, b);
+  if (!a.is_integer() || !b.is_integer()) return operation(a.real(), b.real());
+  const Wide exact = operation(Wide{a.integer()}, Wide{b.integer()});
+  const auto narrowed = static_cast<int64_t>(exact);
+  return narrowed == exact ? Value(narrowed) : Value(State::Overflow);
+}
+
+template <class Operation>
+Value division(Value a, Value b, Operation operation) {
+  if (a.is_number() && b.is_number() && !b.is_true()) return State::ZeroDivision;
+  return arithmetic(a, b, operation);
+}
+
+template <class Operation>
+Value comparison(Value a, Value b, Operation operation) {
+  if (!a.is_number() || !b.is_number()) return first_unusable(a, b);
+  if (a.is_integer() && b.is_integer()) return operation(a.integer(), b.integer());
+  return operation(a.real(), b.real());
+}
+
+Wide truncated_remainder(Wide a, Wide b) {
+  return b == -1 ? 0 : static_cast<int64_t>(a) % static_cast<int64_t>(b);
+}
+double truncated_remainder(double a, double b) { return __builtin_fmod(a, b); }
+
+// Python's remainder has the sign of the divisor.
+template <class Number>
+Number floored_remainder(Number a, Number b) {
+  const Number rest = truncated_remainder(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+Wide whole(Wide value) { return value; }
+double whole(double value) { return __builtin_round(value); }
+
+template <class Number>
+Number floored_quotient(Number a, Number b) {
+  return whole((a - floored_remainder(a, b)) / b);
+}
+
+}  // namespace
+
+Value::Value(const Scalar& value)
+    : Value(value.kind() <= Scalar::Kind::Int ? Value(value.to<int64_t>()) : Value(value.real())) {}
+
+std::string to_string(Value value) {
+  if (value.is_absent()) return "None";
+  return value.is_integer() ? concat(value.integer()) : concat(value.real());
+}
+
+Value operator-(Value a) { return Value(0) - a; }
+
+Value operator+(Value a, Value b) {
+  return arithmetic(a, b, [](auto x, auto y) { return x + y; });
+}
+
+Value operator-(Value a, Value b) {
+  return arithmetic(a, b, [](auto x, auto y) { return x - y; });
+}
+
+Value operator*(Value a, Value b) {
+  return arithmetic(a, b, [](auto x, auto y) { return x * y; });
+}
+
+Value operator%(Value a, Value b) {
+  return division(a, b, [](auto x, auto y) { return floored_remainder(x, y); });
+}
+
+Value floor_div(Value a, Value b) {
+  return division(a, b, [](auto x, auto y) { return floored_quotient(x, y); });
+}
+
+Value ceil_div(Value a, Value b) {
+  return division(
+      a, b, [](auto x, auto y) { return floored_quotient(x, y) + (floored_remainder(x, y) != 0); });
+}
+
+Value min(Value a, Value b) {
+  return arithmetic(a, b, [](auto x, auto y) { return y < x ? y : x; });
+}
+
+Value max(Value a, Value b) {
+  return arithmetic(a, b, [](auto x, auto y) { return y > x ? y : x; });
+}
+
+Value operator==(Value a, Value b) {
+  return comparison(a, b, [](auto x, auto y) { return x == y; });
+}
+
+Value operator!=(Value a, Value b) { return !(a == b); }
+
+Value operator<(Value a, Value b) {
+  return comparison(a, b, [](auto x, auto y) { return x < y; });
+}
+
+Value operator<=(Value a, Value b) {
+  return comparison(a, b, [](auto x, auto y) { return x <= y; });
+}
+
+}  // namespace opwright::contract

@@ -58,15 +58,41 @@ function(_opwright_find_sources result folder)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
+# Replaces the C++ files in a list by one file for each folder, which includes them all.
+# The runtime's files are small, and most of the time to compile one goes on the headers they share.
+function(_opwright_combine_by_folder list_name)
+  set(result "")
+  set(units "")
+  foreach(source IN LISTS ${list_name})
+    if(source MATCHES "\\.(cu|isa\\.cpp)$")
+      list(APPEND result "${source}")
+      continue()
+    endif()
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${CMAKE_BINARY_DIR}/include")
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" unit)
+    list(APPEND units ${unit})
+    string(APPEND text_${unit} "#include \"${source}\"\n")
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/runtime/${unit}.cpp" CONTENT "${text_${unit}}")
+    list(APPEND result "${CMAKE_BINARY_DIR}/runtime/${unit}.cpp")
+  endforeach()
+  set(${list_name} ${result} PARENT_SCOPE)
+endfunction()
+
 function(_opwright_add_runtime_part part)
   # Named through the link, these files have the same relative path in every project, so a compiler
   # cache serves them all.
   _opwright_find_sources(sources "${CMAKE_BINARY_DIR}/include/opwright/${part}")
   list(FILTER sources EXCLUDE REGEX "/cuda/python/[^/]*$")
+  _opwright_combine_by_folder(sources)
   add_library(opwright_${part} OBJECT EXCLUDE_FROM_ALL)
   _opwright_configure(opwright_${part})
   _opwright_add_sources(opwright_${part} ${sources})
-  target_compile_options(opwright_${part} PRIVATE "$<$<CONFIG:Release>:-O2>")
+  target_compile_options(opwright_${part} PRIVATE
+    "$<$<CONFIG:Release>:-O2>" "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
   target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)
 endfunction()
 

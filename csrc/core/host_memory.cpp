@@ -147,7 +147,7 @@ class BlockCache {
 constinit BlockCache cache;
 
 // A child must not inherit the lock from a thread that it does not have.
-[[maybe_unused]] const int fork_hook =
+[[maybe_unused]] const int cache_fork_hook =
     pthread_atfork([] { cache.lock(); }, [] { cache.unlock(); }, [] { cache.unlock(); });
 
 void* allocate_large(size_t bytes) {

@@ -162,7 +162,7 @@ void reset_after_fork() {
   default_threads = 0;
 }
 
-[[maybe_unused]] const int fork_hook = pthread_atfork(nullptr, nullptr, reset_after_fork);
+[[maybe_unused]] const int pool_fork_hook = pthread_atfork(nullptr, nullptr, reset_after_fork);
 
 }  // namespace
 

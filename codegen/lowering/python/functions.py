@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ...schema.diagnostics import Diagnostics
 from ...schema.model import Operator
-from ...schema.signature import base_of
+from ...schema.signature import base_of, python_name
 from ..derived import out_variants
 from .converters import is_readable, is_returnable
 from .model import METHOD, PACKAGE, Function, Overload
 from .order import order_overloads
-from .overloads import lower_overloads, merge_out_twins, python_name
+from .overloads import lower_overloads, merge_out_twins
 from .runtime_names import MODULE_NAMES, TENSOR_NAMES
 
 # A name's places are the bits of one word in the runtime.
@@ -33,9 +33,17 @@ def lower_functions(operators: Sequence[Operator], diagnostics: Diagnostics) -> 
                 home = by_name.setdefault(variant.name, [])
                 home += lower_overloads(operator, variant, functions)
     return [
-        Function(name, python_name(name, by_name), _ordered(overloads, diagnostics))
+        Function(name, _free_name(name, by_name), _ordered(overloads, diagnostics))
         for name, overloads in by_name.items()
     ]
+
+
+def _free_name(name: str, taken: Collection[str]) -> str:
+    """What Python code calls the function: a reserved word gains underscores until it is new."""
+    spelling = python_name(name)
+    while spelling != name and spelling in taken:
+        spelling += "_"
+    return spelling
 
 
 def _is_bindable(operator: Operator, diagnostics: Diagnostics) -> bool:

@@ -14,7 +14,8 @@ def submodules(functions: Sequence[Function]) -> list[str]:
 
 def exports(functions: Sequence[Function]) -> list[str]:
     """The names in `__all__` that Python code can spell."""
-    return sorted({*MODULE_EXPORTS, *DTYPE_ALIASES, *_declared(functions)})
+    aliases = set(DTYPE_ALIASES) - {"int", "float"}
+    return sorted({*MODULE_EXPORTS, *aliases, *_declared(functions)})
 
 
 def constants(functions: Sequence[Function]) -> dict[str, str]:

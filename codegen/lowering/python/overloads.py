@@ -2,24 +2,13 @@
 
 from __future__ import annotations
 
-import keyword
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...schema.model import DeprecatedKeyword, DeprecatedSignature, Operator
-from ...schema.signature import Argument, Signature
+from ...schema.signature import Argument, Signature, python_name
 from .converters import converter_of
 from .model import KeywordAlias, Overload, Parameter
-
-
-def python_name(name: str, taken: Collection[str] = ()) -> str:
-    """`name`, with a trailing underscore if Python reserves it."""
-    if not keyword.iskeyword(name) and name != "__debug__":
-        return name
-    name += "_"
-    while name in taken:
-        name += "_"
-    return name
 
 
 def lower_overloads(
@@ -53,10 +42,9 @@ def _overload(
     operator: Operator, signature: Signature, arguments: Sequence[Argument], places: tuple[str, ...]
 ) -> Overload:
     outputs = _outputs(signature, arguments)
-    names = [each.name for each in arguments]
     accepts = {each.argument: each for each in operator.accepts}
     parameters = [
-        Parameter(python_name(each.name, names), (each,), not each.default, accepts.get(each.name))
+        Parameter(python_name(each.name), (each,), not each.default, accepts.get(each.name))
         for each in arguments
         if not outputs or each not in outputs
     ]
@@ -70,7 +58,7 @@ def _overload(
 
 
 def _outputs(signature: Signature, arguments: Sequence[Argument]) -> tuple[Argument, ...]:
-    """The arguments that `out=` stands for. A keyword-only buffer of another kind keeps its name."""
+    """The arguments that `out=` stands for. Any other keyword-only buffer keeps its name."""
     if not signature.overload:
         return ()
     outputs = tuple(each for each in arguments if each.keyword_only and each.is_mutable)
@@ -93,8 +81,7 @@ def _aliases(operator: Operator, parameters: Sequence[Parameter]) -> Iterator[Ke
             if old.use == name:
                 subject = f"{operator.name}(): the keyword '{old.name}'"
                 warning = _deprecation(subject, f"'{parameter.name}'", old)
-                shown = python_name(old.name, [each.name for each in parameters])
-                for spelling in dict.fromkeys((old.name, shown)):
+                for spelling in dict.fromkeys((old.name, python_name(old.name))):
                     yield KeywordAlias(spelling, index, warning)
 
 

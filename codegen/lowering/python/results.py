@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...schema.signature import python_name
 from .model import Function, Overload
-from .overloads import python_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ def named_result(overload: Overload, function: Function) -> NamedResult | None:
 
 def _fields(overload: Overload) -> tuple[str, ...]:
     names = [each.name or "_" for each in overload.signature.returns]
-    # `namedtuple` refuses a field that begins with an underscore, or is there twice.
-    if len(names) < 2 or len(set(names)) < len(names) or any(name[0] == "_" for name in names):
+    # `namedtuple` refuses a field that begins with an underscore.
+    if len(names) < 2 or any(name[0] == "_" for name in names):
         return ()
-    return tuple(python_name(name, names) for name in names)
+    return tuple(map(python_name, names))

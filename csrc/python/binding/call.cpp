@@ -9,10 +9,10 @@ namespace opwright::python {
 namespace {
 
 // Errors about arrays are worded to follow the argument's name; the others stand alone.
-std::string about_argument(const Function& function, const Parameter& parameter,
-                           const Error& error) {
+Error about_argument(const Function& function, const Parameter& parameter, const Error& error) {
   const char* joint = parameter.type.sort == ValueType::Sort::Array ? "' " : "': ";
-  return concat(function.name, "(): argument '", parameter.name, joint, error.what());
+  return {error.kind(),
+          concat(function.name, "(): argument '", parameter.name, joint, error.what())};
 }
 
 }  // namespace
@@ -37,12 +37,16 @@ Ref Call::recover() {
   try {
     throw;
   } catch (const NeedsTorch& cause) {
-    PyObject* redirect = registered_redirect(function_);
-    if (redirect != nullptr) return call_redirect(redirect, *overload_, arguments_);
-    return fall_back_on_torch(function_, *overload_, arguments_, loading_, cause.need);
+    return hand_to_torch(function_, *overload_, arguments_, loading_, cause.need);
+  } catch (const NotPlainTorchTensor& error) {
+    if (loading_ == kNotLoading) throw;
+    if (!bypass_torch && can_hand_to_torch(function_, *overload_, arguments_)) {
+      return hand_to_torch(function_, *overload_, arguments_, loading_, TorchNeed::Dispatch);
+    }
+    throw about_argument(function_, overload_->parameters[loading_], error);
   } catch (const Error& error) {
     if (loading_ == kNotLoading) throw;
-    throw Error(error.kind(), about_argument(function_, overload_->parameters[loading_], error));
+    throw about_argument(function_, overload_->parameters[loading_], error);
   }
 }
 

@@ -85,21 +85,25 @@ void add_function(PyObject* extension, const Function& function) {
   }
 }
 
-// Without `__all__`, `from ._C import *` would leave out operators such as `_to_copy`.
+// Without `__all__`, `from ._C import *` would leave out operators such as `_to_copy`, and would
+// hide Python's `int` and `float` from the package's `__init__.py` behind two aliases of dtypes.
 Ref exported_names(PyObject* extension) {
-  Ref names = own(PyList_New(0));
+  const Ref names = own(PySet_New(nullptr));
   PyObject* name = nullptr;
   for (Py_ssize_t at = 0; PyDict_Next(PyModule_GetDict(extension), &at, &name, nullptr) != 0;) {
-    if (!to_text(name).starts_with('_')) checked(PyList_Append(names.get(), name));
+    const std::string_view text = to_text(name);
+    if (text.starts_with('_') || text == "int" || text == "float") continue;
+    checked(PySet_Add(names.get(), name));
   }
   for (const Function* function : functions) {
     for (const Binding& binding : function->bindings) {
-      if (binding.place == kMethod || binding.submodule != nullptr || binding.name[0] != '_')
-        continue;
-      checked(PyList_Append(names.get(), from_text(binding.name).get()));
+      if (binding.place != kFunction) continue;
+      checked(PySet_Add(names.get(), from_text(binding.name).get()));
     }
   }
-  return names;
+  Ref list = own(PySequence_List(names.get()));
+  checked(PyList_Sort(list.get()));
+  return list;
 }
 
 Ref new_extension() {

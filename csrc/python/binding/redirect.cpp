@@ -71,8 +71,6 @@ std::string advice(const Overload& overload, TorchNeed need) {
                 "; or detach() the tensor, or call under torch.no_grad()");
 }
 
-}  // namespace
-
 PyObject* registered_redirect(const Function& function) {
   static bool has_imported = false;
   if (function.redirect == nullptr && !has_imported) {
@@ -99,11 +97,25 @@ Ref call_redirect(PyObject* redirect, const Overload& overload, const Arguments&
   return call_with(share(redirect).get(), positional, named);
 }
 
-Ref fall_back_on_torch(const Function& function, const Overload& overload,
-                       const Arguments& arguments, size_t culprit, TorchNeed need) {
+bool has_fallback(const Overload& overload, const Arguments& arguments) {
+  if (overload.torch_fallback == nullptr) return false;
   PyObject* self = arguments[overload.self];
-  if (overload.torch_fallback == nullptr || self == nullptr ||
-      array_kind(self) != ArrayKind::Torch) {
+  return self != nullptr && array_kind(self) == ArrayKind::Torch;
+}
+
+}  // namespace
+
+bool can_hand_to_torch(const Function& function, const Overload& overload,
+                       const Arguments& arguments) {
+  return registered_redirect(function) != nullptr || has_fallback(overload, arguments);
+}
+
+Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
+                  size_t culprit, TorchNeed need) {
+  if (PyObject* redirect = registered_redirect(function)) {
+    return call_redirect(redirect, overload, arguments);
+  }
+  if (!has_fallback(overload, arguments)) {
     fail(ErrorKind::Runtime, function.name, "(): argument '", overload.parameters[culprit].name,
          "' ", advice(overload, need));
   }

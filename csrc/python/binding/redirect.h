@@ -6,16 +6,14 @@
 
 namespace opwright::python {
 
-// What `<package>.torch` has registered for the function, or null. It imports that module if need
-// be.
-PyObject* registered_redirect(const Function& function);
+// The call goes, with its arguments as they were given, to what `<package>.torch` has registered
+// for the function; that module is imported if need be. Failing that it goes, with PyTorch's own
+// values, to the overload's `torch_fallback` method. Failing that, the error says what to do about
+// the argument at `culprit`.
+Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
+                  size_t culprit, TorchNeed need);
 
-// Passes the arguments on as they were given, with a method's receiver as `self`.
-Ref call_redirect(PyObject* redirect, const Overload& overload, const Arguments& arguments);
-
-// Calls the overload's `torch_fallback` method with the arguments made PyTorch's own. If there is
-// none, it raises an error that says what to do about the argument at `culprit`.
-Ref fall_back_on_torch(const Function& function, const Overload& overload,
-                       const Arguments& arguments, size_t culprit, TorchNeed need);
+bool can_hand_to_torch(const Function& function, const Overload& overload,
+                       const Arguments& arguments);
 
 }  // namespace opwright::python

@@ -6,7 +6,7 @@
 namespace opwright::python {
 namespace {
 
-TensorBase borrow(PyObject* object, ArrayKind kind, Use use, bool& is_copy) {
+TensorBase borrow_or_copy(PyObject* object, ArrayKind kind, Use use, bool& is_copy) {
   try {
     return borrow_array(object, kind, use == Use::Mutated ? Access::Write : Access::Read);
   } catch (const Error&) {
@@ -29,8 +29,9 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
   }
   if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");
   bool is_copy = false;
-  const TensorBase& tensor = arena_.make<TensorBase>(
-      use == Use::Data ? tensor_from_data(object, dtype) : borrow(object, kind, use, is_copy));
+  const TensorBase& tensor =
+      arena_.make<TensorBase>(use == Use::Data ? tensor_from_data(object, dtype)
+                                               : borrow_or_copy(object, kind, use, is_copy));
   record(tensor, object, kind, use).stands_for_tensor = !is_copy && is_model_for_results(use);
   has_news_ |= use == Use::Mutated;
   return tensor;

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
 from .diagnostics import Diagnostics, ReadError
-from .limits import MAX_DEPTH, MAX_NODES, TOO_DEEP
+from .limits import MAX_DEPTH, MAX_EXPANDED_BYTES, MAX_NODES, TOO_DEEP
 from .source import Source, Span, Text
 
 _PLAIN_TAGS = {
@@ -32,6 +32,15 @@ class Mapping(Span):
 
 
 Node: TypeAlias = Text | Sequence | Mapping
+
+
+class _Anchor(NamedTuple):
+    """A node, and what each alias of it adds towards the limits."""
+
+    node: Node
+    nodes: int
+    size: int
+    height: int
 
 
 def read_document(source: Source, diagnostics: Diagnostics) -> Node | None:
@@ -70,7 +79,8 @@ class _Composer:
         self.source = source
         self.diagnostics = diagnostics
         self.next_event: Callable[[], Any] = yaml.CBaseLoader(source.data).get_event
-        self.anchors: dict[str, tuple[Node, int, int]] = {}
+        self.anchors: dict[str, _Anchor] = {}
+        self.size = len(source.data)
         self.count = 0
         self.deepest = 0
 
@@ -85,6 +95,9 @@ class _Composer:
             if root is not None:
                 raise self.fault(event, "a schema file holds one YAML document", "remove this line")
             root = node
+        if root and self.size > MAX_EXPANDED_BYTES:
+            message = f"aliases repeat more text than the limit of {MAX_EXPANDED_BYTES >> 20} MB"
+            raise ReadError(root.location, message)
         return root
 
     def node(self, event: Any, depth: int) -> Node:
@@ -118,16 +131,18 @@ class _Composer:
             if name not in self.anchors:
                 message = f"alias '*{name}' refers to no complete anchor before it"
                 raise self.fault(event, message, f"define '&{name}' first, or quote the value")
-            node, size, height = self.anchors[name]
-            self.reach(event, depth + height)
-            self.count += size
+            anchor = self.anchors[name]
+            self.reach(event, depth + anchor.height)
+            self.count += anchor.nodes
+            self.size += anchor.size
             if self.count > MAX_NODES:
                 raise self.too_many(event)
-            return node
-        count, deepest = self.count, self.deepest
+            return anchor.node
+        count, size, deepest = self.count, self.size, self.deepest
         event.anchor, self.deepest = None, depth
         node = self.node(event, depth)
-        self.anchors[name] = (node, self.count - count, self.deepest - depth)
+        size = self.size - size + node.end - node.start
+        self.anchors[name] = _Anchor(node, self.count - count, size, self.deepest - depth)
         self.deepest = max(deepest, self.deepest)
         return node
 

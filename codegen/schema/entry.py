@@ -38,7 +38,8 @@ def read_entry(node: Node, diagnostics: Diagnostics, version: str | None) -> Ent
         return None
     errors = diagnostics.error_count
     signature = _read_func(node, diagnostics)
-    usable = signature if signature and has_known_types(signature) else None
+    is_sound = diagnostics.error_count == errors
+    usable = signature if signature and (is_sound or has_known_types(signature)) else None
     fields = _read_fields(node, usable, diagnostics, version)
     if signature is None:
         return None
@@ -62,6 +63,8 @@ def _read_fields(
 ) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, (key, value) in node.pairs.items():
+        if name == "func":
+            continue
         with diagnostics:
             if read := _FIELDS.get(name):
                 fields[name] = read(value, diagnostics)

@@ -1,11 +1,12 @@
 """Sizes past which a schema is refused, so that no input can exhaust time, memory or the stack."""
 
 MAX_FILE_BYTES = 16 * 2**20
+MAX_EXPANDED_BYTES = 64 * 2**20
 MAX_NODES = 2_000_000
 MAX_DEPTH = 32
 MAX_ARGUMENTS = 255
 MAX_LIST_SIZE = 1024
-MAX_TOKENS = 20_000
+MAX_TEXT = 65_536
 MAX_OPERATIONS = 64
 MAX_DIMENSIONS = 64
 MAX_ALTERNATIVES = 16

@@ -48,7 +48,7 @@ def read_sources(paths: Iterable[Path], diagnostics: Diagnostics) -> Iterator[So
 
 def _load(sources: Iterable[Source], diagnostics: Diagnostics, version: str | None) -> Schema:
     entries, unread = [], set()
-    with _collector_paused():
+    with collector_paused():
         for source in sources:
             for node in _entry_nodes(source, diagnostics):
                 if entry := read_entry(node, diagnostics, version):
@@ -77,7 +77,7 @@ def _operator_name(node: Node) -> str:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Reading makes many objects and no cycles, so the collector's passes would be wasted."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -2,53 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from .defaults import read_literal, typed_default
-from .diagnostics import Diagnostics, ReadError, did_you_mean
-from .limits import MAX_ARGUMENTS, MAX_DEPTH, MAX_LIST_SIZE, TOO_DEEP
-from .literals import is_number, read_number
-from .signature import (
-    Alias,
-    Argument,
-    BaseType,
-    Default,
-    Kind,
-    ListType,
-    OptionalType,
-    Return,
-    Signature,
-    Type,
-    base_of,
-    python_name,
-)
-from .source import Location, Text
+from .diagnostics import Diagnostics, ReadError
+from .limits import MAX_ARGUMENTS
+from .signature import Argument, Default, ListType, Return, Signature, Type, python_name
+from .source import NOWHERE, Location, Text
 from .tokens import Tokens
+from .type_parser import NONE_TYPES, is_known, read_type
 
-_KINDS = {kind.value: kind for kind in Kind} | {
-    "SymInt": Kind.INT,
-    "DeviceIndex": Kind.INT,
-    "SymBool": Kind.BOOL,
-    "number": Kind.SCALAR,
-}
-_TYPES = {name: BaseType(kind, name) for name, kind in _KINDS.items()}
-_NONE = ("None", "NoneType")
-# PyTorch reads or once read these, but there is nothing to pass for them without libtorch.
-_UNSUPPORTED = (
-    *("AnyClassType", "AnyEnumType", "Await", "Capsule", "ConstQuantizerPtr", "Dict", "Dimname"),
-    *("Future", "PyObject", "Quantizer", "RRef", "SymFloat", "Union", "__torch__", *_NONE),
-)
-_OTHER_LANGUAGES = {
-    "double": "float",
-    "long": "int",
-    "int64_t": "int",
-    "string": "str",
-    "dtype": "ScalarType",
-    "IntArrayRef": "int[]",
-    "TensorList": "Tensor[]",
-    "List": "T[]",
-    "Optional": "T?",
-}
+_ENDS = {",", ")", ""}
+_USUAL_LENGTH = 12
+
+
+class _Declaration(NamedTuple):
+    """An argument or a return, wherever it stands. `first:past` are its location's tokens."""
+
+    name: str
+    type: Type
+    default: Default | None
+    first: int
+    past: int
+
+
+_Read = Callable[[Tokens, Diagnostics], _Declaration]
 
 
 def parse_signature(
@@ -58,199 +38,144 @@ def parse_signature(
 
     Given `returns`, the text may end after its arguments.
     """
-    return _Parser(Tokens(text), diagnostics).signature(returns)
+    tokens = Tokens(text)
+    namespace, name, overload = "", tokens.name("an operator name"), ""
+    if tokens.accept(":"):
+        tokens.expect(":")
+        namespace, name = name, tokens.name("an operator name")
+    if tokens.accept("."):
+        if tokens.word == "default" or tokens.word.startswith("__"):
+            diagnostics.error(tokens.here(), f"'{tokens.word}' cannot name an overload")
+        overload = tokens.name("an overload name")
+    location = tokens.since(0)
+    arguments = _arguments(tokens, diagnostics)
+    returns_none = False
+    if returns is None or tokens.word:
+        tokens.expect("->", "'->' and the return type, or '-> ()' for none")
+        returns, returns_none = _returns(tokens, diagnostics)
+    tokens.expect_end()
+    return Signature(namespace, name, overload, arguments, returns, returns_none, location)
 
 
 def has_known_types(signature: Signature) -> bool:
     """Whether no type was refused, so that checks against the signature make sense."""
     typed: tuple[Argument | Return, ...] = (*signature.arguments, *signature.returns)
-    return all(base_of(each.type).name in _TYPES for each in typed)
+    return all(is_known(each.type) for each in typed)
 
 
-class _Parser:
-    def __init__(self, tokens: Tokens, diagnostics: Diagnostics) -> None:
-        self.tokens = tokens
-        self.diagnostics = diagnostics
-        self.keyword_only = False
-        self.after_default = False
-        self.argument_count = 0
+def _arguments(tokens: Tokens, diagnostics: Diagnostics) -> tuple[Argument, ...]:
+    tokens.expect("(")
+    arguments: list[Argument] = []
+    keyword_only = after_default = False
+    while tokens.word != ")":
+        if tokens.word == "*":
+            keyword_only = tokens.accept("*")
+        else:
+            name, type_, default, location = _declared(_argument, tokens, diagnostics)
+            if len(arguments) == MAX_ARGUMENTS:
+                raise _too_many(location, "argument")
+            if default:
+                after_default = True
+            elif after_default and not keyword_only and not isinstance(type_, ListType):
+                # PyTorch makes the same exception for lists.
+                message = f"argument '{name}' has no default, but follows one that has"
+                diagnostics.error(location, message, "give it one, or put '*' before it")
+            arguments.append(Argument(name, type_, default, keyword_only, location))
+        if not tokens.accept(","):
+            break
+    tokens.expect(")", "',' or ')'")
+    _check_names(arguments, "argument", diagnostics)
+    return tuple(arguments)
 
-    def signature(self, returns: tuple[Return, ...] | None) -> Signature:
-        tokens = self.tokens
-        namespace, name, overload = "", tokens.name("an operator name"), ""
-        if tokens.accept(":"):
-            tokens.expect(":")
-            namespace, name = name, tokens.name("an operator name")
-        if tokens.accept("."):
-            if tokens.word == "default" or tokens.word.startswith("__"):
-                self.diagnostics.error(tokens.here(), f"'{tokens.word}' cannot name an overload")
-            overload = tokens.name("an overload name")
-        location = tokens.since(0)
-        tokens.expect("(")
-        arguments = tuple(filter(None, tokens.separated(self.argument, ")")))
-        self.check_names(arguments, "argument")
-        returns_none = False
-        if returns is None or tokens.word:
-            tokens.expect("->", "'->' and the return type, or '-> ()' for none")
-            returns, returns_none = self.returns()
+
+def _returns(tokens: Tokens, diagnostics: Diagnostics) -> tuple[tuple[Return, ...], bool]:
+    """The returns, and whether their absence was spelt `None`."""
+
+    def read() -> Return:
+        name, type_, _, location = _declared(_return, tokens, diagnostics)
+        return Return(name or None, type_, location)
+
+    bracketed = tokens.accept("(")
+    if tokens.word in NONE_TYPES and tokens.peek() == (")" if bracketed else ""):
+        tokens.take()
+        tokens.take()
+        return (), True
+    if not bracketed:
+        return (read(),), False
+    returns = tokens.separated(read, ")")
+    if len(returns) > MAX_ARGUMENTS:
+        raise _too_many(returns[MAX_ARGUMENTS].location, "return")
+    _check_names(returns, "return", diagnostics)
+    return tuple(returns), False
+
+
+def _argument(tokens: Tokens, diagnostics: Diagnostics) -> _Declaration:
+    first = tokens.index
+    type_ = read_type(tokens, diagnostics)
+    offset = tokens.index - first
+    name = tokens.name("an argument name after its type")
+    default = None
+    if tokens.accept("="):
+        literal = read_literal(tokens)
+        default = Default(None, literal.word)
+        if is_known(type_):
+            with diagnostics:
+                default = typed_default(literal, type_, name)
+    return _Declaration(name, type_, default, offset, offset + 1)
+
+
+def _return(tokens: Tokens, diagnostics: Diagnostics) -> _Declaration:
+    first = tokens.index
+    type_ = read_type(tokens, diagnostics)
+    offset = tokens.index - first
+    if not tokens.word.isidentifier():
+        return _Declaration("", type_, None, 0, offset)
+    return _Declaration(tokens.name("a name"), type_, None, offset, offset + 1)
+
+
+def _declared(
+    read: _Read, tokens: Tokens, diagnostics: Diagnostics
+) -> tuple[str, Type, Default | None, Location]:
+    """Read one declaration. Most recur throughout a file, and are parsed only the first time."""
+    start = end = tokens.index
+    words, depth = tokens.words, 0
+    for word in words[start : start + _USUAL_LENGTH]:
+        if word == "(":
+            depth += 1
+        elif word == ")" and depth:
+            depth -= 1
+        elif word in _ENDS:
+            break
+        end += 1
+    ends_there = end < len(words) and words[end] in _ENDS
+    if ends_there and (found := _faultless(read, words[start:end])):
+        tokens.move_to(end)
+    else:
+        found = read(tokens, diagnostics)
+    name, type_, default, first, past = found
+    return name, type_, default, Location(tokens, start + first, start + past)
+
+
+@lru_cache(maxsize=4096)
+def _faultless(read: _Read, words: tuple[str, ...]) -> _Declaration | None:
+    """What these words alone declare, unless there is something to report."""
+    tokens, diagnostics = Tokens(Text(NOWHERE.span.source, 0, 0, ""), (*words, "")), Diagnostics()
+    with diagnostics:
+        declaration = read(tokens, diagnostics)
         tokens.expect_end()
-        return Signature(namespace, name, overload, arguments, returns, returns_none, location)
+    return None if diagnostics.failed else declaration
 
-    def argument(self) -> Argument | None:
-        tokens = self.tokens
-        if tokens.accept("*"):
-            self.keyword_only = True
-            return None
-        type_ = self.type()
-        location = tokens.here()
-        self.argument_count += 1
-        if self.argument_count > MAX_ARGUMENTS:
-            raise _too_many(location, "argument")
-        name = tokens.name("an argument name after its type")
-        default = None
-        if tokens.accept("="):
-            self.after_default = True
-            default = self.default(type_, name)
-        elif self.after_default and not self.keyword_only and not isinstance(type_, ListType):
-            # PyTorch makes the same exception for lists.
-            message = f"argument '{name}' has no default, but follows one that has"
-            self.diagnostics.error(location, message, "give it one, or put '*' before it")
-        return Argument(name, type_, default, self.keyword_only, location)
 
-    def default(self, type_: Type, name: str) -> Default:
-        literal = read_literal(self.tokens)
-        if base_of(type_).name in _TYPES:
-            with self.diagnostics:
-                return typed_default(literal, type_, name)
-        return Default(None, literal.word)
-
-    def returns(self) -> tuple[tuple[Return, ...], bool]:
-        """The returns, and whether their absence was spelt `None`."""
-        tokens = self.tokens
-        bracketed = tokens.accept("(")
-        if tokens.word in _NONE and tokens.peek() == (")" if bracketed else ""):
-            tokens.take()
-            tokens.take()
-            return (), True
-        returns = tokens.separated(self.result, ")") if bracketed else [self.result()]
-        if len(returns) > MAX_ARGUMENTS:
-            raise _too_many(returns[MAX_ARGUMENTS].location, "return")
-        self.check_names(returns, "return")
-        return tuple(returns), False
-
-    def result(self) -> Return:
-        first = self.tokens.index
-        type_ = self.type()
-        if not self.tokens.word.isidentifier():
-            return Return(None, type_, self.tokens.since(first))
-        location = self.tokens.here()
-        return Return(self.tokens.name("a name"), type_, location)
-
-    def check_names(self, items: Sequence[Argument | Return], what: str) -> None:
-        seen: dict[str, str] = {}
-        for item in items:
-            if not (name := item.name):
-                continue
+def _check_names(items: Sequence[Argument | Return], what: str, diagnostics: Diagnostics) -> None:
+    seen: dict[str, str] = {}
+    for item in items:
+        if name := item.name:
             in_python = python_name(name)
             if in_python in seen:
                 hint = "" if seen[in_python] == name else f"both are '{in_python}' in Python"
-                self.diagnostics.error(item.location, f"duplicate {what} name '{name}'", hint)
+                diagnostics.error(item.location, f"duplicate {what} name '{name}'", hint)
             seen[in_python] = name
-
-    def type(self) -> Type:
-        tokens = self.tokens
-        if base := _TYPES.get(tokens.word):
-            tokens.take()
-        else:
-            base = self.refused_type()
-        if tokens.word in ("(", "!"):
-            base = BaseType(base.kind, base.name, self.alias())
-        type_: Type = base
-        for _ in range(MAX_DEPTH + 1):
-            if tokens.word == "?":
-                tokens.take()
-                type_ = type_ if isinstance(type_, OptionalType) else OptionalType(type_)
-            elif tokens.word == "[":
-                type_ = self.list_of(type_)
-            else:
-                return type_
-        raise ReadError(tokens.here(), TOO_DEEP)
-
-    def list_of(self, element: Type) -> ListType:
-        tokens = self.tokens
-        if _has_size(element):
-            message = "only the outermost list of a type can have a fixed size"
-            raise ReadError(tokens.here(), message, "leave the inner size out")
-        tokens.take()
-        size = None
-        if is_number(tokens.word):
-            number = read_number(tokens.word, tokens.here())
-            if not isinstance(number, int) or number > MAX_LIST_SIZE:
-                raise tokens.unexpected(f"a whole number up to the limit of {MAX_LIST_SIZE}")
-            size = number
-            tokens.take()
-        tokens.expect("]", "a size or ']'")
-        return ListType(element, size, self.alias() if tokens.word in ("(", "!") else None)
-
-    def alias(self) -> Alias:
-        tokens = self.tokens
-        if tokens.take() == "!":
-            return Alias((), is_write=True)
-        sets = self.alias_sets()
-        is_write = tokens.accept("!")
-        after = self.alias_sets() if tokens.accept("->") else ()
-        tokens.expect(")")
-        return Alias(sets, is_write, after)
-
-    def alias_sets(self) -> tuple[str, ...]:
-        names: dict[str, None] = {}
-        while not names or self.tokens.accept("|"):
-            if self.tokens.accept("*"):
-                return (*names, "*")
-            names[self.tokens.name("an alias name, as in 'Tensor(a!)'")] = None
-        return tuple(names)
-
-    def refused_type(self) -> BaseType:
-        """Report a type that cannot be used, and step over it so that the rest is still checked."""
-        tokens = self.tokens
-        first, word = tokens.index, tokens.word
-        if word not in ("(", "...") and not word.isidentifier():
-            raise tokens.unexpected("a type")
-        if word != "(":
-            tokens.take()
-        while tokens.word in (".", ":"):
-            tokens.take()
-            tokens.accept(":")
-            tokens.name("a type")
-        if word == "(" or word in _UNSUPPORTED or word in _OTHER_LANGUAGES:
-            self.skip_brackets()
-        name, location = tokens.written(first), tokens.since(first)
-        if word == "...":
-            raise ReadError(location, "unsupported type '...': variable arguments cannot be bound")
-        if word == "(":
-            self.diagnostics.error(location, f"unsupported tuple type '{name}'")
-        elif word in _UNSUPPORTED:
-            self.diagnostics.error(location, f"unsupported type '{name}'")
-        else:
-            meant = _OTHER_LANGUAGES.get(word)
-            hint = f"did you mean '{meant}'?" if meant else did_you_mean(word, _TYPES)
-            self.diagnostics.error(location, f"unknown type '{name}'", hint)
-        return BaseType(Kind.ANY, name)
-
-    def skip_brackets(self) -> None:
-        tokens = self.tokens
-        depth = 0
-        while depth or tokens.word == "(" or (tokens.word == "[" and tokens.peek().isidentifier()):
-            if not tokens.word:
-                raise tokens.unexpected("a closing bracket")
-            depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(tokens.take(), 0)
 
 
 def _too_many(location: Location, what: str) -> ReadError:
     return ReadError(location, f"there are more {what}s than the limit of {MAX_ARGUMENTS}")
-
-
-def _has_size(type_: Type) -> bool:
-    if isinstance(type_, OptionalType):
-        return _has_size(type_.element)
-    return isinstance(type_, ListType) and type_.size is not None

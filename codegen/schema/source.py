@@ -66,6 +66,10 @@ class Span:
     def location(self) -> Location:
         return Location(self)
 
+    def part(self, start: int, end: int) -> tuple[int, int]:
+        """Where a part of this is in the file."""
+        return self.start + start, self.start + end
+
 
 class Text(Span):
     """A span and the string that it spells, in one of YAML's styles or, with "", as it stands."""
@@ -106,7 +110,7 @@ def _visible(text: str) -> int:
 
 
 class Location(NamedTuple):
-    """A whole span, or the characters `start:end` of a text's value."""
+    """A whole span, or its part `start:end`."""
 
     span: Span
     start: int = 0
@@ -114,7 +118,7 @@ class Location(NamedTuple):
 
     def resolve(self) -> tuple[int, int]:
         """The first and past-the-last character in the file."""
-        if isinstance(self.span, Text) and self.end >= 0:
+        if self.end >= 0:
             return self.span.part(self.start, self.end)
         return self.span.start, self.span.end
 

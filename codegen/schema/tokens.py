@@ -8,13 +8,13 @@ from itertools import islice
 from typing import TypeVar
 
 from .diagnostics import ReadError
-from .limits import MAX_TOKENS
-from .source import Location, Text
+from .limits import MAX_TEXT
+from .source import Location, Span, Text
 
 _T = TypeVar("_T")
 
 _TOKEN = re.compile(
-    r"""(?:\s|\\\n|\#[^\n]*)*+(
+    r"""\s*+(?:(?:\\\n|\#[^\n]*)\s*+)*+(
         [^\W\d]\w*
       | [(),*?\[\]]
       | 0[xX][\w.]*(?:(?<=[pP])[+-]\w*)? | \.?\d[\w.]*(?:(?<=[eE])[+-]\w*)?
@@ -26,47 +26,61 @@ _TOKEN = re.compile(
 )
 
 
-class Tokens:
-    """A cursor over a text's tokens. `word` is the current one, and "" at the end."""
+class Tokens(Span):
+    """A cursor over a text's tokens. `word` is the current one, and "" at the end.
 
-    def __init__(self, text: Text) -> None:
+    Its locations count tokens, whose places in the text are found only for a diagnostic.
+    """
+
+    __slots__ = ("index", "text", "word", "words")
+
+    def __init__(self, text: Text, words: tuple[str, ...] | None = None) -> None:
+        self.source, self.start, self.end = text.source, text.start, text.end
         self.text = text
-        self.matches = list(islice(_TOKEN.finditer(text.value), MAX_TOKENS + 1))
-        self.index = 0
-        self.word: str = self.matches[0][1]
+        self.words: tuple[str, ...] = words or tuple(_TOKEN.findall(text.value, 0, MAX_TEXT))
+        if len(text.value) > MAX_TEXT:
+            # Without an end, so that whichever limit is reached first is the one reported.
+            self.words = self.words[:-2]
+        self.move_to(0)
+
+    def move_to(self, index: int) -> None:
+        self.index = index
+        try:
+            self.word: str = self.words[index]
+        except IndexError:
+            message = f"this is longer than the limit of {MAX_TEXT} characters"
+            raise ReadError(self.text.location, message) from None
 
     def take(self) -> str:
         word = self.word
         if word:
-            self.index += 1
-            try:
-                self.word = self.matches[self.index][1]
-            except IndexError:
-                message = f"this is longer than the limit of {MAX_TOKENS} tokens"
-                raise ReadError(self.text.location, message) from None
+            self.move_to(self.index + 1)
         return word
 
     def accept(self, word: str) -> bool:
         if self.word != word:
             return False
-        self.take()
+        self.move_to(self.index + 1)
         return True
 
     def expect(self, word: str, description: str = "") -> None:
         if self.word != word:
             raise self.unexpected(description or f"'{word}'")
-        self.take()
+        self.move_to(self.index + 1)
 
     def expect_end(self) -> None:
-        self.expect("", "nothing more")
+        if self.word:
+            raise self.unexpected("nothing more")
 
     def name(self, description: str) -> str:
-        if not self.word.isidentifier():
+        word = self.word
+        if not word.isidentifier():
             raise self.unexpected(description)
-        if not self.word.isascii():
-            message = f"'{self.word}' is not a valid name"
-            raise ReadError(self.here(), message, "use ASCII letters, digits and '_'")
-        return self.take()
+        if not word.isascii():
+            hint = "use ASCII letters, digits and '_'"
+            raise ReadError(self.here(), f"'{word}' is not a valid name", hint)
+        self.move_to(self.index + 1)
+        return word
 
     def separated(self, read: Callable[[], _T], closer: str) -> list[_T]:
         """Items with commas between them, and perhaps after them, up to and past `closer`."""
@@ -75,25 +89,32 @@ class Tokens:
             items.append(read())
             if self.word != ",":
                 break
-            self.take()
+            self.move_to(self.index + 1)
         self.expect(closer, f"',' or '{closer}'")
         return items
 
     def peek(self, ahead: int = 1) -> str:
         index = self.index + ahead
-        return self.matches[index][1] if index < len(self.matches) else ""
+        return self.words[index] if index < len(self.words) else ""
 
     def here(self) -> Location:
-        return Location(self.text, *self.matches[self.index].span(1))
+        return Location(self, self.index, self.index + 1)
 
     def since(self, first: int) -> Location:
         """From the token at index `first` to the last one taken."""
-        return Location(self.text, self.matches[first].start(1), self.matches[self.index - 1].end())
+        return Location(self, first, self.index)
 
     def written(self, first: int) -> str:
         """The text of `since(first)`, on one line."""
-        _, start, end = self.since(first)
+        start, end = self._characters(first, self.index)
         return " ".join(self.text.value[start:end].split())
+
+    def part(self, start: int, end: int) -> tuple[int, int]:
+        return self.text.part(*self._characters(start, end))
+
+    def _characters(self, first: int, past: int) -> tuple[int, int]:
+        matches = list(islice(_TOKEN.finditer(self.text.value, 0, MAX_TEXT), first, past))
+        return (matches[0].start(1), matches[-1].end()) if matches else (0, 0)
 
     def unexpected(self, description: str, hint: str = "") -> ReadError:
         found = f"'{self.word}'" if self.word else "the end"

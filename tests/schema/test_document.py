@@ -158,7 +158,9 @@ PAST_A_LIMIT = {
     "brackets": (requirement("(" * 5000 + "n"), "limit of 32"),
     "signs": (requirement("-" * 5000 + "n"), "limit of 32"),
     "operations": (requirement("n" + " + n" * 5000), "limit of 64"),
-    "tokens": (f"- func: f(int[] a=[{'1, ' * 50_000}]) -> ()", "limit of 20000"),
+    "one value": (f"- func: f(int[] a=[{'1, ' * 50_000}]) -> ()", "limit of 65536"),
+    "one string": (f"- func: f(str a='{'x' * 70_000}') -> ()", "limit of 65536"),
+    "text through aliases": (f"- &a {'x' * 2**20}\n" + "- *a\n" * 70, "limit of 64 MB"),
 }
 
 

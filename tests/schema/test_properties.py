@@ -14,7 +14,7 @@ from tests.schema.reading import parse, read
 DEFAULTS = {
     "int": ["0", "-7", "Mean", "9223372036854775807", "010"],
     "SymInt": ["3"],
-    "float": ["1", "-.5", "1e-05", "2.", "1E+300"],
+    "float": ["1", "-.5", "1e-05", "2.", "1e+300"],
     "bool": ["True", "False"],
     "complex": ["2j", "-1.5j"],
     "Scalar": ["1", "1.0", "True", "3j"],

@@ -60,7 +60,7 @@ Ref call_torch_method(const Overload& overload, const Arguments& arguments) {
 
 std::string advice(const Overload& overload, TorchNeed need) {
   const std::string unregistered =
-      concat("`import ", package_name, ".torch` does not register this operator");
+      concat("`import ", runtime_package, ".torch` does not register this operator");
   if (need == TorchNeed::Dispatch) {
     return concat(
         "is a tensor subclass, is fake or is being traced, so the call has to go through ",
@@ -74,7 +74,7 @@ std::string advice(const Overload& overload, TorchNeed need) {
 PyObject* registered_redirect(const Function& function) {
   static bool has_imported = false;
   if (function.redirect == nullptr && !has_imported) {
-    const std::string name = concat(package_name, ".torch");
+    const std::string name = concat(runtime_package, ".torch");
     const Ref find_spec =
         attribute(own(PyImport_ImportModule("importlib.util")).get(), "find_spec");
     if (call(find_spec.get(), from_text(name).get()).get() != Py_None) {

@@ -43,28 +43,14 @@ Dims distinct_sizes(const TensorBase& tensor) {
 
 }  // namespace
 
-// Goes by addresses, because two borrowed arrays can share memory without sharing a storage.
-bool may_overlap(const TensorBase& a, const TensorBase& b) {
-  if (a.device() != b.device() || a.is_meta()) return false;
-  const auto addresses = [](const TensorBase& tensor) {
-    const auto first = reinterpret_cast<intptr_t>(tensor.data_ptr());
-    if (tensor.is_contiguous()) return Extent{first, first + tensor.nbytes()};
-    const Extent extent = byte_extent(tensor.sizes(), tensor.strides(), tensor.element_size());
-    return Extent{first + extent.begin, first + extent.end};
-  };
-  const Extent ours = addresses(a);
-  const Extent theirs = addresses(b);
-  return ours.begin < theirs.end && theirs.begin < ours.end;
-}
-
 TensorBase prepare_copy(const TensorBase& dst, const TensorBase& src) {
   check_writable(dst);
   check_plain(src);
   check_cast(src.dtype(), dst.dtype());
   TensorBase source = broadcast_view(src, dst.sizes());
   if (dst.numel() == 0) return {};
-  OPWRIGHT_CHECK(dst.is_contiguous() || distinct_sizes(dst) == dst.sizes(),
-                 "cannot copy into a tensor of shape ", dst.sizes(), " and strides ", dst.strides(),
+  OPWRIGHT_CHECK(!repeats_elements(dst), "cannot copy into a tensor of shape ", dst.sizes(),
+                 " and strides ", dst.strides(),
                  ", in which several elements share one place: clone() it first");
   if (!may_overlap(dst, source)) return source;
   const bool same_elements = dst.data_ptr() == source.data_ptr() && dst.dtype() == source.dtype() &&

@@ -1,12 +1,10 @@
 // What `copy_` and `fill_` do before any device's kernel runs.
 #pragma once
 
+#include "opwright/core/overlap.h"
 #include "opwright/core/tensor_base.h"
 
 namespace opwright::kernels {
-
-// Whether two tensors, neither of them empty, might have memory in common.
-bool may_overlap(const TensorBase& a, const TensorBase& b);
 
 // Checks the copy. Returns `src` with the sizes of `dst`, sharing no memory with it, or an
 // undefined tensor when there is nothing to do.

@@ -14,7 +14,7 @@ from .schema import Diagnostics, load
 def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]:
     """Return the text of every generated file, by its path within the output folder."""
     diagnostics = Diagnostics()
-    files = emit_files(_lower(project, only, diagnostics), diagnostics)
+    files = emit_files(_lower(project, only, diagnostics), diagnostics, project.torch)
     diagnostics.raise_if_failed()
     sys.stderr.write(diagnostics.render())
     return files

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -32,6 +33,7 @@ def _environment() -> Environment:
     environment.filters.update(
         cpp_string=string_literal,
         cpp_comment=_comment,
+        python_string=partial(json.dumps, ensure_ascii=False),
         computed=computed_type,
         declared=_declared,
         passed=_passed,

@@ -78,6 +78,10 @@ class Call:
     overload: str
     arguments: tuple[tuple[str, Expression], ...]
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.name}.{self.overload}" if self.overload else self.name
+
 
 Expression: TypeAlias = Constant | Name | Unary | Binary | Builtin | ListOf | Call
 

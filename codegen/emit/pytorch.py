@@ -1,0 +1,37 @@
+"""Writes `<package>.torch`, and the table of argument roles that `opwright.testing` reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..lowering.python.results import named_result
+from ..lowering.pytorch import TorchModule, lone_value_count, traced_paths
+from ..paths import TEMPLATES
+from ..schema.contract import Wildcard
+from ..schema.expression import names_in
+from ..schema.model import Operator
+from ..schema.signature import plain_spelling
+from .python_expression import python_default, python_expression
+from .render import BANNER, render
+
+
+def emit_torch(package: str, operators: Sequence[Operator], module: TorchModule) -> dict[str, str]:
+    files = {"package/_operators.py": render("pytorch/operators.py.jinja", operators=operators)}
+    if not module.functions:
+        return files
+    files["package/torch/__init__.py"] = render(
+        "pytorch/module.py.jinja",
+        package=package,
+        module=module,
+        Wildcard=Wildcard,
+        spell=lambda expression, owner: python_expression(expression, owner, module.registered),
+        lone_value_count=lone_value_count,
+        named_result=named_result,
+        names_in=names_in,
+        plain_spelling=plain_spelling,
+        python_default=python_default,
+        traced_paths=traced_paths,
+    )
+    for path in sorted((TEMPLATES / "pytorch" / "runtime").glob("_[a-z]*.py")):
+        files[f"package/torch/{path.name}"] = f"# {BANNER}\n{path.read_text(encoding='utf-8')}"
+    return files

@@ -1,0 +1,144 @@
+"""Takes a call of the package's function to the overload that PyTorch knows.
+
+The extension sends here the calls that need PyTorch, and `torch.compile` traces this in its place.
+"""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from ._contract import Values
+from ._values import converted, matches
+
+
+class Parameter(NamedTuple):
+    """`type` is spelt as in `int[]?`. `repeat` is the N of an `int[N]`, which takes a lone int."""
+
+    name: str
+    type: str
+    required: bool = True
+    repeat: int = 0
+
+
+class Form(NamedTuple):
+    """One argument list. `spellings` maps other keywords to a parameter and any warning."""
+
+    target: Callable[[Values], Any]
+    parameters: Sequence[Parameter]
+    positional: int
+    varargs: bool = False
+    spellings: Mapping[str, tuple[str, str]] = {}
+    deprecation: str = ""
+
+    def bind(self, args: tuple[Any, ...], kwargs: Values) -> Values | None:
+        """The values given, by parameter, or None if the call has another shape."""
+        last = self.positional - 1
+        if self.varargs and len(args) > last and matches(args[last], "int"):
+            args = (*args[:last], args[last:])
+        if len(args) > self.positional:
+            return None
+        given = {each.name: value for each, value in zip(self.parameters, args, strict=False)}
+        for keyword, value in kwargs.items():
+            name = self.spellings[keyword][0] if keyword in self.spellings else keyword
+            if name in given:
+                return None
+            given[name] = value
+
+        values = {}
+        for name, type_, required, repeat in self.parameters:
+            if name in given:
+                value = given[name]
+                if repeat and value is not None and not isinstance(value, list | tuple):
+                    value = [value] * repeat
+                if not matches(value, type_):
+                    return None
+                values[name] = converted(value, type_)
+            elif required:
+                return None
+        return values if len(values) == len(given) else None
+
+    def warn(self, kwargs: Values) -> None:
+        keywords = [self.spellings[each][1] for each in kwargs if each in self.spellings]
+        for message in filter(None, [self.deprecation, *keywords]):
+            warnings.warn(message, DeprecationWarning, stacklevel=3)
+
+
+def front(name: str, forms: Sequence[Form]) -> Callable[..., Any]:
+    """A Python function that takes what the extension's does."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        for form in forms:
+            values = form.bind(args, kwargs)
+            if values is not None:
+                # The compiler cannot trace a warning.
+                if (form.spellings or form.deprecation) and not torch.compiler.is_compiling():
+                    form.warn(kwargs)
+                return form.target(values)
+        raise TypeError(f"{name}(): no overload takes these arguments")
+
+    return call
+
+
+def refused(reason: str) -> Callable[[Values], Any]:
+    def call(values: Values) -> Any:
+        raise RuntimeError(reason)
+
+    return call
+
+
+def method(name: str) -> Callable[[Values], Any]:
+    """A `torch_fallback`: the call goes to a method of `self`."""
+
+    def call(values: Values) -> Any:
+        return getattr(values.pop("self"), name)(**values)
+
+    return call
+
+
+def named(kind: Any, target: Callable[[Values], Any]) -> Callable[[Values], Any]:
+    return lambda values: kind(*target(values))
+
+
+def unpacking_out(names: Sequence[str], target: Callable[[Values], Any]) -> Callable[[Values], Any]:
+    """For an overload whose keyword-only outputs are passed together as `out=`."""
+
+    def call(values: Values) -> Any:
+        out = values.pop("out")
+        return target(values | dict(zip(names, out if len(names) > 1 else [out], strict=True)))
+
+    return call
+
+
+def copying_out(name: str, target: Callable[[Values], Any]) -> Callable[[Values], Any]:
+    """For an `out=` that was generated. The compiler removes the copy where it can."""
+
+    def call(values: Values) -> Any:
+        out = values.pop("out")
+        output = target(values)
+        pairs = zip(out, output, strict=True) if isinstance(out, list | tuple) else [(out, output)]
+        for place, result in pairs:
+            if torch.is_grad_enabled() and (place.requires_grad or result.requires_grad):
+                raise RuntimeError(
+                    f"{name}(): out= cannot be used with a tensor that requires grad"
+                )
+            if place.dtype != result.dtype:
+                raise TypeError(f"{name}(): out has dtype {place.dtype}, expected {result.dtype}")
+            if place.shape != result.shape or not place.is_contiguous():
+                raise ValueError(f"{name}(): out must be contiguous, with the result's shape")
+            place.copy_(result)
+        return tuple(out) if isinstance(out, list) else out
+
+    return call
+
+
+def optional_out(
+    plain: Callable[[Values], Any], with_out: Callable[[Values], Any]
+) -> Callable[[Values], Any]:
+    def call(values: Values) -> Any:
+        if values.get("out") is not None:
+            return with_out(values)
+        return plain({name: value for name, value in values.items() if name != "out"})
+
+    return call

@@ -1,0 +1,23 @@
+"""Tests an operator against its own schema."""
+
+TYPE_CHECKING = False  # This module is loaded with the extension, so it imports nothing up front.
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+__all__ = ["check"]
+
+
+def check(operator: "Callable[..., object]", /, *args: object, **kwargs: object) -> tuple[str, ...]:
+    """Call `operator` on copies of the arguments, and raise AssertionError at the first fault.
+
+    Returns the names of the checks that could run:
+
+    - "inputs": arguments that the schema does not mark as written are unchanged
+    - "results": every element of each result is written
+    - "strides": strided arguments are refused, or give what contiguous ones do
+    - "devices": CPU and CUDA agree, where there is a kernel and a device for both
+    - "opcheck", "gradcheck": PyTorch's own, where it is installed and the operator has what they need
+    """
+    from ._checks import run_checks
+
+    return run_checks(operator, args, kwargs)

@@ -1,5 +1,6 @@
 """`check` and `generate` on PyTorch's own schema file, beside torchgen, a whole process each."""
 
+import compileall
 import os
 import re
 import shutil
@@ -17,9 +18,9 @@ _COLUMNS = ("", "Opwright", "torchgen", "ratio")
 
 
 def run() -> list[Table]:
-    torchgen = find_spec("torchgen")
-    assert torchgen and torchgen.origin, "this benchmark needs PyTorch"
-    aten = Path(torchgen.origin).parent / "packaged" / "ATen"
+    # Installing a package compiles it, as it did torchgen; a checkout may not have been.
+    compileall.compile_dir("codegen", quiet=1)
+    aten = Path(find_spec("torchgen").origin).parent / "packaged" / "ATen"
     schema = aten / "native" / "native_functions.yaml"
     with tempfile.TemporaryDirectory() as folder:
         rows = [_check(schema), *_generate(schema, aten, Path(folder) / "out")]

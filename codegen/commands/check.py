@@ -3,8 +3,10 @@
 import argparse
 import sys
 
+from ..lowering.python import lower_functions
 from ..project import load_project
 from ..schema import Diagnostics, load
+from ..schema.loader import collector_paused
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     project = load_project().with_schemas(arguments.schemas)
     diagnostics = Diagnostics()
-    load(project.schemas, diagnostics, project.version)
+    with collector_paused():
+        # Lowering finds the overloads that Python cannot bind or reach.
+        lower_functions(load(project.schemas, diagnostics, project.version).operators, diagnostics)
     diagnostics.raise_if_failed()
     sys.stderr.write(diagnostics.render())
     return 0

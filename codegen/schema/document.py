@@ -9,13 +9,15 @@ import yaml
 
 from .diagnostics import Diagnostics, ReadError
 from .limits import MAX_DEPTH, MAX_EXPANDED_BYTES, MAX_NODES, TOO_DEEP
-from .source import Source, Span, Text
+from .source import Location, Source, Span, Text
 
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map", "merge")
 }
-_STARTS = (yaml.SequenceStartEvent, yaml.MappingStartEvent)
-_ENDS = (yaml.SequenceEndEvent, yaml.MappingEndEvent)
+_ENDS = {
+    yaml.SequenceStartEvent: yaml.SequenceEndEvent,
+    yaml.MappingStartEvent: yaml.MappingEndEvent,
+}
 _QUOTE_IT = "put quotes around a value that holds ': ' or ' #', or that starts with a symbol"
 
 
@@ -104,23 +106,28 @@ class _Composer:
         if event.anchor is not None:
             return self.named(event, depth)
         if event.tag is not None and event.tag not in _PLAIN_TAGS:
-            fault = self.fault(event, f"unsupported YAML tag '{event.tag}'", _QUOTE_IT)
-            self.diagnostics.error(*fault.diagnostic[1:])
+            message = f"unsupported YAML tag '{event.tag}'"
+            self.diagnostics.error(self.location(event), message, _QUOTE_IT)
         self.count += 1
         if self.count > MAX_NODES:
             raise self.too_many(event)
-        start = event.start_mark.index
-        if type(event) not in _STARTS:
-            return Text(self.source, start, event.end_mark.index, event.value, event.style or "")
-        self.reach(event, depth + 1)
+        if type(event) in _ENDS:
+            return self.collection(event, depth + 1)
+        start, end = event.start_mark.index, event.end_mark.index
+        return Text(self.source, start, end, event.value, event.style or "")
+
+    def collection(self, event: Any, depth: int) -> Node:
+        self.reach(event, depth)
         items = []
-        while type(item := self.next_event()) not in _ENDS:
-            items.append(self.node(item, depth + 1))
-        if type(event) is yaml.SequenceStartEvent:
-            sequence = Sequence(self.source, start, item.end_mark.index)
+        next_event, closer = self.next_event, _ENDS[type(event)]
+        while type(item := next_event()) is not closer:
+            items.append(self.node(item, depth))
+        start, end = event.start_mark.index, item.end_mark.index
+        if closer is yaml.SequenceEndEvent:
+            sequence = Sequence(self.source, start, end)
             sequence.items = items
             return sequence
-        mapping = Mapping(self.source, start, item.end_mark.index)
+        mapping = Mapping(self.source, start, end)
         mapping.pairs = self.pairs(items)
         return mapping
 
@@ -179,5 +186,7 @@ class _Composer:
         return self.fault(event, f"the file exceeds the limit of {limit}, counted through aliases")
 
     def fault(self, event: Any, message: str, hint: str = "") -> ReadError:
-        span = Span(self.source, event.start_mark.index, event.end_mark.index)
-        return ReadError(span.location, message, hint)
+        return ReadError(self.location(event), message, hint)
+
+    def location(self, event: Any) -> Location:
+        return Span(self.source, event.start_mark.index, event.end_mark.index).location

@@ -78,7 +78,7 @@ def _operator_name(node: Node) -> str:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Reading makes many objects and no cycles, so the collector's passes would be wasted."""
+    """The model is many objects and no cycles, so the collector's passes would be wasted."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

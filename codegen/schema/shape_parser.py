@@ -100,7 +100,7 @@ class ShapeParser:
         if tokens.accept("*"):
             location = tokens.here()
             argument = argument_named(self.signature, tokens.name("an argument"), location)
-            if plain_spelling(argument.type) != "int[]":
+            if plain_spelling(argument.type) not in ("int[]", "int[]?"):
                 raise ReadError(location, f"'*' needs an 'int[]' argument, not '{argument.type}'")
             return Unpack(argument.name)
         if not (wildcard := _WILDCARDS.get(tokens.word)):

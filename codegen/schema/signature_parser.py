@@ -159,7 +159,7 @@ def _declared(
 @lru_cache(maxsize=4096)
 def _faultless(read: _Read, words: tuple[str, ...]) -> _Declaration | None:
     """What these words alone declare, unless there is something to report."""
-    tokens, diagnostics = Tokens(Text(NOWHERE.span.source, 0, 0, ""), (*words, "")), Diagnostics()
+    tokens, diagnostics = Tokens(Text(NOWHERE.span.source, 0, 0, " ".join(words))), Diagnostics()
     with diagnostics:
         declaration = read(tokens, diagnostics)
         tokens.expect_end()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from itertools import islice
 from typing import TypeVar
 
 from .diagnostics import ReadError
@@ -32,12 +31,13 @@ class Tokens(Span):
     Its locations count tokens, whose places in the text are found only for a diagnostic.
     """
 
-    __slots__ = ("index", "text", "word", "words")
+    __slots__ = ("index", "spans", "text", "word", "words")
 
-    def __init__(self, text: Text, words: tuple[str, ...] | None = None) -> None:
+    def __init__(self, text: Text) -> None:
         self.source, self.start, self.end = text.source, text.start, text.end
         self.text = text
-        self.words: tuple[str, ...] = words or tuple(_TOKEN.findall(text.value, 0, MAX_TEXT))
+        self.spans: tuple[tuple[int, int], ...] = ()
+        self.words: tuple[str, ...] = tuple(_TOKEN.findall(text.value, 0, MAX_TEXT))
         if len(text.value) > MAX_TEXT:
             # Without an end, so that whichever limit is reached first is the one reported.
             self.words = self.words[:-2]
@@ -113,8 +113,10 @@ class Tokens(Span):
         return self.text.part(*self._characters(start, end))
 
     def _characters(self, first: int, past: int) -> tuple[int, int]:
-        matches = list(islice(_TOKEN.finditer(self.text.value, 0, MAX_TEXT), first, past))
-        return (matches[0].start(1), matches[-1].end()) if matches else (0, 0)
+        if not self.spans:
+            matches = _TOKEN.finditer(self.text.value, 0, MAX_TEXT)
+            self.spans = tuple(match.span(1) for match in matches)
+        return (self.spans[first][0], self.spans[past - 1][1]) if first < past else (0, 0)
 
     def unexpected(self, description: str, hint: str = "") -> ReadError:
         found = f"'{self.word}'" if self.word else "the end"

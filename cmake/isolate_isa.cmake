@@ -16,6 +16,6 @@ list(FILTER symbols EXCLUDE REGEX "${length}${ISA}")
 list(TRANSFORM symbols REPLACE "^(.+)$" "\\1 \\1.${ISA}")
 list(JOIN symbols "\n" renames)
 
-file(WRITE "${OUTPUT}.renames" "${renames}\n")
+file(WRITE "${OUTPUT}.renames" "# old name, new name\n${renames}\n")
 execute_process(COMMAND "${OBJCOPY}" "--redefine-syms=${OUTPUT}.renames" "${INPUT}" "${OUTPUT}"
                 COMMAND_ERROR_IS_FATAL ANY)

@@ -14,8 +14,9 @@ list(TRANSFORM symbols REPLACE " .$" "")
 string(LENGTH ${ISA} length)
 list(FILTER symbols EXCLUDE REGEX "${length}${ISA}")
 list(TRANSFORM symbols REPLACE "^(.+)$" "\\1 \\1.${ISA}")
+list(PREPEND symbols "# old name, new name")  # objcopy refuses a file with nothing in it
 list(JOIN symbols "\n" renames)
 
-file(WRITE "${OUTPUT}.renames" "# old name, new name\n${renames}\n")
+file(WRITE "${OUTPUT}.renames" "${renames}\n")
 execute_process(COMMAND "${OBJCOPY}" "--redefine-syms=${OUTPUT}.renames" "${INPUT}" "${OUTPUT}"
                 COMMAND_ERROR_IS_FATAL ANY)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...schema.diagnostics import Diagnostics
 from ...schema.model import Operator
@@ -18,20 +19,53 @@ from .runtime_names import MODULE_NAMES, TENSOR_NAMES
 _MAX_PLACES = 32
 
 
+_Placed = tuple[Operator, tuple[str, ...]]
+
+
 def lower_functions(operators: Sequence[Operator], diagnostics: Diagnostics) -> list[Function]:
     """One function for each name that can be bound, in order of first appearance."""
+    return _functions(_placed(operators, diagnostics), diagnostics)
+
+
+def check_functions(operators: Sequence[Operator], diagnostics: Diagnostics) -> None:
+    """Report what `lower_functions` would, in a fraction of its time.
+
+    The narrower of two overloads goes first, so one can be hidden only by an equal, or by being
+    deprecated. Names with neither are not ordered.
+    """
+    placed = list(_placed(operators, diagnostics))
+    outlines = Counter(_outline(operator) for operator, _ in placed)
+    suspects = {name for (name, _), count in outlines.items() if count > 1}
+    suspects |= {each.name for each in operators if each.deprecated_signatures}
+    _functions((each for each in placed if each[0].name in suspects), diagnostics)
+
+
+def _outline(operator: Operator) -> tuple[str, frozenset[tuple[str, str]]]:
+    """Equal for two overloads that take the same calls. `out=` hides its arguments' own names."""
+    return operator.name, frozenset(
+        ("out" if each.keyword_only and each.is_mutable else each.name, each.kind.name)
+        for each in operator.signature.arguments
+    )
+
+
+def _placed(operators: Sequence[Operator], diagnostics: Diagnostics) -> Iterator[_Placed]:
     submodules = {each.python_module for each in operators if each.python_module}
-    by_name: dict[str, list[Overload]] = {}
     for operator in operators:
         if not _is_bindable(operator, diagnostics):
             continue
         if places := tuple(_places(operator, submodules, diagnostics)):
-            overloads = by_name.setdefault(operator.name, [])
-            overloads += lower_overloads(operator, operator.signature, places)
-            functions = tuple(each for each in places if each != METHOD) or places
-            for variant in out_variants(operator):
-                home = by_name.setdefault(variant.name, [])
-                home += lower_overloads(operator, variant, functions)
+            yield operator, places
+
+
+def _functions(placed: Iterable[_Placed], diagnostics: Diagnostics) -> list[Function]:
+    by_name: dict[str, list[Overload]] = {}
+    for operator, places in placed:
+        overloads = by_name.setdefault(operator.name, [])
+        overloads += lower_overloads(operator, operator.signature, places)
+        functions = tuple(each for each in places if each != METHOD) or places
+        for variant in out_variants(operator):
+            home = by_name.setdefault(variant.name, [])
+            home += lower_overloads(operator, variant, functions)
     return [
         Function(name, _free_name(name, by_name), _ordered(overloads, diagnostics))
         for name, overloads in by_name.items()

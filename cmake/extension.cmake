@@ -68,6 +68,12 @@ function(_opwright_add_module module operators)
   set_target_properties(${module} PROPERTIES
     PREFIX "" OUTPUT_NAME _C SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "$<1:${plan_package_dir}>")
 
+  add_custom_command(TARGET ${module} PRE_LINK
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_kernels.py"
+            --nm "${CMAKE_NM}" --manifest "${plan_generated}/kernels.txt" --csrc "${plan_root}/csrc"
+            "$<TARGET_OBJECTS:${operators}>"
+    COMMAND_EXPAND_LISTS VERBATIM)
+
   if(NOT OPWRIGHT_IN_PLACE)
     install(TARGETS ${module} LIBRARY DESTINATION ${plan_package})
     install(DIRECTORY "${plan_generated}/package/" DESTINATION ${plan_package})

@@ -14,6 +14,7 @@ def emit_cpp(package: Package) -> dict[str, str]:
     files = {
         "api/tensor.h": render("cpp/tensor.h.jinja", package=package, methods=methods),
         "api/functions.h": render("cpp/functions.h.jinja", names=sorted(groups)),
+        "kernels.txt": render("cpp/kernels.txt.jinja", package=package),
     }
     for name, overloads in groups.items():
         for path, template, context in _operator_files(name, overloads):

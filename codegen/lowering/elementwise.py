@@ -8,7 +8,7 @@ from ..schema.contract import DtypeSource
 from ..schema.model import Operator
 from .model import Elementwise, Parameter
 from .routes import split_kernel_name
-from .sources import Sources
+from ..sources import Sources
 from .types import element_type
 
 

@@ -9,7 +9,7 @@ from ..schema.signature import BaseType, Kind, without_optional
 from .contract_model import Variable
 from .model import Parameter
 from .names import Scope
-from .types import number_literal, string_view_literal
+from .types import default_expression, number_literal
 
 CONTRACT = "contract::"
 _NUMERIC = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.SCALAR)
@@ -37,7 +37,8 @@ class Expressions:
     def translate(self, expression: Expression) -> str:
         match expression:
             case Constant(bool(value) | int(value) | float(value)):
-                return number_literal(value)
+                # A whole number beyond int64 can still be compared with.
+                return number_literal(value if abs(value) < 2**63 else float(value))
             case Name(name):
                 return self.variable(name)
             case Unary(operator, operand):
@@ -53,8 +54,8 @@ class Expressions:
     def _binary(self, expression: Binary) -> str:
         left, right = expression.left, expression.right
         operator = _SPELLING.get(expression.operator, expression.operator)
-        if not (self._is_numeric(left) and self._is_numeric(right)):
-            return f"{CONTRACT}Value({self._plain_comparison(operator, left, right)})"
+        if not self._is_infix(expression):
+            return "!" * (operator == "!=") + self._plain_equality(left, right)
         level = _PRECEDENCE.get(operator, 1)
         first = self._operand(left, max(level, 2), wrap=isinstance(right, Constant))
         return f"{first} {operator} {self._operand(right, level + 1)}"
@@ -64,10 +65,13 @@ class Expressions:
         text = self.translate(expression)
         if isinstance(expression, Constant) and wrap:
             return f"{CONTRACT}Value({text})"
-        is_infix = isinstance(expression, Binary) and expression.operator != "//"
-        if isinstance(expression, Binary) and is_infix:
+        if isinstance(expression, Binary) and self._is_infix(expression):
             return f"({text})" if _PRECEDENCE.get(expression.operator, 1) < level else text
         return f"({text})" if isinstance(expression, Unary) and level > 3 else text
+
+    def _is_infix(self, expression: Binary) -> bool:
+        is_numeric = self._is_numeric(expression.left) and self._is_numeric(expression.right)
+        return is_numeric and expression.operator != "//"
 
     def _is_numeric(self, expression: Expression) -> bool:
         if isinstance(expression, Constant):
@@ -77,21 +81,13 @@ class Expressions:
             return isinstance(inner, BaseType) and inner.kind in _NUMERIC
         return True
 
-    def _plain_comparison(self, operator: str, left: Expression, right: Expression) -> str:
-        """`==` or `!=` between texts, or between anything and None."""
+    def _plain_equality(self, left: Expression, right: Expression) -> str:
+        """Of two texts or two dtypes, or of an optional argument and None."""
+        named = [self._parameters[each.name] for each in (left, right) if isinstance(each, Name)]
+        if not named:
+            return f"{CONTRACT}Value({number_literal(left == right)})"
         if Constant(None) in (left, right):
-            other = right if left == Constant(None) else left
-            return f"{self._is_none(other)} {operator} true"
-        return f"{self._plain(left)} {operator} {self._plain(right)}"
-
-    def _is_none(self, expression: Expression) -> str:
-        parameter = isinstance(expression, Name) and self._parameters.get(expression.name)
-        if parameter and parameter.argument.is_optional:
-            return f"(!{parameter.name})"
-        return number_literal(expression == Constant(None))
-
-    def _plain(self, expression: Expression) -> str:
-        if isinstance(expression, Name):
-            return self._parameters[expression.name].name
-        assert isinstance(expression, Constant)
-        return string_view_literal(str(expression.value))
+            return f"{CONTRACT}Value(!{named[0].name}.has_value())"
+        constants = [each.value for each in (left, right) if isinstance(each, Constant)]
+        values = [default_expression(each, named[0].argument.type) for each in constants]
+        return f"{CONTRACT}equal({', '.join([each.name for each in named] + values)})"

@@ -34,7 +34,7 @@ from .signatures import (
     returned_parameter,
     with_trailing_defaults,
 )
-from .sources import Sources
+from ..sources import Sources
 from .types import TENSOR_REFERENCE, combined_type
 
 # The variables that templates declare in every function. No parameter may take their names.

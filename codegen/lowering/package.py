@@ -14,7 +14,7 @@ from .model import Overload, Package
 from .names import namespace_name
 from .overloads import OverloadLowering
 from .signatures import is_expressible
-from .sources import Sources
+from ..sources import Sources
 
 
 def lower(
@@ -22,7 +22,7 @@ def lower(
     package: str,
     only: Collection[str] = (),
     missing_kernels: str = "error",
-    csrc: Path | None = None,
+    csrc: Path = Path("csrc"),
 ) -> Package:
     """`csrc` is the folder in which to look for the scalar functions of elementwise operators."""
     namespace = namespace_name(package)

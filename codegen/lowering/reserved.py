@@ -52,6 +52,7 @@ _TYPES = """
     int64_t size_t uint8_t uint16_t uint32_t uint64_t
 """
 _WORDS = frozenset((_KEYWORDS + _MACROS + _TYPES).split())
+_OPERATORS = frozenset(dir(operator)) | frozenset(dir(int))
 _PATTERN = re.compile(
     r"""__ | _[A-Z]                                  # the implementation's own
     | [A-Z][A-Z0-9]*_[A-Z0-9_]*$                     # spelt like a macro
@@ -66,39 +67,12 @@ RUNTIME_NAMESPACES = frozenset(
     ["avx2", "avx512", "baseline", "contract", "cuda", "detail", "elementwise", "python", "scratch"]
 )
 # A method of one of these names would hide the one that kernels and the runtime rely on.
-TENSOR_MEMBERS = frozenset(
-    [
-        "data",
-        "data_ptr",
-        "defined",
-        "device",
-        "dim",
-        "dtype",
-        "element_size",
-        "impl",
-        "is_contiguous",
-        "is_cpu",
-        "is_cuda",
-        "is_meta",
-        "is_non_overlapping_and_dense",
-        "is_quantized",
-        "is_read_only",
-        "is_same",
-        "is_sparse",
-        "key",
-        "layout",
-        "memory",
-        "nbytes",
-        "numel",
-        "quantizer",
-        "size",
-        "sizes",
-        "sparse_parts",
-        "storage_offset",
-        "stride",
-        "strides",
-    ]
-)
+_TENSOR_MEMBERS = """
+    data data_ptr defined device dim dtype element_size impl is_contiguous is_cpu is_cuda
+    is_meta is_non_overlapping_and_dense is_quantized is_read_only is_same is_sparse key layout
+    memory nbytes numel quantizer size sizes sparse_parts storage_offset stride strides
+"""
+TENSOR_MEMBERS = frozenset(_TENSOR_MEMBERS.split())
 
 
 def is_reserved(name: str) -> bool:
@@ -106,6 +80,3 @@ def is_reserved(name: str) -> bool:
     if name in _WORDS:
         return True
     return bool(_PATTERN.match(name)) and not (name.startswith("__") and name in _OPERATORS)
-
-
-_OPERATORS = frozenset(dir(operator)) | frozenset(dir(int))

@@ -29,18 +29,6 @@ bool is_same_view(const TensorBase& a, const TensorBase& b) {
   return true;
 }
 
-int64_t misalignment(const TensorBase& tensor, int64_t bytes) {
-  return static_cast<int64_t>(reinterpret_cast<uintptr_t>(tensor.data_ptr()) % bytes);
-}
-
-// For the rare contract that asks for more alignment than allocators give.
-TensorBase allocate_aligned(IntSpan sizes, ScalarType dtype, Device device, int64_t bytes) {
-  const int64_t size = element_size(dtype);
-  const TensorBase block = allocate_tensor({checked_numel(sizes) + bytes / size}, dtype, device);
-  const int64_t offset = (bytes - misalignment(block, bytes)) / size;
-  return make_view(block, sizes, dense_strides(sizes), offset);
-}
-
 }  // namespace
 
 int Check::match(Operand operand, Forms forms) {
@@ -145,7 +133,7 @@ void Check::strides(Operand operand, Dimensions last, const char* text) const {
 
 void Check::aligned(Operand operand, int64_t bytes) const {
   if (operand.tensor == nullptr || operand.tensor->numel() == 0) return;
-  const int64_t excess = misalignment(*operand.tensor, bytes);
+  const uintptr_t excess = reinterpret_cast<uintptr_t>(operand.tensor->data_ptr()) % bytes;
   OPWRIGHT_CHECK(excess == 0, op_, "(): ", operand.name, " starts ", excess,
                  " bytes past a multiple of ", bytes, ", expected it aligned to ", bytes, " bytes");
 }
@@ -174,8 +162,7 @@ void Check::disjoint(Operand output, Operand other, Aliasing aliasing) const {
        " in memory, so the kernel could overwrite what it has yet to read");
 }
 
-TensorBase Check::allocate(const char* name, const Form& form, Device device,
-                           int64_t alignment) const {
+TensorBase Check::allocate(const char* name, const Form& form, Device device) const {
   Dims sizes;
   const auto append = [&](Value size) {
     check_computed(size, form.text);
@@ -197,9 +184,7 @@ TensorBase Check::allocate(const char* name, const Form& form, Device device,
   const ScalarType type = dtype.variable != nullptr
                               ? dtype.variable->value()
                               : dtype.fixed.value_or(first_dtype_.value_or(kFloat32));
-  TensorBase result = allocate_tensor(sizes, type, device);
-  if (alignment == 1 || misalignment(result, alignment) == 0) return result;
-  return allocate_aligned(sizes, type, device, alignment);
+  return allocate_tensor(sizes, type, device);
 }
 
 void Check::zero(const TensorBase& result) { backend(result.device().type()).zero(result); }

@@ -56,8 +56,7 @@ class Check {
     ((for_each_tensor(others, check), ++name), ...);
   }
 
-  TensorBase allocate(const char* name, const Form& form, Device device,
-                      int64_t alignment = 1) const;
+  TensorBase allocate(const char* name, const Form& form, Device device) const;
   static void zero(const TensorBase& result);
 
  private:

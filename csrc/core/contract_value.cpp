@@ -23,36 +23,17 @@ Value arithmetic(Value a, Value b, Operation operation) {
 }
 
 template <class Operation>
-Value division(Value a, Value b, Operation operation) {
-  if (a.is_number() && b.is_number() && !b.is_true()) return State::ZeroDivision;
-  return arithmetic(a, b, operation);
-}
-
-template <class Operation>
 Value comparison(Value a, Value b, Operation operation) {
   if (!a.is_number() || !b.is_number()) return first_unusable(a, b);
   if (a.is_integer() && b.is_integer()) return operation(a.integer(), b.integer());
   return operation(a.real(), b.real());
 }
 
-Wide truncated_remainder(Wide a, Wide b) {
-  return b == -1 ? 0 : static_cast<int64_t>(a) % static_cast<int64_t>(b);
-}
-double truncated_remainder(double a, double b) { return __builtin_fmod(a, b); }
-
-// Python's remainder has the sign of the divisor.
-template <class Number>
-Number floored_remainder(Number a, Number b) {
-  const Number rest = truncated_remainder(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
-Wide whole(Wide value) { return value; }
-double whole(double value) { return __builtin_round(value); }
-
-template <class Number>
-Number floored_quotient(Number a, Number b) {
-  return whole((a - floored_remainder(a, b)) / b);
+// The schema reader lets only integers be divided.
+Value truncated_quotient(Value a, Value b) {
+  if (!a.is_number() || !b.is_number()) return first_unusable(a, b);
+  if (b.integer() == 0) return State::ZeroDivision;
+  return b.integer() == -1 ? -a : Value(a.integer() / b.integer());
 }
 
 }  // namespace
@@ -79,18 +60,19 @@ Value operator*(Value a, Value b) {
   return arithmetic(a, b, [](auto x, auto y) { return x * y; });
 }
 
+// Python's remainder has the sign of the divisor.
 Value operator%(Value a, Value b) {
-  return division(a, b, [](auto x, auto y) { return floored_remainder(x, y); });
+  if (!a.is_number() || !b.is_number()) return first_unusable(a, b);
+  if (b.integer() == 0) return State::ZeroDivision;
+  const int64_t rest = b.integer() == -1 ? 0 : a.integer() % b.integer();
+  return rest != 0 && (rest < 0) != (b.integer() < 0) ? rest + b.integer() : rest;
 }
 
 Value floor_div(Value a, Value b) {
-  return division(a, b, [](auto x, auto y) { return floored_quotient(x, y); });
+  return truncated_quotient(a, b) - (a % b != 0 && (a < 0) != (b < 0));
 }
 
-Value ceil_div(Value a, Value b) {
-  return division(
-      a, b, [](auto x, auto y) { return floored_quotient(x, y) + (floored_remainder(x, y) != 0); });
-}
+Value ceil_div(Value a, Value b) { return floor_div(a, b) + (a % b != 0); }
 
 Value min(Value a, Value b) {
   return arithmetic(a, b, [](auto x, auto y) { return y < x ? y : x; });

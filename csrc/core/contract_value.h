@@ -61,6 +61,12 @@ Value operator<=(Value a, Value b);
 inline Value operator>(Value a, Value b) { return b < a; }
 inline Value operator>=(Value a, Value b) { return b <= a; }
 
+// Compares texts or dtypes, either of which may be an optional argument.
+template <class A, class B>
+Value equal(const A& a, const B& b) {
+  return std::optional(a).has_value() && std::optional(b).has_value() ? Value(a == b) : Value();
+}
+
 // When the left side decides, a fault on the right is ignored, as if it had never been evaluated.
 inline Value operator&&(Value a, Value b) { return a.is_number() && a.is_true() ? b : a; }
 inline Value operator||(Value a, Value b) { return a.is_number() && !a.is_true() ? b : a; }

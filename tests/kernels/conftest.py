@@ -1,0 +1,26 @@
+"""One compiled project that has an operator for each thing a kernel's author can declare."""
+
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def lab_project(scratch):
+    source = Path(__file__).parent / "kernel_lab"
+    return scratch("kernel_lab", source=source, missing_kernels="raise").build()
+
+
+@pytest.fixture(scope="session")
+def lab(lab_project):
+    return lab_project.load()
+
+
+@pytest.fixture(scope="session")
+def meta(lab):
+    """Makes a Meta tensor of the given shape and dtype."""
+
+    def make(*shape, dtype="float32"):
+        return lab.blank(shape, dtype=dtype, device="meta")
+
+    return make

@@ -71,4 +71,4 @@ def _report(
         yield f"error: kernel {name} is not defined as its header declares it\n{lines}"
     elif {"U"} in missing:
         # The linker has the last word, since a library of the author's may define it.
-        yield f"note: no source defines kernel {name}; `opwright generate --stubs` starts it\n{lines}"
+        yield f"note: no source defines kernel {name}; see `opwright generate --stubs`\n{lines}"

@@ -58,7 +58,7 @@ def _operator_files(
     routes = [(each, route) for each in overloads if each.owns_table for route in each.table.routes]
     headers = [header, "opwright/core/call.h", "opwright/cuda/launch.h"]
     if loops := [each for each, route in routes if route.action is Action.ELEMENTWISE_CPU]:
-        authors = (each.table.elementwise and each.table.elementwise.header for each in loops)
+        authors = (one.header for each in loops if (one := each.table.elementwise))
         needed = _unique(header, "opwright/core/elementwise.h", *filter(None, authors))
         yield f"elementwise/{name}.h", "functor.h", {"overloads": loops, "headers": needed}
         yield f"elementwise/{name}.cpp", "loops.cpp", {"overloads": loops}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..schema.model import Operator
 from ..schema.signature import Argument, BaseType, Kind, Signature
+from ..sources import Sources
 from .contracts import ContractLowering, instances_of
 from .derived import contract_out
 from .elementwise import lower_elementwise
@@ -34,7 +35,6 @@ from .signatures import (
     returned_parameter,
     with_trailing_defaults,
 )
-from ..sources import Sources
 from .types import TENSOR_REFERENCE, combined_type
 
 # The variables that templates declare in every function. No parameter may take their names.

@@ -9,12 +9,12 @@ from ..errors import fault
 from ..schema.diagnostics import did_you_mean
 from ..schema.expression import Call, walk
 from ..schema.model import Operator, Schema
+from ..sources import Sources
 from .derived import out_variants
 from .model import Overload, Package
 from .names import namespace_name
 from .overloads import OverloadLowering
 from .signatures import is_expressible
-from ..sources import Sources
 
 
 def lower(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..schema.model import COMPOSITE_KEYS, DISPATCH_KEYS, Operator
 from ..schema.signature import Signature
 from .model import FALLBACK, Action, Kernel, Parameter, Route
-from .names import OverloadSet, Scope, cpp_name, namespace_name
+from .names import OverloadSet, Scope, cpp_name
 
 _ENUMERATORS = {key: key for key in DISPATCH_KEYS} | {"MkldnnCPU": "MKLDNN"}
 
@@ -53,7 +53,7 @@ def split_kernel_name(name: str) -> tuple[str, str]:
 
 
 def _nested(namespace: str) -> str:
-    return "opwright_" if namespace == "opwright" else namespace_name(namespace)
+    return f"{namespace}_" if namespace in ("opwright", "std") else cpp_name(namespace)
 
 
 def kernel_routes(

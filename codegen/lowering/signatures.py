@@ -39,7 +39,8 @@ def lower_parameters(
         name = scope.fresh(argument.name)
         if argument.name in subscripts:
             return Parameter(argument, name, SUBSCRIPTS)
-        default = argument.default and default_expression(argument.default.value, argument.type)
+        given = argument.default
+        default = default_expression(given.value, argument.type) if given else None
         return Parameter(argument, name, parameter_type(argument.type), default)
 
     return tuple(map(lower, signature.arguments))

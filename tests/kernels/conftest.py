@@ -8,7 +8,7 @@ import pytest
 @pytest.fixture(scope="session")
 def lab_project(scratch):
     source = Path(__file__).parent / "kernel_lab"
-    return scratch("kernel_lab", source=source, missing_kernels="raise").build()
+    return scratch("kernel_lab", source=source, missing_kernels="raise", torch=False).build()
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,6 @@ import re
 import numpy as np
 import pytest
 
-pytestmark = pytest.mark.builds
-
 
 def f32(*shape):
     return np.random.default_rng(0).standard_normal(shape).astype(np.float32)

@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-pytestmark = pytest.mark.builds
-
 
 def test_a_kernel_has_the_schemas_own_signature(lab):
     assert lab.count(np.zeros((2, 3))) == 6

@@ -4,8 +4,6 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-pytestmark = pytest.mark.builds
-
 VIEWS = {
     "dense": lambda x: x,
     "transposed": lambda x: x.T,

@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-pytestmark = pytest.mark.builds
-
 
 def test_a_structured_kernel_serves_its_delegates(lab):
     x, out = np.arange(3.0), np.zeros(6)[::2]

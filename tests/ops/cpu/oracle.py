@@ -1,4 +1,4 @@
-"""Casts worked out from their definition, in a float type wide enough to hold every source value."""
+"""Casts worked out from their definition, in a float wide enough to hold every source value."""
 
 import ml_dtypes
 import numpy as np
@@ -75,7 +75,7 @@ def mismatches(actual, expected):
 
 
 def hard_values(dtype):
-    """All values of a narrow dtype. Of a wide one: every tie, limit and its neighbours, and noise."""
+    """All values of a narrow dtype. Of a wide one: ties and limits, their neighbours, and noise."""
     if dtype.itemsize <= 2:
         return every_value(dtype)
     noise = np.frombuffer(np.random.default_rng(0).bytes(4096 * dtype.itemsize), dtype)

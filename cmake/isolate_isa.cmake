@@ -13,10 +13,8 @@ list(TRANSFORM symbols REPLACE " .$" "")
 # What is in the instruction set's own namespace is not shared, and is called from outside.
 string(LENGTH ${ISA} length)
 list(FILTER symbols EXCLUDE REGEX "${length}${ISA}")
-list(TRANSFORM symbols REPLACE "^(.+)$" "\\1 \\1.${ISA}")
-list(PREPEND symbols "# old name, new name")  # objcopy refuses a file with nothing in it
-list(JOIN symbols "\n" renames)
+list(TRANSFORM symbols REPLACE "^(.+)$" "\\1 \\1.${ISA}\n")
 
-file(WRITE "${OUTPUT}.renames" "${renames}\n")
+file(WRITE "${OUTPUT}.renames" "# old new\n" ${symbols})
 execute_process(COMMAND "${OBJCOPY}" "--redefine-syms=${OUTPUT}.renames" "${INPUT}" "${OUTPUT}"
                 COMMAND_ERROR_IS_FATAL ANY)

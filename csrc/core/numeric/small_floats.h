@@ -28,6 +28,7 @@ concept Real = std::is_arithmetic_v<T> || SmallFloat<T>;
 template <class T>
 using Promoted = std::conditional_t<SmallFloat<T>, float, T>;
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): inherited constructors keep their access
 template <class Self, class Encoding>
 struct SmallFloatBase {
   using Format = Encoding;
@@ -39,8 +40,7 @@ struct SmallFloatBase {
 
   // Rounds once, to nearest even, whatever the type of `value`.
   template <Real T>
-  OPWRIGHT_HOST_DEVICE SmallFloatBase(T value)  // NOLINT(*-explicit-*): used like a built-in
-      : bits(Self::encode(float_for_rounding(value))) {}
+  OPWRIGHT_HOST_DEVICE SmallFloatBase(T value) : bits(Self::encode(float_for_rounding(value))) {}
 
   OPWRIGHT_HOST_DEVICE static constexpr Self from_bits(Bits bits) {
     Self value{};
@@ -51,11 +51,11 @@ struct SmallFloatBase {
   OPWRIGHT_HOST_DEVICE static Bits encode(float value) { return Format::encode(value); }
   OPWRIGHT_HOST_DEVICE static float decode(Bits code) { return Format::decode(code); }
 
-  // NOLINTNEXTLINE(*-explicit-*): used like a built-in
   OPWRIGHT_HOST_DEVICE operator float() const { return Self::decode(bits); }
 
   OPWRIGHT_HOST_DEVICE constexpr Self operator-() const { return from_bits(bits ^ Format::kSign); }
 };
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace detail
 
@@ -134,7 +134,7 @@ OPWRIGHT_PROMOTING_OPERATOR(>=)
 }  // namespace opwright
 
 template <opwright::SmallFloat T>
-class std::numeric_limits<T> {
+class std::numeric_limits<T> {  // NOLINT(bugprone-std-namespace-modification)
   using Format = typename T::Format;
 
  public:

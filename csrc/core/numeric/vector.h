@@ -35,7 +35,7 @@ void write(void* address, V vector) {
 [[gnu::always_inline]] inline void prefetch(const void* base, int64_t offset, int64_t bytes) {
   const uintptr_t start = reinterpret_cast<uintptr_t>(base) + offset;
   for (int64_t i = 0; i < bytes; i += kCacheLine) {
-    __builtin_prefetch(reinterpret_cast<const void*>(start + i));  // NOLINT(*-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(start + i));
   }
 }
 

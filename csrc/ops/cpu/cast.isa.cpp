@@ -1,5 +1,6 @@
 // Row casts for every pair of dtypes. The pairs that people convert in bulk have a loop of their
 // own; the rest chain two of those loops, which keeps the build short.
+#include <array>
 #include <type_traits>
 
 #include "opwright/core/numeric/convert_row.h"
@@ -73,30 +74,29 @@ constexpr Cast route() {
   }
 }
 
-struct CastTable {
-  Cast casts[kScalarTypeCount][kScalarTypeCount];
+// Both tables are indexed by ScalarType.
+template <class To>
+constexpr auto routes_to() {
+  std::array<Cast, kScalarTypeCount> by_source{};
+#define OPWRIGHT_ROUTE(From, name) \
+  by_source[static_cast<int>(ScalarType::name)] = route<To, From>();
+  OPWRIGHT_FOR_EACH_CASTABLE(OPWRIGHT_ROUTE)
+#undef OPWRIGHT_ROUTE
+  return by_source;
+}
 
-  constexpr CastTable() {
-#define OPWRIGHT_ADD_TARGET(To, name) add_target<To>(casts[static_cast<int>(ScalarType::name)]);
-    OPWRIGHT_FOR_EACH_CASTABLE(OPWRIGHT_ADD_TARGET)
-#undef OPWRIGHT_ADD_TARGET
-  }
-
-  template <class To>
-  static constexpr void add_target(Cast* sources) {
-#define OPWRIGHT_ADD_SOURCE(From, name) \
-  sources[static_cast<int>(ScalarType::name)] = route<To, From>();
-    OPWRIGHT_FOR_EACH_CASTABLE(OPWRIGHT_ADD_SOURCE)
-#undef OPWRIGHT_ADD_SOURCE
-  }
-};
-
-constexpr CastTable kTable;
+constexpr auto kRoutes = [] {
+  std::array<std::array<Cast, kScalarTypeCount>, kScalarTypeCount> by_target{};
+#define OPWRIGHT_ROUTES(To, name) by_target[static_cast<int>(ScalarType::name)] = routes_to<To>();
+  OPWRIGHT_FOR_EACH_CASTABLE(OPWRIGHT_ROUTES)
+#undef OPWRIGHT_ROUTES
+  return by_target;
+}();
 
 }  // namespace
 
 Cast find_cast(ScalarType to, ScalarType from) {
-  return kTable.casts[static_cast<int>(to)][static_cast<int>(from)];
+  return kRoutes[static_cast<int>(to)][static_cast<int>(from)];
 }
 
 }  // namespace opwright::cpu::OPWRIGHT_ISA

@@ -93,7 +93,10 @@ function(_opwright_add_runtime_part part)
   _opwright_add_sources(opwright_${part} ${sources})
   target_compile_options(opwright_${part} PRIVATE
     "$<$<CONFIG:Release>:-O2>" "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
-  target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)
+  # Only a direct dependent gets an object library's objects, and only the Python part has one.
+  if(NOT part STREQUAL "python")
+    target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)
+  endif()
 endfunction()
 
 # Defines opwright_core, opwright_python and opwright_cuda, once for all the extensions of a build.

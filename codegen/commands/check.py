@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ..lowering.python import lower_functions
+from ..lowering.python import check_functions
 from ..project import load_project
 from ..schema import Diagnostics, load
 from ..schema.loader import collector_paused
@@ -17,8 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
     project = load_project().with_schemas(arguments.schemas)
     diagnostics = Diagnostics()
     with collector_paused():
-        # Lowering finds the overloads that Python cannot bind or reach.
-        lower_functions(load(project.schemas, diagnostics, project.version).operators, diagnostics)
+        check_functions(load(project.schemas, diagnostics, project.version).operators, diagnostics)
     diagnostics.raise_if_failed()
     sys.stderr.write(diagnostics.render())
     return 0

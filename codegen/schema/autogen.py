@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import chain, count
 
 from .diagnostics import ReadError
@@ -75,6 +76,7 @@ def _base_name(in_place_name: str) -> str:
     return in_place_name.removesuffix("_")
 
 
+@cache
 def _written(spelling: str, alias: str) -> Type:
     tensor = BaseType(Kind.TENSOR, "Tensor", Alias((alias,), is_write=True))
     return tensor if spelling == "Tensor" else ListType(tensor)

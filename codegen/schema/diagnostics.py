@@ -58,13 +58,16 @@ class Diagnostics:
     def note(self, location: Location, message: str, hint: str = "") -> None:
         self.items.append(Diagnostic("note", location, message, hint))
 
+    def record(self, error: ReadError) -> None:
+        self.error(*error.diagnostic[1:])
+
     def __enter__(self) -> None:
         return None
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
         if not isinstance(error, ReadError):
             return False
-        self.error(*error.diagnostic[1:])
+        self.record(error)
         return True
 
     @property

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .diagnostics import Diagnostics, did_you_mean
+from .diagnostics import Diagnostics, ReadError, did_you_mean
 from .document import Node
 from .model import COMPOSITE_KEYS, DISPATCH_KEYS, Kernel
 from .values import as_name, as_pairs, as_words
@@ -25,9 +25,12 @@ _SYNONYMS = {"MKLDNN": "MkldnnCPU"}
 def read_dispatch(node: Node, diagnostics: Diagnostics) -> tuple[Kernel, ...]:
     kernels: dict[str, Kernel] = {}
     for keys, value in as_pairs(node, "'dispatch'"):
-        name = ""
-        with diagnostics:
+        try:
             name = as_name(value, "a kernel", "::")
+        except ReadError as error:
+            diagnostics.record(error)
+            name = ""
+        where = value.location
         for word, location in as_words(keys, "'dispatch'"):
             key = _SYNONYMS.get(word, word)
             if key not in _KEYS:
@@ -37,5 +40,5 @@ def read_dispatch(node: Node, diagnostics: Diagnostics) -> tuple[Kernel, ...]:
                 hint = f"it already has the kernel '{kernels[key].name}'"
                 diagnostics.error(location, f"duplicate dispatch key '{key}'", hint)
             else:
-                kernels[key] = Kernel(key, name, value.location)
+                kernels[key] = Kernel(key, name, where)
     return tuple(kernels.values())

@@ -14,7 +14,7 @@ from .source import Location, Source, Span, Text
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map", "merge")
 }
-_ENDS = {
+_ENDS: dict[type, Any] = {
     yaml.SequenceStartEvent: yaml.SequenceEndEvent,
     yaml.MappingStartEvent: yaml.MappingEndEvent,
 }
@@ -70,6 +70,9 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> ReadError:
     hint = _QUOTE_IT if problem.startswith("mapping values") else ""
     if source.text[index : index + 1] == "\t":
         hint = "YAML is indented with spaces, not tabs"
+    _, first, last = source.line_at(index)
+    if "\N{NO-BREAK SPACE}" in source.text[source.line_at(max(first - 1, 0))[1] : last]:
+        hint = "a no-break space on this line or the one before is not a space to YAML"
     message = f"invalid YAML: {problem} {error.context or ''}".rstrip()
     return ReadError(Span(source, index, index).location, message, hint)
 

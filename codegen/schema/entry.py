@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from keyword import iskeyword
 from typing import Any, NamedTuple
 
@@ -12,7 +13,6 @@ from .deprecations import read_deprecated_kwargs, read_deprecated_signatures
 from .diagnostics import Diagnostics, ReadError, choose_from, did_you_mean
 from .dispatch import read_dispatch
 from .document import Mapping, Node, Sequence
-from .elementwise import elementwise_faults
 from .model import Operator
 from .signature import Kind, Signature, plain_spelling
 from .signature_parser import has_known_types, parse_signature
@@ -20,7 +20,7 @@ from .source import Text
 from .values import as_bool, as_choice, as_name, as_pairs, as_text, as_words
 
 _VARIANTS = ("function", "method")
-_CONTRACT_KEYS = ("dtypes", "tensors", "requires", "elementwise")
+_CONTRACT_KEYS = {"dtypes", "tensors", "requires", "elementwise"}
 
 
 class Entry(NamedTuple):
@@ -43,19 +43,25 @@ def read_entry(node: Node, diagnostics: Diagnostics, version: str | None) -> Ent
     fields = _read_fields(node, usable, diagnostics, version)
     if signature is None:
         return None
-    if usable and not node.pairs.keys().isdisjoint(_CONTRACT_KEYS):
-        # PyTorch's files have no contracts, and are checked sooner without this import.
-        from .contract_reader import read_contract
-
-        fields["contract"] = read_contract(node.pairs, usable, diagnostics)
     operator = Operator(signature, **fields)
+    if usable and not _CONTRACT_KEYS.isdisjoint(node.pairs):
+        operator = _with_contract(operator, node, diagnostics)
     for key, message in _mismatches(operator, node) if usable else ():
         diagnostics.error(node.pairs[key][1].location, message)
-    for location, message in (
-        elementwise_faults(operator) if usable and operator.elementwise else ()
-    ):
-        diagnostics.error(location, message)
     return Entry(operator, node.pairs, diagnostics.error_count == errors)
+
+
+def _with_contract(operator: Operator, node: Mapping, diagnostics: Diagnostics) -> Operator:
+    # PyTorch's files have no contracts, and are checked sooner without these imports.
+    from .contract_reader import read_contract
+    from .elementwise import elementwise_faults
+
+    operator = replace(
+        operator, contract=read_contract(node.pairs, operator.signature, diagnostics)
+    )
+    for location, message in elementwise_faults(operator) if operator.elementwise else ():
+        diagnostics.error(location, message)
+    return operator
 
 
 def _read_fields(
@@ -65,15 +71,17 @@ def _read_fields(
     for name, (key, value) in node.pairs.items():
         if name == "func":
             continue
-        with diagnostics:
+        try:
             if read := _FIELDS.get(name):
                 fields[name] = read(value, diagnostics)
-            elif signature and (read_with := _SIGNATURE_FIELDS.get(name)):
-                fields[name] = read_with(value, signature, diagnostics, version)
             elif check := _WITHOUT_EFFECT.get(name):
                 check(value, f"'{name}'")
+            elif signature and (read_with := _SIGNATURE_FIELDS.get(name)):
+                fields[name] = read_with(value, signature, diagnostics, version)
             elif name not in _KEYS:
                 raise _unknown_key(key)
+        except ReadError as error:
+            diagnostics.record(error)
     return fields
 
 
@@ -111,9 +119,10 @@ def _mismatches(operator: Operator, node: Mapping) -> Iterator[tuple[str, str]]:
     if operator.structured or operator.structured_delegate:
         for key in node.pairs.keys() & _CONTRACT_KEYS:
             yield key, f"a structured operator has a shape function instead of '{key}'"
-    others = (each.name for each in signature.arguments if each.kind is not Kind.TENSOR)
-    if operator.onnx not in (None, "Cast", "Identity") and (name := next(others, None)):
-        yield "onnx", f"ONNX's {operator.onnx} would lose the value of '{name}'"
+    if operator.onnx not in (None, "Cast", "Identity"):
+        others = [each.name for each in signature.arguments if each.kind is not Kind.TENSOR]
+        if others:
+            yield "onnx", f"ONNX's {operator.onnx} would lose the value of '{others[0]}'"
 
 
 def _variants(node: Node, diagnostics: Diagnostics) -> tuple[str, ...]:

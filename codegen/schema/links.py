@@ -23,7 +23,8 @@ def link(entries: list[Entry], unread: Collection[str], diagnostics: Diagnostics
     operators = []
     for entry in by_name.values():
         operator, is_valid = entry.operator, entry.is_valid
-        if (variants := _new_variants(operator, declared, diagnostics)) != operator.autogen:
+        variants = operator.autogen and _new_variants(operator, declared, diagnostics)
+        if len(variants) < len(operator.autogen):
             operator = replace(operator, autogen=variants)
         if operator.structured_delegate:
             is_valid &= _check_delegate(entry, by_name, unread, diagnostics)
@@ -105,7 +106,8 @@ def _check_delegate(
 
 def _check_delegation(signature: Signature, target: Signature) -> None:
     outputs = target.out_arguments
-    inputs = [plain_spelling(each.type) for each in target.arguments if each not in outputs]
+    names = {each.name for each in outputs}
+    inputs = [plain_spelling(each.type) for each in target.arguments if each.name not in names]
     if [plain_spelling(each.type) for each in signature.arguments] != inputs:
         message = f"'{signature.full_name}' must take the inputs of '{target.full_name}'"
         raise ReadError(signature.location, message, f"expected ({', '.join(inputs)})")

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import TYPE_CHECKING
 
-from .contract import Contract, Gradient
 from .signature import Signature
 from .source import NOWHERE, Location
+
+if TYPE_CHECKING:
+    from .contract import Contract, Gradient
 
 DISPATCH_KEYS = (
     *("CPU", "CUDA", "HIP", "XLA", "MSNPU", "MkldnnCPU", "OpenGL", "OpenCL", "IDEEP", "Meta"),

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from keyword import iskeyword
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from .source import NOWHERE, Location
 
@@ -30,6 +31,9 @@ class Kind(Enum):
     QSCHEME = "QScheme"
     ANY = "Any"
 
+    # Kinds are looked up for every argument, and Enum's own hash is a Python call.
+    __hash__ = object.__hash__
+
 
 @dataclass(frozen=True, slots=True)
 class Alias:
@@ -46,32 +50,53 @@ class Alias:
         return f"({'|'.join(self.sets)}{'!' * self.is_write}{after})"
 
 
-@dataclass(frozen=True, slots=True)
+# Types are few and shared, so each keeps what is asked of it for every argument.
+@dataclass(frozen=True)
 class BaseType:
     kind: Kind
     name: str
     alias: Alias | None = None
 
+    @cached_property
+    def _facts(self) -> _Facts:
+        return _Facts(self, self.kind.value, (self.alias,) if self.alias else ())
+
     def __str__(self) -> str:
         return f"{self.name}{self.alias or ''}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class OptionalType:
     element: Type
+
+    @cached_property
+    def _facts(self) -> _Facts:
+        base, spelling, aliases = self.element._facts
+        return _Facts(base, f"{spelling}?", aliases)
 
     def __str__(self) -> str:
         return f"{self.element}?"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ListType:
     element: Type
     size: int | None = None
     alias: Alias | None = None
 
+    @cached_property
+    def _facts(self) -> _Facts:
+        base, spelling, aliases = self.element._facts
+        return _Facts(base, f"{spelling}[]", (self.alias, *aliases) if self.alias else aliases)
+
     def __str__(self) -> str:
         return f"{self.element}[{'' if self.size is None else self.size}]{self.alias or ''}"
+
+
+class _Facts(NamedTuple):
+    base: BaseType
+    spelling: str
+    aliases: tuple[Alias, ...]
 
 
 Type: TypeAlias = BaseType | OptionalType | ListType
@@ -79,9 +104,7 @@ Type: TypeAlias = BaseType | OptionalType | ListType
 
 def base_of(type_: Type) -> BaseType:
     """The type inside every `?` and `[]`."""
-    while not isinstance(type_, BaseType):
-        type_ = type_.element
-    return type_
+    return type_._facts.base
 
 
 def without_optional(type_: Type) -> Type:
@@ -100,9 +123,7 @@ def without_aliases(type_: Type) -> Type:
 
 def plain_spelling(type_: Type) -> str:
     """A type without what callers cannot see: `SymInt(a)[2]?` is `int[]?`."""
-    if isinstance(type_, BaseType):
-        return type_.kind.value
-    return plain_spelling(type_.element) + ("?" if isinstance(type_, OptionalType) else "[]")
+    return type_._facts.spelling
 
 
 def python_name(name: str) -> str:
@@ -112,10 +133,7 @@ def python_name(name: str) -> str:
 
 def aliases_of(type_: Type) -> tuple[Alias, ...]:
     """The annotations at every level of a type, outermost first."""
-    if isinstance(type_, OptionalType):
-        return aliases_of(type_.element)
-    own = (type_.alias,) if type_.alias else ()
-    return own if isinstance(type_, BaseType) else own + aliases_of(type_.element)
+    return type_._facts.aliases
 
 
 # A default has its argument's type: `float x=1` is 1.0, `Mean` is 1, `int[2] x=1` is (1, 1).
@@ -137,7 +155,7 @@ class _Typed:
 
     @property
     def kind(self) -> Kind:
-        return base_of(self.type).kind
+        return self.type._facts.base.kind
 
     @property
     def is_optional(self) -> bool:
@@ -146,13 +164,13 @@ class _Typed:
     @property
     def is_tensor(self) -> bool:
         """Whether this is `Tensor` or `Tensor?`, as opposed to a list of them."""
-        inner = without_optional(self.type)
-        return isinstance(inner, BaseType) and inner.kind is Kind.TENSOR
+        return self.type._facts.spelling in ("Tensor", "Tensor?")
 
     @property
     def is_mutable(self) -> bool:
         """Whether this holds tensors that the operator writes to."""
-        return self.kind is Kind.TENSOR and any(alias.is_write for alias in aliases_of(self.type))
+        base, _, aliases = self.type._facts
+        return bool(aliases) and base.kind is Kind.TENSOR and any(a.is_write for a in aliases)
 
     @property
     def alias_sets(self) -> frozenset[str]:

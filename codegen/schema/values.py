@@ -47,7 +47,7 @@ def as_choice(node: Node, what: str, choices: Collection[str]) -> str:
 def as_name(node: Node, what: str, separator: str | None = None) -> str:
     """An identifier or, given a separator, several joined by it."""
     value = as_text(node, what).value.strip()
-    if not all(map(is_name, value.split(separator) if separator else [value])):
+    if not (is_name(value) or (separator and all(map(is_name, value.split(separator))))):
         raise ReadError(node.location, f"{what} must be a name, not '{value}'")
     return value
 

@@ -78,6 +78,13 @@ TensorBase borrow_as_stored(PyObject* tensor, Access access) {
   return borrow_view(tensor, peek_legacy_capsule(capsule.get()), access);
 }
 
+bool has_tangent(PyObject* tensor) {
+  PyObject* level = PyDict_GetItem(api().forward_ad, api().dual_level_key);
+  if (level == nullptr || PyLong_AsLong(level) < 0) return false;
+  const Ref parts = call(PyDict_GetItemString(api().forward_ad, "unpack_dual"), tensor);
+  return attribute(parts.get(), "tangent").get() != Py_None;
+}
+
 Ref meta_tensor_like(const TensorBase& tensor) {
   const Ref arguments =
       own(PyTuple_Pack(2, tuple_of(tensor.sizes()).get(), tuple_of(tensor.strides()).get()));
@@ -124,7 +131,8 @@ void bump_version(PyObject* tensor) {
 
 bool needs_gradient(PyObject* tensor) {
   const PyGetSetDef& getter = *api().requires_grad;
-  return own(getter.get(tensor, getter.closure)).get() == Py_True && holds(api().is_grad_enabled);
+  const bool requires_grad = own(getter.get(tensor, getter.closure)).get() == Py_True;
+  return (requires_grad && holds(api().is_grad_enabled)) || has_tangent(tensor);
 }
 
 bool is_tracing() { return holds(api().dispatch_mode_count) || holds(api().is_jit_tracing); }

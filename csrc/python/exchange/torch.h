@@ -9,7 +9,7 @@ TensorBase borrow(PyObject* tensor, Access access);
 Ref share_tensor(TensorBase tensor);
 void bump_version(PyObject* tensor);
 
-// Whether it requires grad while grad is enabled.
+// Whether it requires grad while grad is enabled, or carries a forward-mode tangent.
 bool needs_gradient(PyObject* tensor);
 // Whether torch.jit.trace or a dispatch mode is watching this thread's operators.
 bool is_tracing();

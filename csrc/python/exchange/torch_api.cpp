@@ -44,7 +44,10 @@ Api load_api() {
       .is_grad_enabled = attribute(native.get(), "is_grad_enabled").release(),
       .is_jit_tracing = attribute(native.get(), "_is_tracing").release(),
       .dispatch_mode_count = attribute(native.get(), "_len_torch_dispatch_stack").release(),
-      .increment_version = increment.release()};
+      .increment_version = increment.release(),
+      .forward_ad =
+          attribute(import_module("torch.autograd.forward_ad").get(), "__dict__").release(),
+      .dual_level_key = own(PyUnicode_InternFromString("_current_level")).release()};
 }
 
 Api loaded_api{};

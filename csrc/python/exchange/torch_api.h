@@ -18,6 +18,8 @@ struct Api {
   PyObject* is_jit_tracing;
   PyObject* dispatch_mode_count;
   PyObject* increment_version;
+  PyObject* forward_ad;      // that module's globals
+  PyObject* dual_level_key;  // the one of them that is negative outside forward-mode AD
 };
 
 // Call only once a tensor of PyTorch's has been seen.

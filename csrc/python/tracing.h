@@ -11,13 +11,13 @@
 namespace opwright::python::tracing {
 
 namespace detail {
-// One for the process, not for each thread: a traced function may hand its values to a worker.
-inline PyObject* tracer = nullptr;
+// A list, or null when there are none. It serves every thread, since traced code may use workers.
+inline PyObject* tracers = nullptr;
 
 [[gnu::cold]] bool report_exit(const TensorBase& tensor, const char* route);
 }  // namespace detail
 
-inline bool active() { return __builtin_expect(detail::tracer != nullptr, 0); }
+inline bool active() { return __builtin_expect(detail::tracers != nullptr, 0); }
 
 // Reports a call that has succeeded, before its results are converted. Call only if active().
 // `inputs` holds every tensor among the arguments in schema order, those in lists and subscripts

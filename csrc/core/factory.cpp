@@ -24,13 +24,14 @@ TensorBase describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device dev
   impl.contiguous = is_contiguous(sizes, strides, MemoryFormat::Contiguous);
   impl.sizes.assign(sizes);
   impl.strides.assign(strides);
-  // Loops turn every stride into bytes, even one that is never stepped along.
-  for (const int64_t stride : strides) {
-    int64_t bytes = 0;
-    OPWRIGHT_CHECK(
-        !__builtin_mul_overflow(stride, element_size(dtype), &bytes) && bytes != INT64_MIN,
-        "shape ", sizes, " with strides ", strides, " is too large: a stride overflows");
-  }
+  // Counts of elements are turned into bytes everywhere, even a stride that is never stepped along.
+  const auto fits = [&](int64_t count) {
+    return !__builtin_mul_overflow(count, element_size(dtype), &count) && count != INT64_MIN;
+  };
+  bool all_fit = fits(impl.numel);
+  for (const int64_t stride : strides) all_fit &= fits(stride);
+  OPWRIGHT_CHECK(all_fit, "shape ", sizes, " with strides ", strides,
+                 " is too large: its size in bytes overflows int64");
   return tensor;
 }
 

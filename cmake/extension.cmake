@@ -73,6 +73,10 @@ function(_opwright_add_module module operators)
             --nm "${CMAKE_NM}" --manifest "${plan_generated}/kernels.txt" --csrc "${plan_root}/csrc"
             "$<TARGET_OBJECTS:${operators}>"
     COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_command(TARGET ${module} POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" "-DMODULE=$<TARGET_FILE:${module}>"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_symbols.cmake"
+    VERBATIM)
 
   if(NOT OPWRIGHT_IN_PLACE)
     install(TARGETS ${module} LIBRARY DESTINATION ${plan_package})

@@ -1,6 +1,7 @@
 """Runs CMake and Ninja, for ``opwright build`` and for Opwright's own setup.py."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -12,6 +13,8 @@ from .errors import fault
 from .paths import CMAKE
 
 _OUR_MESSAGE = "-- Opwright: "
+# What CMake adds after the generator has already explained its failure.
+_CALL_STACK = re.compile(r"^CMake Error at .*\n  Opwright could not generate(?s:.*)", re.MULTILINE)
 
 
 def configure(source: Path, binary: Path, *, in_place: bool) -> None:
@@ -25,7 +28,6 @@ def configure(source: Path, binary: Path, *, in_place: bool) -> None:
         f"-DOPWRIGHT_IN_PLACE={'ON' if in_place else 'OFF'}",
         "-DCMAKE_BUILD_TYPE=Release",
         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-        "--no-warn-unused-cli",
         *extra,
     ]
     # CMake's cache outlives a moved project and a withdrawn option, so those start it afresh.
@@ -34,12 +36,13 @@ def configure(source: Path, binary: Path, *, in_place: bool) -> None:
     stamp = binary / "opwright-configuration.txt"
     if not stamp.exists() or stamp.read_text() != identity:
         command.append("--fresh")
-    result = subprocess.run(command, stdout=subprocess.PIPE, errors="replace", check=False)
+    result = subprocess.run(command, capture_output=True, errors="replace", check=False)
     if (binary / "CMakeCache.txt").exists():
         stamp.write_text(identity)
     for line in result.stdout.splitlines():
         if line.startswith(_OUR_MESSAGE):
             print(line.removeprefix(_OUR_MESSAGE), flush=True)
+    sys.stderr.write(_CALL_STACK.sub("", result.stderr))
     if result.returncode:
         raise fault("the project could not be configured")
 

@@ -85,11 +85,17 @@ def test_missing_kernel_fails_the_build_by_name(project):
     assert "edited::kernels::count(" in project.opwright("build", status=1).stderr
 
 
+def test_undefined_helper_fails_the_build_by_name(project):
+    project.edit("csrc/a/count.cpp", "return self", "int helper(int); return helper(1) + self")
+    assert "edited::kernels::helper(int)" in project.opwright("build", status=1).stderr
+
+
 def test_schema_error_is_located_and_the_last_build_still_works(project):
     project.build()
     project.edit("native_functions.yaml", "int times", "Int times")
     report = project.opwright("build", status=1).stderr
     assert re.match(r"native_functions.yaml:\d+:28: error:", report)
+    assert "CMake" not in report
     assert project.python(PRELUDE + "print(x.count())") == "3"
 
 

@@ -187,7 +187,7 @@ def _bind(callee: Signature, given: list[tuple[str | None, Term]], location: Loc
     for parameter in callee.arguments:
         if parameter.default is None and parameter.name not in values:
             message = f"the call of '{callee.full_name}' lacks the argument '{parameter.name}'"
-            closer = location._replace(start=location.end - 1)
+            closer = Location(location.span, location.end - 1, location.end)
             raise ReadError(closer, message, f"it is {callee}")
     ordered = tuple((a.name, values[a.name]) for a in callee.arguments if a.name in values)
     results = ", ".join(callee.return_types)

@@ -46,7 +46,7 @@ def read_literal(tokens: Tokens, depth: int = 0) -> Literal:
             raise ReadError(tokens.here(), TOO_DEEP)
         tokens.take()
         items = tokens.separated(lambda: read_literal(tokens, depth + 1), "]")
-        return Literal(tokens.written(first), tokens.since(first), items)
+        return Literal(f"[{', '.join(item.word for item in items)}]", tokens.since(first), items)
     sign = "-" if tokens.accept("-") else ""
     word = tokens.word
     if is_string(word):

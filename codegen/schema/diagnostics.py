@@ -76,12 +76,11 @@ class Diagnostics:
 
     def render(self) -> str:
         """Every diagnostic in file order, each ending in a newline."""
-        # A fault in an anchored value is found again at each alias.
-        distinct = dict.fromkeys(self.items)
         ordered = sorted(
-            distinct, key=lambda d: (d.location.span.source.name, d.location.resolve())
+            self.items, key=lambda d: (d.location.span.source.name, d.location.resolve())
         )
-        return "".join(f"{item}\n" for item in ordered)
+        # A fault in an anchored value is found again at each alias.
+        return "".join(dict.fromkeys(f"{item}\n" for item in ordered))
 
     def raise_if_failed(self) -> None:
         if self.failed:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
@@ -14,7 +14,7 @@ from .source import Location, Source, Span, Text
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map", "merge")
 }
-_ENDS: dict[type, Any] = {
+_ENDS: dict[type, type] = {
     yaml.SequenceStartEvent: yaml.SequenceEndEvent,
     yaml.MappingStartEvent: yaml.MappingEndEvent,
 }
@@ -83,7 +83,7 @@ class _Composer:
     def __init__(self, source: Source, diagnostics: Diagnostics) -> None:
         self.source = source
         self.diagnostics = diagnostics
-        self.next_event: Callable[[], Any] = yaml.CBaseLoader(source.data).get_event
+        self.events: Iterator[Any] = iter(yaml.CBaseLoader(source.data).get_event, None)
         self.anchors: dict[str, _Anchor] = {}
         self.size = len(source.data)
         self.count = 0
@@ -91,10 +91,10 @@ class _Composer:
 
     def document(self) -> Node | None:
         root = None
-        while not isinstance(event := self.next_event(), yaml.StreamEndEvent):
+        for event in self.events:
             if not isinstance(event, yaml.DocumentStartEvent):
                 continue
-            node = self.node(self.next_event(), 0)
+            node = self.node(next(self.events), 0)
             if isinstance(node, Text) and not node.value:
                 continue
             if root is not None:
@@ -114,16 +114,17 @@ class _Composer:
         self.count += 1
         if self.count > MAX_NODES:
             raise self.too_many(event)
-        if type(event) in _ENDS:
-            return self.collection(event, depth + 1)
+        if closer := _ENDS.get(type(event)):
+            return self.collection(event, closer, depth + 1)
         start, end = event.start_mark.index, event.end_mark.index
-        return Text(self.source, start, end, event.value, event.style or "")
+        return Text(self.source, start, end, event.value, event.style)
 
-    def collection(self, event: Any, depth: int) -> Node:
+    def collection(self, event: Any, closer: type, depth: int) -> Node:
         self.reach(event, depth)
         items = []
-        next_event, closer = self.next_event, _ENDS[type(event)]
-        while type(item := next_event()) is not closer:
+        for item in self.events:
+            if type(item) is closer:
+                break
             items.append(self.node(item, depth))
         start, end = event.start_mark.index, item.end_mark.index
         if closer is yaml.SequenceEndEvent:
@@ -158,15 +159,16 @@ class _Composer:
 
     def pairs(self, items: list[Node]) -> dict[str, tuple[Text, Node]]:
         pairs: dict[str, tuple[Text, Node]] = {}
-        for index in range(0, len(items), 2):
-            key = items[index]
+        remaining = iter(items)
+        for key in remaining:
+            value = next(remaining)
             if not isinstance(key, Text):
                 self.diagnostics.error(key.location, "a key must be text")
             elif key.value in pairs:
                 hint = f"first given at {pairs[key.value][0].location}"
                 self.diagnostics.error(key.location, f"duplicate key '{key.value}'", hint)
             else:
-                pairs[key.value] = (key, items[index + 1])
+                pairs[key.value] = (key, value)
         if "<<" in pairs:
             self.merge(pairs, pairs.pop("<<")[1])
         return pairs
@@ -181,8 +183,8 @@ class _Composer:
     def reach(self, event: Any, depth: int) -> None:
         if depth > self.deepest:
             self.deepest = depth
-            if depth > MAX_DEPTH:
-                raise self.fault(event, TOO_DEEP)
+        if depth > MAX_DEPTH:
+            raise self.fault(event, TOO_DEEP)
 
     def too_many(self, event: Any) -> ReadError:
         limit = f"{MAX_NODES // 10**6} million nodes"

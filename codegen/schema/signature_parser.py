@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from .defaults import read_literal, typed_default
 from .diagnostics import Diagnostics, ReadError
 from .limits import MAX_ARGUMENTS
 from .signature import Argument, Default, ListType, Return, Signature, Type, python_name
-from .source import NOWHERE, Location, Text
+from .source import Location, Text
 from .tokens import Tokens
 from .type_parser import NONE_TYPES, is_known, read_type
 
-_ENDS = {",", ")", ""}
+_ENDS = {(",",), (")",), ("",)}
+_REMEMBERED = 4096
 _USUAL_LENGTH = 12
 
 
@@ -29,6 +30,7 @@ class _Declaration(NamedTuple):
 
 
 _Read = Callable[[Tokens, Diagnostics], _Declaration]
+_memory: dict[_Read, dict[tuple[str, ...], _Declaration]] = defaultdict(dict)
 
 
 def parse_signature(
@@ -67,11 +69,12 @@ def _arguments(tokens: Tokens, diagnostics: Diagnostics) -> tuple[Argument, ...]
     tokens.expect("(")
     arguments: list[Argument] = []
     keyword_only = after_default = False
+    limit = tokens.words.index("->") - 1 if "->" in tokens.words else 0
     while tokens.word != ")":
         if tokens.word == "*":
             keyword_only = tokens.accept("*")
         else:
-            name, type_, default, location = _declared(_argument, tokens, diagnostics)
+            name, type_, default, location = _declared(_argument, tokens, limit, diagnostics)
             if len(arguments) == MAX_ARGUMENTS:
                 raise _too_many(location, "argument")
             if default:
@@ -92,7 +95,9 @@ def _returns(tokens: Tokens, diagnostics: Diagnostics) -> tuple[tuple[Return, ..
     """The returns, and whether their absence was spelt `None`."""
 
     def read() -> Return:
-        name, type_, _, location = _declared(_return, tokens, diagnostics)
+        name, type_, _, location = _declared(
+            _return, tokens, len(tokens.words) - 1 - bracketed, diagnostics
+        )
         return Return(name or None, type_, location)
 
     bracketed = tokens.accept("(")
@@ -134,36 +139,28 @@ def _return(tokens: Tokens, diagnostics: Diagnostics) -> _Declaration:
 
 
 def _declared(
-    read: _Read, tokens: Tokens, diagnostics: Diagnostics
+    read: _Read, tokens: Tokens, limit: int, diagnostics: Diagnostics
 ) -> tuple[str, Type, Default | None, Location]:
-    """Read one declaration. Most recur throughout a file, and are parsed only the first time."""
-    start = end = tokens.index
-    words, depth = tokens.words, 0
-    for word in words[start : start + _USUAL_LENGTH]:
-        if word == "(":
-            depth += 1
-        elif word == ")" and depth:
-            depth -= 1
-        elif word in _ENDS:
-            break
-        end += 1
-    ends_there = end < len(words) and words[end] in _ENDS
-    if ends_there and (found := _faultless(read, words[start:end])):
+    """Read one declaration, of a list that is likely to end at the token `limit`.
+
+    Most recur throughout a file, so the words up to the next comma are tried from memory first.
+    """
+    start, words = tokens.index, tokens.words
+    ahead = words[start : min(limit, start + _USUAL_LENGTH)]
+    if "," in ahead:
+        ahead = ahead[: ahead.index(",")]
+    end = start + len(ahead)
+    memory = _memory[read]
+    found = memory.get(ahead)
+    if found and words[end : end + 1] in _ENDS:
         tokens.move_to(end)
     else:
+        errors = diagnostics.error_count
         found = read(tokens, diagnostics)
+        if tokens.index == end and diagnostics.error_count == errors and len(memory) < _REMEMBERED:
+            memory[ahead] = found
     name, type_, default, first, past = found
     return name, type_, default, Location(tokens, start + first, start + past)
-
-
-@lru_cache(maxsize=4096)
-def _faultless(read: _Read, words: tuple[str, ...]) -> _Declaration | None:
-    """What these words alone declare, unless there is something to report."""
-    tokens, diagnostics = Tokens(Text(NOWHERE.span.source, 0, 0, " ".join(words))), Diagnostics()
-    with diagnostics:
-        declaration = read(tokens, diagnostics)
-        tokens.expect_end()
-    return None if diagnostics.failed else declaration
 
 
 def _check_names(items: Sequence[Argument | Return], what: str, diagnostics: Diagnostics) -> None:

@@ -6,8 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
+from itertools import accumulate, islice
 
 from yaml.reader import Reader, ReaderError
 
@@ -39,7 +38,8 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
+        lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
+        return [0, *accumulate(len(line) + 1 for line in lines[:-1])]
 
     def line_at(self, index: int) -> tuple[int, int, int]:
         """The number of the line that holds a character, and where that line starts and ends."""
@@ -109,12 +109,15 @@ def _visible(text: str) -> int:
     return sum(map(len, text.split()))
 
 
-class Location(NamedTuple):
-    """A whole span, or its part `start:end`."""
+class Location:
+    """A whole span, or its part `start:end`. It is never changed."""
 
-    span: Span
-    start: int = 0
-    end: int = -1
+    __slots__ = ("end", "span", "start")
+
+    def __init__(self, span: Span, start: int = 0, end: int = -1) -> None:
+        self.span = span
+        self.start = start
+        self.end = end
 
     def resolve(self) -> tuple[int, int]:
         """The first and past-the-last character in the file."""

@@ -56,6 +56,8 @@ def as_words(node: Node, what: str) -> list[tuple[str, Location]]:
     """The parts of `a, b, c`."""
     if not isinstance(node, Text):
         raise _wrong_kind(node, what, "names separated by commas")
+    if node.value.isidentifier():
+        return [(node.value, Location(node, 0, len(node.value)))]
     words, start = [], 0
     for part in node.value.split(","):
         location = Location(node, start, start + len(part))

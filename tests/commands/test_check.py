@@ -1,5 +1,6 @@
 """`opwright check`."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -48,3 +49,11 @@ def test_a_report_is_printed_in_a_locale_that_is_not_utf8(tmp_path):
     result = subprocess.run(command, cwd=REPOSITORY, env=plain, capture_output=True, check=False)
     assert result.returncode == 1
     assert b"a.yaml:1:11: error: unknown type" in result.stderr
+
+
+def test_the_examples_of_the_schema_reference_are_valid(opwright):
+    page = (REPOSITORY / "docs" / "schema.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    Path("a.yaml").write_text("".join(examples), encoding="utf-8")
+    assert examples
+    assert opwright("check", "a.yaml").stderr == ""

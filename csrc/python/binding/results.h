@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "opwright/core/numeric/complex.h"
 #include "opwright/python/binding/function.h"
 #include "opwright/python/binding/tensor_arguments.h"
 #include "opwright/python/values.h"
@@ -14,6 +15,9 @@ namespace opwright::python {
 inline Ref from_value(bool value) { return from_bool(value); }
 inline Ref from_value(int64_t value) { return from_int(value); }
 inline Ref from_value(double value) { return own(PyFloat_FromDouble(value)); }
+inline Ref from_value(Complex<double> value) {
+  return own(PyComplex_FromDoubles(value.real, value.imag));
+}
 inline Ref from_value(std::string_view value) { return from_text(value); }
 inline Ref from_value(const Scalar& value) { return from_scalar(value); }
 inline Ref from_value(ScalarType value) { return from_dtype(value); }

@@ -50,8 +50,7 @@ else:
         # CPython does not specialise attribute look-ups on a module that has a `__getattr__`.
         globals().pop("__getattr__", None)
         globals().pop("__dir__", None)
-        _import("cuda")
-        for name in ("onnx", "testing"):
+        for name in ("cuda", "onnx", "testing"):
             globals().setdefault(name, _placeholder(name))
 
     def _placeholder(name):

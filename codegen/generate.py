@@ -9,12 +9,14 @@ from .lowering.model import Package
 from .lowering.package import lower
 from .project import Project
 from .schema import Diagnostics, load
+from .schema.loader import collector_paused
 
 
 def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]:
     """Return the text of every generated file, by its path within the output folder."""
     diagnostics = Diagnostics()
-    files = emit_files(_lower(project, only, diagnostics), diagnostics, project.torch)
+    with collector_paused():
+        files = emit_files(_lower(project, only, diagnostics), diagnostics, project.torch)
     diagnostics.raise_if_failed()
     sys.stderr.write(diagnostics.render())
     return files

@@ -30,14 +30,13 @@ class KernelNames:
     def declare(self, name: str, like: Kernel, suffix: str) -> Kernel:
         """A kernel with the signature of `like`, called `name` if C++ allows that."""
         namespace, last = split_kernel_name(name)
-        kernel = replace(like, qualified_namespace=namespace)
-        key = (namespace, len(kernel.template_parameters), kernel.parameter_types)
-        last = self._functions.declare(last, key, kernel.return_type, suffix)
-        if last in kernel.template_parameters:
-            scope = Scope((last, *(each.name for each in kernel.parameters)))
-            renamed = tuple(map(scope.fresh, kernel.template_parameters))
-            kernel = replace(kernel, template_parameters=renamed)
-        return replace(kernel, name=last)
+        variables = like.template_parameters
+        key = (namespace, len(variables), like.parameter_types)
+        last = self._functions.declare(last, key, like.return_type, suffix)
+        if last in variables:
+            scope = Scope((last, *(each.name for each in like.parameters)))
+            variables = tuple(map(scope.fresh, variables))
+        return Kernel(namespace, last, like.parameters, like.return_type, variables, like.stream)
 
     def shape_function(self, signature: Signature, inputs: tuple[Parameter, ...]) -> Kernel:
         count = len(signature.out_arguments)
@@ -64,11 +63,12 @@ def kernel_routes(
     on_host = {name for key, name in declared.items() if not key.endswith("CUDA")}
     plain = Action.TEMPLATE if like.template_parameters else Action.KERNEL
     suffix = operator.signature.overload
+    on_stream = replace(like, stream=stream) if len(on_host) < len(declared) else like
     for key, name in declared.items():
         if name in on_host:
             yield Route(key, plain, names.declare(name, like, suffix))
         else:
-            yield Route(key, Action.CUDA, names.declare(name, replace(like, stream=stream), suffix))
+            yield Route(key, Action.CUDA, names.declare(name, on_stream, suffix))
 
 
 def _declared_kernels(operator: Operator) -> dict[str, str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from ..schema.model import Form, Operator
 from ..schema.signature import Argument, BaseType, Kind, Return, Signature, without_optional
 from .model import Parameter, Placement
@@ -51,7 +49,7 @@ def with_trailing_defaults(parameters: tuple[Parameter, ...]) -> tuple[Parameter
     required = [index for index, each in enumerate(parameters) if each.default is None]
     end = required[-1] if required else 0
     return tuple(
-        replace(each, default=None) if index < end and each.default else each
+        Parameter(each.argument, each.name, each.type) if index < end and each.default else each
         for index, each in enumerate(parameters)
     )
 

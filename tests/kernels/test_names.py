@@ -1,0 +1,126 @@
+"""Whatever a schema calls things, the C++ that it gives compiles."""
+
+import re
+import subprocess
+import sysconfig
+
+import pytest
+
+from codegen.lowering.reserved import TENSOR_MEMBERS, is_reserved
+from tests.scratch import REPOSITORY
+
+NAMES = """
+    new and errno assert NULL EOF linux stdin INT_MAX __asm__ _Pragma Tensor Scalar Device Half
+    int64_t size_t cudaStream_t std opwright awkward kernels entry tables launch instances functors
+    contract detail cuda python elementwise avx2 CPU Composite call_kernel call_result call_scope
+    dtype_instance stream check result out T T_choices Elements Computed empty size data main fail
+"""
+# Each name is tried as an operator, an overload, an argument, a kernel and a dimension.
+PLAIN = """
+- func: {0}(Tensor self, int {0}=1) -> Tensor
+  variants: function, method
+  dispatch: {{CPU: {0}, CUDA: {0}::{0}}}
+"""
+CONTRACT = """
+- func: checked.{0}(Tensor x, Tensor{1} y, int[{2}] tag) -> Tensor made
+  dtypes: {{U: [float32]}}
+  tensors: {{x: "U[{0}]", made: "U[{0} + 1]"}}
+- func: counted.{0}(Tensor x, int {0}, int[{2}] tag) -> Tensor made
+  dtypes: {{U: [float32]}}
+  tensors: {{x: "U[{0}]", made: "U[{0}]"}}
+  dispatch: {{CUDA: counted_{2}}}
+"""
+CLASHES = """
+- func: same.ints(int[] a) -> int
+- func: same.symbolic(SymInt[] a) -> Tensor
+- func: min.other(Tensor self, Tensor other) -> Tensor
+- func: min.unary_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+- func: min_unary.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+- func: min_out(Tensor self, Tensor other) -> int
+- func: and_(Tensor self, int and) -> int
+  variants: function, method
+- func: where.self(Tensor condition, Tensor self, int after=1, *, int required) -> Tensor
+  variants: method
+- func: first(Tensor x) -> int
+  dispatch: {CPU: shared}
+- func: second(Tensor x) -> str
+  dispatch: {CPU: shared}
+- func: other::nested(int[][] a=[[1], []], float[]? b=[1.5], complex c=1, str d="\\\\") -> str[]
+- func: manual(Tensor self) -> Tensor
+  manual_cpp_binding: True
+- func: loop(Tensor T, Tensor stream, Scalar loop, int value, bool Elements) -> Tensor
+  dtypes: {U: [float32]}
+  elementwise: union
+"""
+
+
+@pytest.fixture(scope="module")
+def include(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("include")
+    (folder / "opwright").symlink_to(REPOSITORY / "csrc")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def awkward(scratch):
+    entries = [
+        PLAIN.format(name) + CONTRACT.format(name, "?" * (index % 2), index + 1)
+        for index, name in enumerate(NAMES.split())
+    ]
+    project = scratch("awkward", files={"native_functions.yaml": "".join(entries) + CLASHES})
+    project.write({"csrc/stubs.h": project.opwright("generate", "--stubs").stdout})
+    project.opwright("generate")
+    return project
+
+
+def test_clashing_and_reserved_names_compile_along_with_their_stubs(awkward, include):
+    generated = awkward.root / "generated"
+    parts = [*generated.glob("units/*.cpp"), *generated.glob("cuda/*.cu")]
+    lines = [f'#include "{part}"\n' for part in parts if part.name != "loop.cu"]
+    awkward.write({"all.cpp": '#include "stubs.h"\n' + "".join(lines)})
+    # Only the wrappers' own names are under test here, so CUDA's header is not needed.
+    awkward.write({"cuda_runtime_api.h": "enum cudaError_t { cudaSuccess };\n"})
+    folders = (include, generated, ".", "csrc", sysconfig.get_path("include"))
+    flags = ("-std=gnu++20", "-fsyntax-only", "-DOPWRIGHT_ISA=baseline", "-Wall", "-Werror")
+    awkward.run("c++", *flags, *(f"-I{folder}" for folder in folders), "all.cpp", LD_PRELOAD="")
+
+
+@pytest.mark.parametrize(
+    ("header", "declaration"),
+    [
+        ("new", "Tensor new_(const Tensor& self, int64_t new_ = 1);"),
+        ("std", "Tensor std(const Tensor& self, int64_t std = 1);"),
+        ("min", "const Tensor& min_out(const Tensor& self, const Tensor& out);"),
+        ("same", "Tensor same_symbolic(std::span<const int64_t> a);"),
+    ],
+)
+def test_a_name_changes_only_as_far_as_cpp_demands(awkward, header, declaration):
+    assert declaration in (awkward.root / f"generated/ops/{header}.h").read_text()
+
+
+def test_a_manual_binding_gets_an_entry_point_but_no_function(awkward):
+    header = (awkward.root / "generated/ops/manual.h").read_text()
+    before, after = header.split("namespace entry {")
+    assert "Tensor manual(" in after
+    assert "Tensor manual(" not in before
+
+
+def test_every_macro_of_the_headers_in_use_is_reserved(include):
+    source = '#include <Python.h>\n#include "opwright/core/kernel.h"\n#include <cmath>\n'
+    flags = ("-std=gnu++20", f"-I{include}", f"-I{sysconfig.get_path('include')}")
+    listing = subprocess.run(
+        ["c++", *flags, "-dM", "-E", "-xc++", "-"],
+        input=source,
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stdout
+    macros = re.findall(r"^#define (\w+)", listing, re.MULTILINE)
+    assert len(macros) > 1000
+    assert [name for name in macros if not is_reserved(name)] == []
+
+
+def test_no_method_can_hide_a_member_of_the_runtimes_tensor():
+    header = (REPOSITORY / "csrc/core/tensor_base.h").read_text()
+    public = header.partition("class TensorBase {")[2].partition("private:")[0]
+    assert set(re.findall(r"(\w+)\([^()]*\) const", public)) == TENSOR_MEMBERS

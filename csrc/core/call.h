@@ -83,7 +83,9 @@ void do_nothing(Arguments... /*arguments*/) {}
 // With `missing_kernels = "raise"` kernels are weak symbols, and null until they are written.
 template <class Signature>
 Signature* defined_kernel(Signature* kernel, const char* overload, const char* name) {
-  if (kernel == nullptr) fail_undefined_kernel(overload, name);
+  // GCC assumes that a template's instance exists, even a weak one, and would drop the test.
+  Signature* volatile const address = kernel;
+  if (address == nullptr) fail_undefined_kernel(overload, name);
   return kernel;
 }
 

@@ -162,10 +162,11 @@ class _Reader:
     def check_variables(self) -> None:
         """A variable is fixed by an argument, or by the others in its combinations."""
         taken = {name for _, mentions in self.arguments.values() for name in mentions}
+        used = taken.union(*(mentions for _, mentions in self.results.values()))
         for group in self.groups:
             columns = [index for index, name in enumerate(group.variables) if name in taken]
             distinct = {tuple(each[index] for index in columns) for each in group.combinations}
-            if len(distinct) < len(group.combinations):
+            if len(distinct) < len(group.combinations) or used.isdisjoint(group.variables):
                 name = next(name for name in group.variables if name not in taken)
                 hint = f"use it for an argument under 'tensors', as in 'x: {name}[...]'"
                 self.diagnostics.error(group.location, f"dtype '{name}' is never bound", hint)

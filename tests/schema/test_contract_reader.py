@@ -132,6 +132,7 @@ def test_modifiers_and_dtype_aliases_reach_the_model():
         (FUNC + "  «tensors»: {x: 'T[n]'}", "lacks the result 'result'"),
         (entry("int8[n]").replace("{T:", "{«T»:"), "'T' is never bound"),
         (entry().replace("half", "«flaot16»"), "did you mean 'float16'?"),
+        ("- func: f(Tensor x) -> Tensor\n  dtypes: {«T»: [half]}", "'T' is never bound"),
         (entry().replace("half", "«float»"), "duplicate dtype"),
         (entry().replace("T: [float32, half]", "'T, C': [«[half]»]"), "expected 2 dtypes"),
         (entry(rest="requires: «n > 0»"), "must be a list"),

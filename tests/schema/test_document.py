@@ -118,6 +118,7 @@ def test_a_long_line_is_shown_only_near_the_fault():
         ("- func: f(str s='a«»: b') -> ()", "put quotes around"),
         ("- func: f() -> ()\n  doc: «»'open\n  tags: x\n", "invalid YAML"),
         ("- func: f() -> ()\n  dispatch:\n«»\tCPU: f", "not tabs"),
+        ("- func: f() -> ()\n  «»doc:\xa0text\n  tags: x", "no-break space"),
         ("«func: f() -> ()»", "must be a list of entries"),
         ("- «f() -> ()»", "an entry must be a mapping"),
         ("- «{doc: a}»", "no 'func'"),

@@ -16,7 +16,7 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONP
 
 @pytest.fixture(scope="session")
 def scratch(tmp_path_factory):
-    """Make an unbuilt project: `scratch(package, source=folder, files={path: text}, **settings)`."""
+    """An unbuilt project: `scratch(package, source=folder, files={path: text}, **settings)`."""
 
     def make(package, source=None, files=None, **settings):
         root = tmp_path_factory.mktemp("a project ") / package

@@ -70,7 +70,7 @@ def test_two_libraries_and_opwright_share_a_process(project, scratch):
         x = existing.ramp(3)
         print(x.total(), other.total(x), other.from_dlpack(x).total())
         print(existing.total(opwright.ones(4)), opwright.from_dlpack(x).half().tolist())
-        print(hasattr(x, "half"), hasattr(opwright.Tensor, "total"), other.Tensor is existing.Tensor)
+        print(hasattr(x, "half"), hasattr(opwright.Tensor, "total"), isinstance(x, other.Tensor))
     """
     assert other.build().python(code).splitlines() == [
         "30.5 3 3",

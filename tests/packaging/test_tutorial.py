@@ -11,7 +11,7 @@ from tests.scratch import REPOSITORY, Scratch
 
 pytestmark = pytest.mark.packaging
 
-STEP = re.compile(r"(?:^(?:Create|Add to) `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
+STEP = re.compile(r"(?ms)(?:^(?:Create|Add to) `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```")
 
 
 def as_script(tutorial):

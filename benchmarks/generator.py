@@ -69,8 +69,7 @@ def _renamed(text: str, prefix: str) -> str:
     """The same entries, with a prefix on each operator's and kernel's name."""
 
     def rename(match: re.Match[str]) -> str:
-        names = (re.sub(r"^(__i(?=[lr]shift))?", rf"\1{prefix}", n) for n in match[2].split(", "))
-        return match[1] + ", ".join(names)
+        return match[1] + ", ".join(prefix + name for name in match[2].split(", "))
 
     keys = r"- func|  structured_delegate|  autogen|    [A-Z][\w, ]*"
     return re.sub(rf"(?m)^((?:{keys}): +)([\w.]+(?:, [\w.]+)*)", rename, text)

@@ -36,10 +36,10 @@ def read_autogen(node: Node, signature: Signature) -> tuple[Signature, ...]:
 
 def _out_variant(source: Signature, name: str, overload: str, location: Location) -> Signature:
     inputs = list(source.arguments)
+    # `add_` asks for `add.out`, and `__iand__` for `__and__.out`.
     in_place = bool(inputs) and inputs[0].is_mutable and name != source.name
-    base = _base_name(source.name) if in_place else source.name
-    if name != base:
-        hint = f"did you mean '{base}.{overload}'?"
+    if name != source.name and not in_place:
+        hint = f"did you mean '{source.name}.{overload}'?"
         raise ReadError(location, f"'{name}.{overload}' is not a variant of '{source.name}'", hint)
     if in_place:
         first = inputs[0]
@@ -67,13 +67,6 @@ def _out_variant(source: Signature, name: str, overload: str, location: Location
     return Signature(
         source.namespace, name, overload, (*inputs, *outputs), returns, False, location
     )
-
-
-def _base_name(in_place_name: str) -> str:
-    """`add` for `add_`, and `__and__` for `__iand__`."""
-    if in_place_name.startswith("__i") and in_place_name.endswith("__"):
-        return f"__{in_place_name[3:]}"
-    return in_place_name.removesuffix("_")
 
 
 @cache

@@ -1,0 +1,3 @@
+"""Operators that do nothing."""
+
+from ._C import *  # noqa: F403

@@ -1,0 +1,73 @@
+"""Calls that have to go through PyTorch."""
+
+import importlib
+import warnings
+
+import pytest
+import torch
+
+import opwright
+
+
+class Subclass(torch.Tensor):
+    pass
+
+
+@pytest.fixture
+def redirected(ops):
+    importlib.import_module("callforms.torch")  # It sets redirects too, so it has to come first.
+    ops._C._set_redirect("pick", lambda *arguments, **keywords: (arguments, keywords))
+    yield
+    ops._C._set_redirect("pick", None)
+
+
+def test_a_gradient_is_never_dropped_in_silence(ops):
+    x = torch.ones(1, requires_grad=True)
+    with pytest.raises(RuntimeError, match="backward"):
+        ops.tripled(x)
+    with torch.no_grad():
+        assert ops.tripled(x).tolist() == [3]
+
+
+def test_with_nowhere_to_go_the_error_says_what_to_add(ops, redirected):
+    ops._C._set_redirect("pick", None)
+    with pytest.raises(RuntimeError, match="'other' requires grad.*add `backward:`"):
+        ops.pick(True, ops.ramp(1), torch.ones(1, requires_grad=True))
+
+
+@pytest.mark.usefixtures("redirected")
+@pytest.mark.parametrize(
+    "x", [torch.ones(1, requires_grad=True), torch.ones(1).as_subclass(Subclass)]
+)
+def test_the_redirect_gets_the_arguments_as_they_were_given(ops, x):
+    ours = ops.ramp(1)
+    assert ops.pick(True, ours, other=x) == ((True, ours), {"other": x})
+    assert ours.pick(False, x) == ((False, ours, x), {})
+    assert ours.pick(take_self=False, other=x) == ((), dict(take_self=False, other=x, self=ours))
+    assert ops.pick(True, ours, torch.ones(1)) is ours
+
+
+def test_a_direct_call_takes_such_a_tensor_as_plain_data(ops):
+    result = ops._C._call_direct(ops.tripled, x=torch.ones(1, requires_grad=True))
+    assert (result.tolist(), result.requires_grad) == ([3], False)
+
+
+def test_binding_names_the_overload_without_running_it(ops):
+    assert ops._C._bind(ops.which, 1, 2) == ("which.sizes", {"value": (1, 2)})
+    with pytest.raises(TypeError, match="missing required argument"):
+        ops._C._bind(ops.which)
+
+
+@pytest.mark.parametrize("dtype", [opwright.float64, "float64", float, torch.float64])
+def test_the_fallback_method_gets_pytorchs_own_values(dtype):
+    x = torch.ones(2, requires_grad=True)
+    options = {"memory_format": opwright.contiguous_format, "async": True}
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        y = opwright.to(x, opwright.device("cpu"), dtype, **options)
+    y.sum().backward()
+    assert (y.dtype, x.grad.tolist(), len(caught)) == (torch.float64, [1, 1], 1)
+
+
+def test_the_fallback_method_gets_other_arrays_as_torch_tensors():
+    x = torch.ones(2, requires_grad=True)
+    assert opwright.to(x, opwright.zeros(1, dtype="float16")).dtype is torch.float16

@@ -15,6 +15,7 @@ import ml_dtypes
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.utils.dlpack import from_dlpack
 
 import opwright as ow
 from benchmarks.harness import Sample, Table, duration, race, repeated
@@ -92,7 +93,7 @@ def checked_size(case: Case, calls: dict[str, Callable[[], Any]]) -> int:
     """Check that all contenders give the same contiguous result, and return its size in bytes."""
     expected: Array = calls["NumPy"]()
     for name in ("Opwright", "PyTorch"):
-        result = torch.from_dlpack(calls[name]())
+        result = from_dlpack(calls[name]())
         if not result.is_contiguous() or not torch.equal(
             result.view(torch.uint8), as_torch(expected).view(torch.uint8)
         ):

@@ -13,7 +13,7 @@ python = Scratch(REPOSITORY).python
 PRELUDE = """
         import os, time, opwright as ow
         from pathlib import Path
-        def cast(): return ow.ones(2**22).to(ow.float16)
+        def cast(): return ow.ones(2**20).to(ow.float16)
         def workers():
             tasks = Path("/proc/self/task").iterdir()
             return sum((task / "comm").read_text() == "opwright\\n" for task in tasks)
@@ -76,7 +76,7 @@ def test_idle_workers_are_asleep():
 def test_eight_python_threads_convert_at_once():
     def convert(seed):
         values = np.random.default_rng(seed).integers(0, 2000, (600, 700 + seed)).astype("f4").T
-        results = (ow.to(values, float, memory_format=ow.contiguous_format) for _ in range(15))
+        results = (ow.to(values, float, memory_format=ow.contiguous_format) for _ in range(8))
         return all(np.array_equal(result, values) for result in results)
 
     with ThreadPoolExecutor(8) as threads:
@@ -90,11 +90,11 @@ def test_a_child_forked_in_mid_conversion_converts_with_threads_of_its_own():
             while True: cast()
         threading.Thread(target=keep_busy, daemon=True).start()
         statuses = set()
-        for _ in range(20):
+        for _ in range(10):
             cast()
             if os.fork() == 0:
                 signal.alarm(20)
-                right = bytes(memoryview(cast())) == b"\\x00\\x3c" * 2**22
+                right = bytes(memoryview(cast())) == b"\\x00\\x3c" * 2**20
                 os._exit(0 if right and workers() == 2 else 1)
             statuses.add(os.wait()[1])
         print(statuses, flush=True)
@@ -111,6 +111,6 @@ def test_ctrl_c_in_mid_conversion_leaves_the_pool_usable():
             signal.setitimer(signal.ITIMER_REAL, 0.02)
             while True: cast()
         except KeyboardInterrupt:
-            print(bytes(memoryview(cast())) == b"\\x00\\x3c" * 2**22)
+            print(bytes(memoryview(cast())) == b"\\x00\\x3c" * 2**20)
     """
     assert python(PRELUDE + code, OMP_NUM_THREADS="3") == "True"

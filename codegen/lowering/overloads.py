@@ -114,7 +114,8 @@ class OverloadLowering:
         checks = None
         if operator.contract and not is_autogen:
             results = dict(zip(operator.signature.result_names, frame.results, strict=True))
-            lowering = ContractLowering(operator.contract, frame.parameters, frame.scope)
+            declared = frame.parameters[: len(operator.signature.arguments)]
+            lowering = ContractLowering(operator.contract, declared, frame.scope)
             checks = lowering.lower(results, table.elementwise)
         return Overload(
             operator=operator,

@@ -26,6 +26,14 @@ class KernelNames:
         names = [kernel.name for operator in operators for kernel in operator.dispatch]
         self._namespaces = {_nested(part) for name in names for part in name.split("::")[:-1]}
         self._functions = OverloadSet(self._namespaces)
+        self._unnamed = OverloadSet()
+
+    def default_name(self, signature: Signature, like: Kernel) -> str:
+        """The kernel of an entry with no `dispatch`, which never shares one by accident."""
+        key = (len(like.template_parameters), like.parameter_types)
+        return self._unnamed.declare(
+            base_name(signature), key, signature.full_name, signature.overload
+        )
 
     def declare(self, name: str, like: Kernel, suffix: str) -> Kernel:
         """A kernel with the signature of `like`, called `name` if C++ allows that."""
@@ -60,6 +68,8 @@ def kernel_routes(
 ) -> Iterator[Route]:
     """The routes to the author's kernels, each of which has the signature of `like`."""
     declared = _declared_kernels(operator)
+    if not (operator.dispatch or operator.structured_delegate or operator.elementwise):
+        declared = {FALLBACK: names.default_name(operator.signature, like)}
     on_host = {name for key, name in declared.items() if not key.endswith("CUDA")}
     plain = Action.TEMPLATE if like.template_parameters else Action.KERNEL
     suffix = operator.signature.overload
@@ -72,8 +82,6 @@ def kernel_routes(
 
 
 def _declared_kernels(operator: Operator) -> dict[str, str]:
-    if not (operator.dispatch or operator.structured_delegate or operator.elementwise):
-        return {FALLBACK: base_name(operator.signature)}
     by_key = {kernel.key: kernel.name for kernel in operator.dispatch}
     declared = {_ENUMERATORS[key]: name for key, name in by_key.items() if key in _ENUMERATORS}
     if composite := [by_key[key] for key in COMPOSITE_KEYS if key in by_key]:

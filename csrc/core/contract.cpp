@@ -111,8 +111,8 @@ void Check::solve(Name& name, Operand operand, int64_t axis, Value scale, Value 
   if (rest.is_absent() || scale.is_absent()) return;
   check_computed(fits, text);
   OPWRIGHT_CHECK(fits.is_true(), op_, "(): ", operand.name, " has shape ", operand.tensor->sizes(),
-                 ", expected ", text, where(text), ", but no whole ", name.name_, " gives ",
-                 operand.tensor->size(axis));
+                 ", expected ", text, where(text, operand.name), ", but no whole ", name.name_,
+                 " gives ", operand.tensor->size(axis));
   assign(name, solution.integer(), operand, axis);
 }
 
@@ -168,7 +168,7 @@ TensorBase Check::allocate(const char* name, const Form& form, Device device) co
     check_computed(size, form.text);
     OPWRIGHT_CHECK(size.is_integer() && size.integer() >= 0, op_, "(): ", name,
                    " would have a size of ", size, size.is_absent() ? "" : ", which is negative,",
-                   " in ", form.text, where(form.text, form.dimensions));
+                   " in ", form.text, where(form.text, name, form.dimensions));
     sizes.push_back(size.integer());
   };
   for (const Dimension& dimension : form.dimensions) {
@@ -189,7 +189,8 @@ TensorBase Check::allocate(const char* name, const Form& form, Device device) co
 
 void Check::zero(const TensorBase& result) { backend(result.device().type()).zero(result); }
 
-std::string Check::where(std::string_view text, Dimensions dimensions) const {
+std::string Check::where(std::string_view text, std::string_view subject,
+                         Dimensions dimensions) const {
   std::string facts;
   for (const Name* name = latest_name_; name != nullptr; name = name->earlier_) {
     if (name->is_absent() || !mentions(text, name->name_)) continue;
@@ -199,7 +200,8 @@ std::string Check::where(std::string_view text, Dimensions dimensions) const {
     }
     facts.insert(0, fact);
   }
-  if (leading_source_ != nullptr && text.find("...") != std::string_view::npos) {
+  if (leading_source_ != nullptr && leading_source_ != subject &&
+      text.find("...") != std::string_view::npos) {
     facts.insert(0, concat("; ... = ", IntSpan(leading_), ", from ", leading_source_));
   }
   for (const Dimension& dimension : dimensions) {
@@ -236,7 +238,7 @@ void Check::fail_match(Operand operand, Forms forms) const {
          dtypes);
   }
   fail(ErrorKind::Value, op_, "(): ", operand.name, " has shape ", tensor.sizes(), ", expected ",
-       shapes, where(shapes, dimensions));
+       shapes, where(shapes, operand.name, dimensions));
 }
 
 void Check::fail_strided(Operand operand) const {

@@ -73,8 +73,10 @@ class Check {
   void distinct(Operand output) const;
   void disjoint(Operand output, Operand other, Aliasing aliasing) const;
 
-  // What is known about the names in `text`: " where d = 768, from x.shape[-1]".
-  std::string where(std::string_view text, Dimensions dimensions = {}) const;
+  // What is known about the names in `text`: " where d = 768, from x.shape[-1]". It leaves out
+  // a `...` that comes from `subject`, the tensor whose shape the message shows already.
+  std::string where(std::string_view text, std::string_view subject = {},
+                    Dimensions dimensions = {}) const;
   void check_computed(Value value, const char* text) const;
   [[noreturn]] void fail_match(Operand operand, Forms forms) const;
   [[noreturn]] void fail_strided(Operand operand) const;

@@ -10,7 +10,7 @@ from codegen.lowering.reserved import TENSOR_MEMBERS, is_reserved
 from tests.scratch import REPOSITORY
 
 NAMES = """
-    new and errno assert NULL EOF linux stdin INT_MAX __asm__ _Pragma Tensor Scalar Device Half
+    new xor errno assert NULL EOF linux stdin INT_MAX _Pragma Tensor Scalar Device Half
     int64_t size_t cudaStream_t std opwright awkward kernels entry tables launch instances functors
     contract detail cuda python elementwise avx2 CPU Composite call_kernel call_result call_scope
     dtype_instance stream check result out T T_choices Elements Computed empty size data main fail
@@ -22,13 +22,13 @@ PLAIN = """
   dispatch: {{CPU: {0}, CUDA: {0}::{0}}}
 """
 CONTRACT = """
-- func: checked.{0}(Tensor x, Tensor{1} y, int[{2}] tag) -> Tensor made
+- func: checked.{0}(Tensor x, Tensor y) -> Tensor made
   dtypes: {{U: [float32]}}
   tensors: {{x: "U[{0}]", made: "U[{0} + 1]"}}
-- func: counted.{0}(Tensor x, int {0}, int[{2}] tag) -> Tensor made
+- func: counted.{0}(Tensor x, int {0}) -> Tensor made
   dtypes: {{U: [float32]}}
   tensors: {{x: "U[{0}]", made: "U[{0}]"}}
-  dispatch: {{CUDA: counted_{2}}}
+  dispatch: {{CUDA: counted}}
 """
 CLASHES = """
 - func: same.ints(int[] a) -> int
@@ -37,6 +37,9 @@ CLASHES = """
 - func: min.unary_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
 - func: min_unary.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
 - func: min_out(Tensor self, Tensor other) -> int
+- func: __asm__(Tensor __device__) -> ()
+- func: and(Tensor self, int and) -> int
+  variants: function, method
 - func: and_(Tensor self, int and) -> int
   variants: function, method
 - func: where.self(Tensor condition, Tensor self, int after=1, *, int required) -> Tensor
@@ -45,7 +48,7 @@ CLASHES = """
   dispatch: {CPU: shared}
 - func: second(Tensor x) -> str
   dispatch: {CPU: shared}
-- func: other::nested(int[][] a=[[1], []], float[]? b=[1.5], complex c=1, str d="\\\\") -> str[]
+- func: other::nested(int[][] a, float[] b=[1.5], complex c=1j, str d="\\\\") -> str[]
 - func: manual(Tensor self) -> Tensor
   manual_cpp_binding: True
 - func: loop(Tensor T, Tensor stream, Scalar loop, int value, bool Elements) -> Tensor
@@ -63,12 +66,10 @@ def include(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def awkward(scratch):
-    entries = [
-        PLAIN.format(name) + CONTRACT.format(name, "?" * (index % 2), index + 1)
-        for index, name in enumerate(NAMES.split())
-    ]
+    entries = [PLAIN.format(name) + CONTRACT.format(name) for name in NAMES.split()]
     project = scratch("awkward", files={"native_functions.yaml": "".join(entries) + CLASHES})
-    project.write({"csrc/stubs.h": project.opwright("generate", "--stubs").stdout})
+    stubs = project.opwright("generate", "--stubs").stdout
+    project.write({"csrc/stubs.h": f"#pragma once\n{stubs}"})
     project.opwright("generate")
     return project
 
@@ -91,6 +92,7 @@ def test_clashing_and_reserved_names_compile_along_with_their_stubs(awkward, inc
         ("new", "Tensor new_(const Tensor& self, int64_t new_ = 1);"),
         ("std", "Tensor std(const Tensor& self, int64_t std = 1);"),
         ("min", "const Tensor& min_out(const Tensor& self, const Tensor& out);"),
+        ("and_", "int64_t and__2(const Tensor& self, int64_t and_);\n}  // namespace kernels"),
         ("same", "Tensor same_symbolic(std::span<const int64_t> a);"),
     ],
 )

@@ -43,6 +43,9 @@ class Backend {
   // Tells the allocator that `memory` may be in use on `stream` at the time it is released.
   virtual void lend(const Memory& /*memory*/, Stream /*stream*/) {}
 
+  // Holds a tensor over borrowed memory until `stream` has done the work that it has now.
+  virtual void keep_alive(const TensorBase& /*tensor*/, Stream /*stream*/) {}
+
   // Host memory that the device can copy in the background.
   virtual Storage allocate_pinned(size_t nbytes);
   virtual bool is_pinned(const Memory& /*memory*/) { return false; }

@@ -5,6 +5,7 @@
 #include "opwright/core/stream.h"
 #include "opwright/cuda/copies.h"
 #include "opwright/cuda/device_memory.h"
+#include "opwright/cuda/in_flight.h"
 #include "opwright/cuda/pinned_memory.h"
 #include "opwright/cuda/streams.h"
 
@@ -45,15 +46,21 @@ class CudaBackend final : public Backend {
   void empty_cache() override {
     if (!is_active()) return;
     for (int i = 0; i < device_count(); ++i) state_of<DeviceMemory>({kCUDA, i}).empty_cache();
-    release_finished_copies();
+    release_finished();
     empty_pinned_cache();
   }
 
   void lend(const Memory& memory, Stream stream) override { DeviceMemory::lend(memory, stream); }
 
+  void keep_alive(const TensorBase& tensor, Stream stream) override {
+    initialize();
+    detail::keep_alive(tensor, stream);
+    release_finished();
+  }
+
   Storage allocate_pinned(size_t nbytes) override {
     initialize();
-    release_finished_copies();
+    release_finished();
     return detail::allocate_pinned(nbytes);
   }
 
@@ -92,12 +99,12 @@ class CudaBackend final : public Backend {
   void synchronize(Stream stream) override {
     const DeviceGuard guard(stream.device);
     OPWRIGHT_CUDA_CHECK(cudaStreamSynchronize(native(stream)));
-    release_finished_copies();
+    release_finished();
   }
 
   void synchronize_device(Device device) override {
     state_of<DeviceMemory>(device).synchronize();
-    release_finished_copies();
+    release_finished();
   }
 
   // A graph can depend on nothing outside it; whoever replays it orders that.
@@ -134,7 +141,7 @@ class CudaBackend final : public Backend {
 
   void synchronize_event(EventHandle event) override {
     OPWRIGHT_CUDA_CHECK(cudaEventSynchronize(native_event(event)));
-    release_finished_copies();
+    release_finished();
   }
 
   double elapsed_milliseconds(EventHandle start, EventHandle end) override {

@@ -8,7 +8,4 @@ namespace opwright::cuda::detail {
 // See `Backend::copy`. Only a copy to or from the host ever blocks.
 void copy_bytes(const TensorBase& dst, const TensorBase& src, bool non_blocking);
 
-// Lets go of the tensors of the copies that have finished.
-void release_finished_copies();
-
 }  // namespace opwright::cuda::detail

@@ -67,6 +67,11 @@ void TensorArguments::report_to_frameworks() const {
   if (workload_ == Workload::OffCpu) share_our_tensors(take_back);
   for (const Entry* each = first_; each != nullptr; each = each->next) {
     if (each->use == Use::Mutated) mark_mutated(each->object, each->kind);
+    if (each->kind == ArrayKind::DLPack && ForeignScope::active() == nullptr) {
+      // Its owner cannot see our stream, and may reuse the memory as soon as the call returns.
+      Backend& owner = backend(each->tensor.device().type());
+      owner.keep_alive(each->tensor, owner.current_stream(each->tensor.device()));
+    }
   }
 }
 

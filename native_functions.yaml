@@ -98,6 +98,7 @@
   deprecated_kwargs: {async: non_blocking}
   dispatch:
     CPU: copy_cpu
+    CUDA: copy_cuda
     Meta: copy_meta
     CompositeExplicitAutograd: copy_through_host
 
@@ -105,6 +106,7 @@
   variants: function, method
   doc: Set every element to `value`, which must fit the dtype.
   dispatch:
+    CUDA: fill_cuda
     CompositeExplicitAutograd: fill_by_copy
 
 # Factories

@@ -18,7 +18,8 @@ using std::nullopt;
 using std::optional;
 
 bool in_pinned_memory(const TensorBase& self) {
-  return (self.is_sparse() ? self.sparse_parts().values : self).memory().pinned;
+  const Memory& memory = (self.is_sparse() ? self.sparse_parts().values : self).memory();
+  return self.is_cpu() && has_backend(kCUDA) && backend(kCUDA).is_pinned(memory);
 }
 
 bool meets(const Tensor& self, optional<MemoryFormat> format) {

@@ -32,7 +32,8 @@ void check_cast(ScalarType from, ScalarType to) {
   }
 }
 
-// The sizes without the repetition that zero strides add.
+}  // namespace
+
 Dims distinct_sizes(const TensorBase& tensor) {
   Dims sizes(tensor.sizes());
   for (size_t d = 0; d < sizes.size(); ++d) {
@@ -40,8 +41,6 @@ Dims distinct_sizes(const TensorBase& tensor) {
   }
   return sizes;
 }
-
-}  // namespace
 
 TensorBase prepare_copy(const TensorBase& dst, const TensorBase& src) {
   check_writable(dst);

@@ -6,6 +6,9 @@
 
 namespace opwright::kernels {
 
+// The sizes without the repetition that zero strides add.
+Dims distinct_sizes(const TensorBase& tensor);
+
 // Checks the copy. Returns `src` with the sizes of `dst`, sharing no memory with it, or an
 // undefined tensor when there is nothing to do.
 TensorBase prepare_copy(const TensorBase& dst, const TensorBase& src);

@@ -36,6 +36,8 @@ def library_flags() -> list[str]:
 
 
 def cuda_flags(file: Path) -> list[str]:
+    if file.is_relative_to(ROOT / "tests/standin/runtime"):
+        return [f"-I{ROOT / 'tests/standin/include'}"]
     toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
     flags = [f"-isystem{toolkit / 'include'}", f"-isystem{toolkit / 'include/cccl'}"]
     if file.suffix == ".cu":

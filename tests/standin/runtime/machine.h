@@ -1,0 +1,50 @@
+// What the parts of the stand-in share: errors, the devices, their queues and their memory.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "cuda_runtime_api.h"
+#include "standin/launch.h"
+
+namespace standin {
+
+inline constexpr int kDeviceCount = 2;
+inline constexpr int kHost = -1;
+inline thread_local int current_device = 0;
+
+// Thrown inside an API call, to be returned from it.
+struct Refusal {
+  cudaError_t error;
+};
+
+inline void require(bool condition, cudaError_t error) {
+  if (!condition) throw Refusal{error};
+}
+
+// Runs the body of an API call under the one lock, and keeps its error for cudaGetLastError.
+cudaError_t api(const std::function<void()>& body);
+
+// As on a GPU, a fault in queued work fails every later call.
+void set_sticky_error(cudaError_t error);
+
+// Work runs only when something waits for it, and nothing else runs with it.
+void enqueue(cudaStream_t stream, std::function<void()> work);
+int device_of(cudaStream_t stream);
+void drain_device(int device);
+
+// Refuses an action that a graph being captured would miss.
+void refuse_during_capture();
+
+// Device memory is protected but for the time that work on its device runs.
+class DeviceAccess {
+ public:
+  explicit DeviceAccess(int device);
+  ~DeviceAccess();
+  DeviceAccess(const DeviceAccess&) = delete;
+  DeviceAccess& operator=(const DeviceAccess&) = delete;
+};
+
+bool kernel_is_running();
+
+}  // namespace standin

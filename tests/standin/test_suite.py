@@ -1,0 +1,46 @@
+"""The CUDA suite passes on the stand-in, and fails there when a safeguard is taken out."""
+
+import os
+
+import pytest
+
+from tests.scratch import REPOSITORY
+from tests.standin import Mutation
+from tests.standin.suite import SUITE, run_on_standin
+
+pytestmark = pytest.mark.skipif(
+    "-fsanitize" in os.environ.get("CXXFLAGS", ""),
+    reason="the stand-in handles faults and switches stacks itself, which sanitizers cannot follow",
+)
+
+COPIES = REPOSITORY / "csrc/cuda/copies.cpp"
+MEMORY = REPOSITORY / "csrc/cuda/device_memory.cpp"
+FAULTS = {
+    Mutation("guard", COPIES, "const DeviceGuard guard(stream.device);"): (
+        "test_transfers.py::test_work_runs_on_its_tensors_device_whichever_is_current"
+    ),
+    Mutation("wait_before_copy", COPIES, "Event(receiver).block(sender);"): (
+        "test_transfers.py::test_a_copy_waits_for_earlier_work_on_the_receiving_device"
+    ),
+    Mutation("wait_after_copy", COPIES, "Event(sender).block(receiver);"): (
+        "test_transfers.py::test_the_receiving_device_waits_for_a_copy"
+    ),
+    Mutation("keep_alive", COPIES, "keep_alive(dst.is_cpu() ? dst : src, stream);"): (
+        "test_transfers.py::test_a_non_blocking_upload_keeps_its_source_alive"
+    ),
+    Mutation("other_users", MEMORY, "other_users.empty() && "): (
+        "test_memory.py::test_a_block_is_not_reused_while_another_stream_reads_it[1000]"
+    ),
+}
+
+
+def test_the_cuda_suite_passes():
+    result = run_on_standin(*SUITE, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("mutation", FAULTS, ids=lambda mutation: mutation.name)
+def test_a_test_fails_without_its_safeguard(mutation):
+    test = f"tests/cuda/{FAULTS[mutation]}"
+    result = run_on_standin(test, mutation=mutation, capture_output=True, text=True)
+    assert f"FAILED {test}" in result.stdout, result.stdout + result.stderr

@@ -15,9 +15,10 @@ struct Affine {
   double scale;
   int64_t zero_point;
 
-  // Multiplies by the reciprocal, and adds before rounding, so that ties fall as in PyTorch.
+  // Quantizes. It multiplies by the reciprocal and adds before rounding, so ties fall as in
+  // PyTorch.
   template <class Integer>
-  OPWRIGHT_HOST_DEVICE Integer quantize(float real) const {
+  OPWRIGHT_HOST_DEVICE Integer apply(float real) const {
     using Exact = std::conditional_t<sizeof(Integer) == 1, float, double>;
     constexpr Exact kLowest = std::numeric_limits<Integer>::min();
     constexpr Exact kHighest = std::numeric_limits<Integer>::max();
@@ -33,8 +34,10 @@ struct Affine {
     return static_cast<Integer>(level < kHighest ? level : kHighest);
   }
 
-  OPWRIGHT_HOST_DEVICE float dequantize(int32_t integer) const {
-    return static_cast<float>((integer - static_cast<double>(zero_point)) * scale);
+  // Dequantizes.
+  template <class Real>
+  OPWRIGHT_HOST_DEVICE Real apply(int32_t integer) const {
+    return static_cast<Real>((integer - static_cast<double>(zero_point)) * scale);
   }
 };
 

@@ -2,6 +2,7 @@
 #include "opwright/ops/element_loop.h"
 
 #include "opwright/core/parallel.h"
+#include "opwright/ops/affine_rows.h"
 
 namespace opwright::elements {
 namespace {
@@ -22,7 +23,7 @@ constexpr int64_t kGrain<Scatter> = INT64_MAX;
 template <>
 constexpr int64_t kGrain<Accumulate> = INT64_MAX;
 
-// Each `run_dense` handles a run that lies as most do, in a form that the compiler vectorises.
+// Each `run_dense` handles a run that lies as most do, faster than an element at a time.
 template <class F>
 bool run_dense(const F& /*function*/, const Loop::Pointers& /*data*/, const Loop::Steps& /*steps*/,
                int64_t /*count*/) {
@@ -46,29 +47,13 @@ bool run_dense(Scatter scatter, const Loop::Pointers& data, const Loop::Steps& s
   return true;
 }
 
-template <class To, class From, class Convert>
-bool run_one_channel(const Loop::Pointers& data, const Loop::Steps& steps, int64_t count,
-                     const Convert& convert_one) {
-  if (steps != Loop::Steps{sizeof(To), sizeof(From), 0, 0}) return false;
-  const Affine affine{at<double>(data[2]), at<int64_t>(data[3])};
-  To* const to = &at<To>(data[0]);
-  const From* const from = &at<From>(data[1]);
-  for (int64_t i = 0; i < count; ++i) to[i] = convert_one(affine, from[i]);
-  return true;
-}
-
-template <class Integer>
-bool run_dense(Quantize<Integer> /*function*/, const Loop::Pointers& data, const Loop::Steps& steps,
+template <class To, class From>
+bool run_dense(Rescale<To, From> /*function*/, const Loop::Pointers& data, const Loop::Steps& steps,
                int64_t count) {
-  return run_one_channel<Integer, float>(
-      data, steps, count, [](Affine affine, float x) { return affine.quantize<Integer>(x); });
-}
-
-template <class Integer>
-bool run_dense(Dequantize<Integer> /*function*/, const Loop::Pointers& data,
-               const Loop::Steps& steps, int64_t count) {
-  return run_one_channel<float, Integer>(
-      data, steps, count, [](Affine affine, Integer x) { return affine.dequantize(x); });
+  if (steps != Loop::Steps{sizeof(To), sizeof(From), 0, 0}) return false;
+  OPWRIGHT_FOR_ACTIVE_ISA(affine_row<To, From>)(&at<To>(data[0]), &at<From>(data[1]), count,
+                                                {at<double>(data[2]), at<int64_t>(data[3])});
+  return true;
 }
 
 // Takes copies, which the function's writes cannot alias, so that they stay in registers.

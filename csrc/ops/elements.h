@@ -90,7 +90,12 @@ struct Coordinate {
   int64_t size;
 
   OPWRIGHT_HOST_DEVICE void operator()(Addresses operands) const {
-    at<int64_t>(operands[0]) = at<int64_t>(operands[1]) / stride % size;
+    const int64_t position = at<int64_t>(operands[1]);
+    // Division is several times quicker in 32 bits.
+    const bool small = (position | stride | size) <= UINT32_MAX;
+    const auto narrow = [](int64_t value) { return static_cast<uint32_t>(value); };
+    at<int64_t>(operands[0]) =
+        small ? narrow(position) / narrow(stride) % narrow(size) : position / stride % size;
   }
 };
 
@@ -178,22 +183,18 @@ struct Accumulate {
   }
 };
 
-// (integer, real, scale, zero point)
-template <class Integer>
-struct Quantize {
+// (result, source, scale, zero point)
+template <class To, class From>
+struct Rescale {
   OPWRIGHT_HOST_DEVICE void operator()(Addresses operands) const {
     const Affine affine{at<double>(operands[2]), at<int64_t>(operands[3])};
-    at<Integer>(operands[0]) = affine.quantize<Integer>(at<float>(operands[1]));
+    at<To>(operands[0]) = affine.apply<To>(at<From>(operands[1]));
   }
 };
 
-// (real, integer, scale, zero point)
 template <class Integer>
-struct Dequantize {
-  OPWRIGHT_HOST_DEVICE void operator()(Addresses operands) const {
-    const Affine affine{at<double>(operands[2]), at<int64_t>(operands[3])};
-    at<float>(operands[0]) = affine.dequantize(at<Integer>(operands[1]));
-  }
-};
+using Quantize = Rescale<Integer, float>;
+template <class Integer>
+using Dequantize = Rescale<float, Integer>;
 
 }  // namespace opwright::elements

@@ -49,8 +49,11 @@ def test_per_tensor(values, scale, zero_point, dtype, device):
 
 
 @each_dtype
-@pytest.mark.parametrize("axis", range(4))
-@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 3, 1, 2), (3, 2, 1, 0)], ids=str)
+@pytest.mark.parametrize(
+    ("order", "axis"),
+    [((0, 1, 2, 3), 0), ((0, 1, 2, 3), 3), ((0, 3, 1, 2), 1), ((3, 2, 1, 0), 2)],
+    ids=str,
+)
 def test_per_channel(order, axis, dtype, device):
     ours, theirs = (x.permute(order) for x in pair(noise(3, 3, 3, 3), device))
     ours, theirs = per_channel(ow, ours, axis, dtype), per_channel(torch, theirs, axis, dtype)

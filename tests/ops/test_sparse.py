@@ -103,7 +103,7 @@ def test_factories_keep_the_layout(device):
         (([[0], [-1]], [1]), ValueError, "index -1 .* dimension 1"),
         (([[2**63 - 1]], [1]), ValueError, "index 9223372036854775807"),
         (([0, 1], [1, 2]), ValueError, r"\(2,\)"),
-        (([[0, 1]], [1, 2, 3]), ValueError, "2 .* 3"),
+        (([[0, 1]], [1, 2, 3]), ValueError, r"\(3,\), expected \(2,\)"),
         (([[0]], [[1, 2]], (1, 3)), ValueError, r"\(1, 3\)"),
         (([[0], [0]], [1], (3,)), ValueError, r"\(3,\)"),
         (((2, -1),), ValueError, "-1"),

@@ -1,0 +1,26 @@
+"""Exports a function over tensors as an ONNX model. Needs the `onnx` package."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import IO
+
+__all__ = ["export"]
+
+
+def export(
+    fn: Callable[..., object],
+    args: object,
+    path: str | PathLike[str] | IO[bytes],
+    opset: int = 19,
+) -> None:
+    """Call `fn(*args)` once, and write the same computation to `path` as an ONNX model.
+
+    `args` is a tuple or list, or one tensor. Each tensor in it becomes an input of the model, and
+    each tensor that `fn` returns an output. Nothing is written if the export fails.
+    """
+    # Imported here, so that tools can look through this module where `onnx` is missing.
+    from onnx import save_model
+
+    from ._function import trace_model
+
+    save_model(trace_model(fn, args, opset), path, format="protobuf")

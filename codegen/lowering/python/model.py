@@ -56,6 +56,11 @@ class Overload:
     out_twin: Signature | None = None
     deprecation: str = ""
 
+    @property
+    def required(self) -> int:
+        """How many parameters there are, up to the last that has no default."""
+        return max((n for n, each in enumerate(self.parameters, 1) if each.required), default=0)
+
     def parameters_at(self, place: str) -> tuple[Parameter, ...]:
         """What stands between the parentheses: everything but a method's `self`."""
         if place != METHOD:

@@ -108,16 +108,17 @@ bool Arguments::fill_keywords(const Overload& overload, const OnMisfit& go_on) {
 
 template <class OnMisfit>
 bool Arguments::fill(const Overload& overload, const OnMisfit& go_on) {
+  fitted_ = {slots_, overload.parameters.size()};
   if (!fill_positional(overload) && !go_on(Misfit{Misfit::Kind::TooMany})) return false;
   if (keywords_ != nullptr && !fill_keywords(overload, go_on)) return false;
-  for (size_t i = 0; i < overload.parameters.size(); ++i) {
+  for (size_t i = 0; i < overload.required; ++i) {
     const bool is_missing = slots_[i] == nullptr && !overload.parameters[i].optional;
     if (is_missing && !go_on(Misfit{Misfit::Kind::Missing, i})) return false;
   }
   return true;
 }
 
-bool Arguments::fit(const Overload& overload) {
+bool Arguments::sort_out(const Overload& overload) {
   return fill(overload, [](const Misfit& /*misfit*/) { return false; });
 }
 

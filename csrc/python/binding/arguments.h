@@ -23,20 +23,34 @@ struct Misfit {
 class Arguments {
  public:
   // `receiver` is null unless this is a method call.
-  Arguments(PyObject* receiver, PyObject* const* values, Py_ssize_t count,  // NOLINT: see `slots_`
+  // NOLINTNEXTLINE(*-member-init): the arrays are written as far as they are read
+  Arguments(PyObject* receiver, PyObject* const* values, Py_ssize_t count,
             PyObject* keywords) noexcept
       : receiver_(receiver),
         values_(values),
         count_(static_cast<size_t>(count)),
-        keywords_(keywords) {}
+        keywords_(keywords) {
+    if (keywords == nullptr) line_up();
+  }
 
-  // Fills the slots, or stops at the first misfit.
-  bool fit(const Overload& overload);
-  // Fills what it can, keeps the first misfit, and returns how many there were.
+  // Gives each parameter its argument, or stops at the first misfit.
+  bool fit(const Overload& overload) {
+    // Most calls give their arguments in the parameters' own order, and need no sorting out.
+    const bool keeps_order = !overload.varargs && (overload.self == 0 || receiver_ == nullptr);
+    if (keeps_order && in_order_ != nullptr && overload.required <= in_order_count_ &&
+        in_order_count_ <= overload.positional) {
+      fitted_ = {in_order_, in_order_count_};
+      return true;
+    }
+    return sort_out(overload);
+  }
+  // Fits what it can, keeps the first misfit, and returns how many there were.
   size_t count_misfits(const Overload& overload, Misfit& first);
 
   // The value for a parameter of the overload last fitted, or null if it was not given.
-  PyObject* operator[](size_t index) const noexcept { return slots_[index]; }
+  PyObject* operator[](size_t index) const noexcept {
+    return index < fitted_.size() ? fitted_[index] : nullptr;
+  }
 
   PyObject* receiver() const noexcept { return receiver_; }
   std::span<PyObject* const> positional() const noexcept { return {values_, count_}; }
@@ -48,6 +62,22 @@ class Arguments {
   }
 
  private:
+  static constexpr size_t kMaxLinedUp = 8;
+
+  void line_up() noexcept {
+    if (receiver_ == nullptr) {
+      in_order_ = values_;
+      in_order_count_ = count_;
+    } else if (count_ < kMaxLinedUp) {
+      lined_up_[0] = receiver_;
+      // A loop over the whole array is unrolled, where a shorter one would become a call of memcpy.
+      for (size_t i = 1; i < kMaxLinedUp && i <= count_; ++i) lined_up_[i] = values_[i - 1];
+      in_order_ = lined_up_;
+      in_order_count_ = count_ + 1;
+    }
+  }
+
+  bool sort_out(const Overload& overload);
   template <class OnMisfit>
   bool fill(const Overload& overload, const OnMisfit& go_on);
   bool fill_positional(const Overload& overload);
@@ -62,7 +92,11 @@ class Arguments {
   PyObject* keywords_;
   bool used_alias_ = false;
   Ref gathered_;
-  PyObject* slots_[kMaxParameters];  // only those of the overload being fitted are written
+  PyObject* const* in_order_ = nullptr;  // the receiver and the rest, if none has a keyword
+  size_t in_order_count_ = 0;
+  std::span<PyObject* const> fitted_;
+  PyObject* lined_up_[kMaxLinedUp];
+  PyObject* slots_[kMaxParameters];
 };
 
 }  // namespace opwright::python

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 
-from ..lowering.model import Action, Kernel, Overload, Package
+from ..lowering.model import Overload, Package
+from ..lowering.table_model import Action, Kernel
 from .render import render
+from .wrapping import wrap_lines
 
 
 def emit_cpp(package: Package) -> dict[str, str]:
     groups = _by_name(package)
     methods = [each for each in package.overloads.values() if each.method]
     files = {
-        "api/tensor.h": render("cpp/tensor.h.jinja", package=package, methods=methods),
+        "api/tensor.h": wrap_lines(render("cpp/tensor.h.jinja", package=package, methods=methods)),
         "api/functions.h": render("cpp/functions.h.jinja", names=sorted(groups)),
         "kernels.txt": render("cpp/kernels.txt.jinja", package=package),
     }
     for name, overloads in groups.items():
         for path, template, context in _operator_files(name, overloads):
-            files[path] = render(f"cpp/{template}.jinja", package=package, name=name, **context)
+            text = render(f"cpp/{template}.jinja", package=package, name=name, **context)
+            files[path] = wrap_lines(text)
     return files
 
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from ..lowering.model import Parameter
+from ..lowering.table_model import Parameter
 from ..lowering.types import computed_type, string_literal
 from ..paths import TEMPLATES
 

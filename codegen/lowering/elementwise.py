@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from ..schema.contract import DtypeSource
 from ..schema.model import Operator
 from ..sources import Sources
-from .model import Elementwise, Parameter
 from .routes import split_kernel_name
+from .table_model import Elementwise, Parameter
 from .types import element_type
 
 

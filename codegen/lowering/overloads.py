@@ -11,20 +11,7 @@ from ..sources import Sources
 from .contracts import ContractLowering, instances_of
 from .derived import contract_out
 from .elementwise import lower_elementwise
-from .model import (
-    FALLBACK,
-    Action,
-    Declaration,
-    Forward,
-    Kernel,
-    Origin,
-    Overload,
-    Parameter,
-    Result,
-    Route,
-    Table,
-    header_of,
-)
+from .model import Declaration, Origin, Overload, Result, header_of
 from .names import OverloadSet, Scope
 from .reserved import PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, TENSOR_MEMBERS
 from .routes import KernelNames, base_name, generated_routes, kernel_routes
@@ -35,6 +22,7 @@ from .signatures import (
     returned_parameter,
     with_trailing_defaults,
 )
+from .table_model import FALLBACK, Action, Forward, Kernel, Parameter, Route, Table
 from .types import TENSOR_REFERENCE, combined_type
 
 # The variables that templates declare in every function. No parameter may take their names.

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ..schema.model import COMPOSITE_KEYS, DISPATCH_KEYS, Operator
 from ..schema.signature import Signature
-from .model import FALLBACK, Action, Kernel, Parameter, Route
 from .names import OverloadSet, Scope, cpp_name
+from .table_model import FALLBACK, Action, Kernel, Parameter, Route
 
 _ENUMERATORS = {key: key for key in DISPATCH_KEYS} | {"MkldnnCPU": "MKLDNN"}
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ..schema.model import Form, Operator
 from ..schema.signature import Argument, BaseType, Kind, Return, Signature, without_optional
-from .model import Parameter, Placement
+from .model import Placement
 from .names import Scope
+from .table_model import Parameter
 from .types import (
     SUBSCRIPTS,
     SUPPORTED_KINDS,
@@ -69,8 +70,7 @@ def return_type(result: Return, parameters: tuple[Parameter, ...]) -> str:
 
 def lower_placement(operator: Operator, parameters: tuple[Parameter, ...]) -> Placement:
     """An operator that may be called with no tensor is a factory, if it has a factory's options."""
-    specs = operator.contract.arguments if operator.contract else ()
-    on_host = {spec.name for spec in specs if spec.cpu}
+    on_host = _host_tensors(operator, parameters)
     tensors = tuple(
         each
         for each in parameters
@@ -85,6 +85,16 @@ def lower_placement(operator: Operator, parameters: tuple[Parameter, ...]) -> Pl
         _first_of_kind(parameters, Kind.DEVICE),
     )
     return Placement(tensors, options if any(options) else ())
+
+
+def _host_tensors(operator: Operator, parameters: tuple[Parameter, ...]) -> set[str]:
+    """The arguments marked `cpu`, and each `out=` that stands for a result so marked."""
+    if not (contract := operator.contract):
+        return set()
+    outputs = parameters[len(operator.signature.arguments) :]
+    supplied = zip(outputs, contract.results, strict=False)
+    names = {output.argument.name for output, spec in supplied if spec.cpu}
+    return names | {spec.name for spec in contract.arguments if spec.cpu}
 
 
 def _first_of_kind(parameters: tuple[Parameter, ...], kind: Kind) -> Parameter | None:

@@ -9,6 +9,17 @@
 
 namespace opwright::detail {
 
+// Makes a call for another overload, which a missing kernel's error then names as well.
+template <class Call>
+decltype(auto) on_behalf_of(const char* overload, const Call& call) {
+  try {
+    return call();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::NotImplemented) throw;
+    fail(error.kind(), overload, ": ", error.what());
+  }
+}
+
 TensorBase allocate_result(const ResultSpec& spec, Device device);
 
 // Refuses an output that is not exactly what the operator produces. Outputs are never resized.

@@ -204,6 +204,12 @@ def test_zeroed_results_start_from_zero_even_when_supplied(lab):
         assert (counts.tolist(), total.item()) == ([1, 2, 1], 7)
 
 
+def test_a_result_marked_cpu_stays_there(lab, meta):
+    x, out = meta(4, dtype="int64"), (meta(3, dtype="int64"), lab.blank([], dtype="int64"))
+    for counts, total in (lab.histogram(x, 3), lab.histogram(x, 3, out=out)):
+        assert (counts.is_meta, total.is_cpu) == (True, True)
+
+
 def test_out_is_filled_and_returned(lab):
     x, weight, out = f32(2, 4), f32(4), np.empty((2, 4), np.float32)
     assert lab.rms_norm(x, weight, out=out) is out

@@ -58,6 +58,7 @@ def test_cpp_callers_get_functions_methods_and_the_same_defaults(lab):
     [
         ("unwritten", "unwritten.some"),
         ("unwritten_template", "unwritten_template"),
+        ("unwritten_structured_", "unwritten_structured_.some"),
         ("unwritten_elementwise", "unwritten_elementwise"),
     ],
 )

@@ -132,7 +132,7 @@
   tensors:
     x: int64[n] contiguous
     counts: int64[bins] zeroed
-    total: int64[] zeroed
+    total: int64[] zeroed cpu
   dispatch:
     CPU: histogram_cpu
 
@@ -182,6 +182,12 @@
 
 - func: bounds.out(Tensor self, *, Tensor(a!) low, Tensor(b!) high) -> (Tensor(a!) low, Tensor(b!) high)
   structured: True
+
+- func: unwritten_structured.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+  structured: True
+
+- func: unwritten_structured_.some(Tensor(a!) self) -> Tensor(a!)
+  structured_delegate: unwritten_structured.out
 
 - func: reversed(Tensor(a) self) -> Tensor(a)
   autogen: reversed.out

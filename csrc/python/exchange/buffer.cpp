@@ -39,12 +39,10 @@ void fill_buffer(PyObject* self, Py_buffer& view, int flags) {
   if (tensor.is_read_only() && asks_for(flags, PyBUF_WRITABLE)) {
     fail(ErrorKind::Buffer, "the tensor is read-only");
   }
-  if (__builtin_mul_overflow(tensor.numel(), tensor.element_size(), &view.len)) {
-    fail(ErrorKind::Buffer, "a tensor of shape ", tensor.sizes(), " is too large for a buffer");
-  }
   Dims strides(tensor.strides());
   for (int64_t& stride : strides) stride *= tensor.element_size();
   view.buf = tensor.data_ptr();
+  view.len = tensor.nbytes();
   view.itemsize = tensor.element_size();
   view.readonly = tensor.is_read_only() ? 1 : 0;
   view.ndim = static_cast<int>(tensor.dim());

@@ -1,4 +1,4 @@
-// Vector casts between float and the small floats, which compilers make a poor job of. They give
+// The common vector casts that compilers make a poor job of. They give
 // the same bits as `convert`. Only for `.isa.cpp` sources; the baseline has none.
 #pragma once
 
@@ -121,6 +121,39 @@ void convert_block(Float8* to, const float* from) {
   const Codes is_nan = magnitude > kHalfInfinity;
   const Codes codes = Format::kHasInfinity ? rounded | (kept & is_nan) : rounded - is_nan;
   write(to, truncate(codes | ((halves >> 8) & 0x80)));
+}
+
+// The rest wait on loads and stores, and so gain nothing from registers wider than these.
+inline constexpr int kLanes = 8;
+
+inline void convert_block(float* to, const uint8_t* from) {
+  for (int i = 0; i < kBlock; i += kLanes) {
+    write(to + i, _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(from + i))));
+  }
+}
+
+inline void convert_block(int32_t* to, const float* from) {
+  for (int i = 0; i < kBlock; i += kLanes) {
+    const auto floats = read<Vector<float, kLanes>>(from + i);
+    // The instruction gives the lowest integer for whatever does not fit: the highest, inverted.
+    const auto integers = Vector<int32_t, kLanes>(_mm256_cvttps_epi32(floats));
+    write(to + i, (integers ^ (floats >= 0x1p31F)) &
+                      (floats == floats));  // NOLINT(misc-redundant-expression)
+  }
+}
+
+inline void convert_block(Half* to, const double* from) {
+  // A lower word matters only in being zero or not. Replacing it by 0 or +-2^30 keeps that, and
+  // makes the step to float exact.
+  const auto to_floats = [](const double* doubles) {
+    const auto words = read<__m256i>(doubles);
+    const __m256i marks = _mm256_sign_epi32(_mm256_set1_epi32(1 << 30), words);
+    return _mm256_cvtpd_ps(__m256d(_mm256_blend_epi32(words, marks, 0b01010101)));
+  };
+  for (int i = 0; i < kBlock; i += kLanes) {
+    const __m256 floats = _mm256_set_m128(to_floats(from + i + kLanes / 2), to_floats(from + i));
+    write(to + i, _mm256_cvtps_ph(floats, 0));
+  }
 }
 
 #else

@@ -59,6 +59,8 @@ constexpr Cast route() {
   constexpr bool kFitsFloat = sizeof(From) <= 2 || std::is_same_v<From, float>;
   if constexpr (std::is_same_v<To, From>) {
     return {};
+  } else if constexpr (OneOf<To, Half> && OneOf<From, double>) {
+    return {loop_for<To, From>()};
   } else if constexpr (SmallFloat<To> && !kFitsFloat) {
     return {prepare_rounding<From>, loop_for<To, float>()};
   } else if constexpr (SmallFloat<To> || SmallFloat<From> || (kFitsFloat && OneOf<To, float>)) {

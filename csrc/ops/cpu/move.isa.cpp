@@ -23,7 +23,7 @@ void move_element(char* to, const char* from) {
   write(to, read<T>(from));
 }
 
-// The compiler vectorises these two, as it knows the steps.
+// The compiler vectorises these three, as it knows the steps.
 template <class T, int Step>
 void gather(char* __restrict to, const char* __restrict from, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
@@ -38,6 +38,17 @@ void interleave(char* __restrict to, const char* __restrict from, int64_t column
     for (int column = 0; column < Columns; ++column) {
       move_element<T>(to + (row * Columns + column) * kSize<T>,
                       from + column * column_step + row * kSize<T>);
+    }
+  }
+}
+
+template <class T, int Rows>
+void deinterleave(char* __restrict to, const char* __restrict from, int64_t row_step,
+                  int64_t columns) {
+  for (int64_t column = 0; column < columns; ++column) {
+    for (int row = 0; row < Rows; ++row) {
+      move_element<T>(to + row * row_step + column * kSize<T>,
+                      from + (column * Rows + row) * kSize<T>);
     }
   }
 }
@@ -121,6 +132,12 @@ bool try_transpose(const Plane& to, const Plane& from, int64_t rows, int64_t col
     constexpr decltype(&interleave<T, 2>) kLoops[] = {interleave<T, 2>, interleave<T, 3>,
                                                       interleave<T, 4>};
     kLoops[columns - 2](to.data, from.data, from.column_step, rows);
+    return true;
+  }
+  if (from.column_step == rows * kSize<T> && rows >= 2 && rows <= 4) {
+    constexpr decltype(&deinterleave<T, 2>) kLoops[] = {deinterleave<T, 2>, deinterleave<T, 3>,
+                                                        deinterleave<T, 4>};
+    kLoops[rows - 2](to.data, from.data, to.row_step, columns);
     return true;
   }
   return try_blocks<T, kLanes>(to, from, rows, columns) ||

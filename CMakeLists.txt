@@ -16,12 +16,10 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -c "import pybind11; print(pybind
                 OUTPUT_VARIABLE pybind11_headers OUTPUT_STRIP_TRAILING_WHITESPACE
                 COMMAND_ERROR_IS_FATAL ANY)
 file(GLOB cuda_bindings CONFIGURE_DEPENDS csrc/cuda/python/*.cpp)
-if(cuda_bindings)
 add_library(opwright_cuda_bindings OBJECT ${cuda_bindings})
 _opwright_configure(opwright_cuda_bindings)
 target_include_directories(opwright_cuda_bindings SYSTEM PRIVATE "${pybind11_headers}")
 target_compile_options(opwright_cuda_bindings PRIVATE -Os)
 target_link_libraries(opwright_cuda_bindings PRIVATE Python::Module)
 target_link_libraries(opwright_module PRIVATE opwright_cuda_bindings)
-endif()
 set_target_properties(opwright_module PROPERTIES SUFFIX ".${Python_SOABI}.so")

@@ -15,8 +15,8 @@ endif
 # $(call needs,EXTRA) is the prerequisite that installs one of pyproject.toml's extras.
 needs = $(if $(VENV),$(VENV)/has-$(1))
 
-.PHONY: all build test check-generated lint tidy format bench gpu-test gpu-bench pytorch-file \
-        sanitize sanitize-address sanitize-thread clean
+.PHONY: all build test check-generated lint tidy format bench gpu-test gpu-bench gpu-build \
+        pytorch-file sanitize sanitize-address sanitize-thread clean
 .NOTPARALLEL:
 .PRECIOUS: $(VENV)/has-%
 
@@ -33,17 +33,23 @@ check-generated: $(call needs,base)
 	$(python) -m opwright generate --check
 
 bench: $(call needs,test) $(call needs,bench) build
+	$(python) -m compileall -q codegen python
 	$(python) -m benchmarks $(TOPICS)
 
 pytorch-file: $(call needs,test)
-	OPWRIGHT_PYTORCH_FILE=all $(python) -m pytest -k pytorch_file tests
+	$(python) -m tests.python.binding.pytorch_schema
 
 # A GPU machine often has no network, so these two use the packages that it already has.
-gpu-test:
+gpu-test: gpu-build
 	OPWRIGHT_CUDA=1 $(MAKE) VENV= test TESTS=tests/cuda
 
-gpu-bench:
+gpu-bench: gpu-build
 	OPWRIGHT_CUDA=1 $(MAKE) VENV= bench TOPICS=gpu
+
+# Stops with the reason when there is no usable GPU, where the tests would be skipped and pass.
+gpu-build:
+	OPWRIGHT_CUDA=1 $(MAKE) VENV= build
+	PYTHONPATH=python $(PYTHON) -c "import opwright; opwright.cuda.current_device()"
 
 # --- Lint -----------------------------------------------------------------------------------------
 
@@ -99,6 +105,7 @@ sanitize-address sanitize-thread: $(call needs,test)
 $(VENV)/has-base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --editable . numpy
+	$(python) -m compileall -q codegen
 	touch $@
 
 $(VENV)/has-%: $(VENV)/has-base

@@ -6,11 +6,11 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
 from .errors import InputError, fault
+from .schema.diagnostics import choose_from
 
 _SETTINGS = ("package", "schemas", "cuda_architectures", "missing_kernels", "torch")
 _ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")
@@ -98,9 +98,7 @@ def _table(document: Mapping[str, Any], path: Path, *keys: str) -> Mapping[str, 
 def _faults(settings: Mapping[str, Any]) -> Iterable[str]:
     for key, value in settings.items():
         if key not in _SETTINGS:
-            near = get_close_matches(key, _SETTINGS, n=1)
-            hint = f"did you mean '{near[0]}'?" if near else f"expected {', '.join(_SETTINGS)}"
-            yield f"unknown setting '{key}' in [tool.opwright]; {hint}"
+            yield f"unknown setting '{key}' in [tool.opwright]; {choose_from(key, _SETTINGS)}"
         elif key == "package":
             if problem := package_name_fault(value):
                 yield problem

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from . import onnx as onnx
     from . import testing as testing
     from ._C import *  # noqa: F403
+    from ._C import float as float
+    from ._C import int as int
 else:
 
     def __getattr__(name):

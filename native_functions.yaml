@@ -109,6 +109,14 @@
     CUDA: fill_cuda
     CompositeExplicitAutograd: fill_by_copy
 
+- func: fill_.Tensor(Tensor(a!) self, Tensor value) -> Tensor(a!)
+  variants: function, method
+  doc: Take the value from a tensor of no dimensions, converting it as `copy_` does.
+  device_check: NoCheck
+  device_guard: False
+  dispatch:
+    CompositeImplicitAutograd: fill_from_tensor
+
 # Factories
 
 - func: empty(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
@@ -319,7 +327,7 @@
   variants: method
   doc: Return the non-zero elements as a sparse tensor, indexed by the first `sparse_dim` dimensions or by all.
 
-- func: to_dense(Tensor(a) self) -> Tensor(a)
+- func: to_dense(Tensor(a) self, ScalarType? dtype=None) -> Tensor(a)
   variants: method
   doc: Return this tensor with the strided layout. Entries at the same position add.
 
@@ -347,6 +355,10 @@
 
 - func: quantize_per_tensor(Tensor self, float scale, int zero_point, ScalarType dtype) -> Tensor
   doc: Store float32 values as `self / scale + zero_point`, rounded and clamped to qint8, quint8 or qint32.
+
+- func: quantize_per_tensor.tensor_qparams(Tensor self, Tensor scale, Tensor zero_point, ScalarType dtype) -> Tensor
+  doc: Take the scale and the zero point from tensors of one element.
+  device_check: NoCheck
 
 - func: quantize_per_channel(Tensor self, Tensor scales, Tensor zero_points, int axis, ScalarType dtype) -> Tensor
   doc: Quantize with a scale and a zero point for each index along `axis`.

@@ -82,6 +82,12 @@ const Tensor& copy_through_host(const Tensor& self, const Tensor& src, bool non_
   return self;
 }
 
+const Tensor& fill_from_tensor(const Tensor& self, const Tensor& value) {
+  OPWRIGHT_CHECK(value.dim() == 0, "value must have no dimensions, not shape ", value.sizes());
+  Tensor(prepare_fill(self)).copy_(value);
+  return self;
+}
+
 const Tensor& fill_by_copy(const Tensor& self, const Scalar& value) {
   const Tensor target = prepare_fill(self);
   const Tensor element = allocate_tensor({}, self.dtype());

@@ -73,7 +73,8 @@ void set_item(const Tensor& self, std::span<const Subscript> index, const Tensor
   const Selection selection = select(self, index);
   const Tensor source = without_leading_ones(value);
   if (selection.indices.empty()) {
-    Tensor(selection.view).copy_(source);
+    const Tensor target = selection.view;
+    source.dim() == 0 ? target.fill_(source) : target.copy_(source);
     return;
   }
   const auto [origins, offsets] = locate(selection.view, selection);

@@ -56,6 +56,12 @@ Tensor new_ones(const Tensor& self, Sizes size, optional<ScalarType> dtype, opti
 Tensor empty_like(const Tensor& self, optional<ScalarType> dtype, optional<Layout> layout,
                   optional<Device> device, optional<bool> pin_memory,
                   optional<MemoryFormat> memory_format) {
+  if (self.is_quantized() && dtype.value_or(self.dtype()) == self.dtype()) {
+    const auto integers = [&](const Tensor& part) {
+      return kernels::empty_like(part, nullopt, layout, device, pin_memory, memory_format);
+    };
+    return map_parts(self, integers, [&](const Tensor& part) { return part.to(device); });
+  }
   if (layout.value_or(self.layout()) == kStrided) {
     const Dims strides = result_strides(self, device.value_or(self.device()),
                                         memory_format.value_or(MemoryFormat::Preserve));

@@ -12,7 +12,6 @@
 #include "ops/quantize_per_channel.h"
 #include "ops/quantize_per_tensor.h"
 #include "opwright/core/factory.h"
-#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor_parts.h"
 #include "opwright/ops/element_loop.h"
 
@@ -35,6 +34,16 @@ void check_parameters(double scale, int64_t zero_point, ScalarType dtype) {
     OPWRIGHT_CHECK(zero_point >= Limits::min() && zero_point <= Limits::max(), "zero point ",
                    zero_point, " is out of range for ", dtype);
   });
+}
+
+// Always copies, so that the caller's later writes do not reach a quantizer.
+std::pair<Tensor, Tensor> copy_to_host(const Tensor& scales, const Tensor& zero_points) {
+  if (!is_floating_point(scales.dtype()) || !is_integer(zero_points.dtype())) {
+    fail(ErrorKind::Type, "scales must be floats and zero points integers, not ", scales.dtype(),
+         " and ", zero_points.dtype());
+  }
+  return {scales.to(kCPU, kFloat64, false, true, MemoryFormat::Contiguous),
+          zero_points.to(kCPU, kInt64, false, true, MemoryFormat::Contiguous)};
 }
 
 const Quantizer& per_tensor(const Tensor& self) {
@@ -98,19 +107,22 @@ Tensor quantize_per_tensor(const Tensor& self, double scale, int64_t zero_point,
   return quantize(self, dtype, {.scale = scale, .zero_point = zero_point});
 }
 
+Tensor quantize_per_tensor(const Tensor& self, const Tensor& scale, const Tensor& zero_point,
+                           ScalarType dtype) {
+  OPWRIGHT_CHECK(scale.numel() == 1 && zero_point.numel() == 1, "scale has shape ", scale.sizes(),
+                 " and zero_point ", zero_point.sizes(), ", expected one element in each");
+  const auto [host_scale, host_point] = copy_to_host(scale, zero_point);
+  return kernels::quantize_per_tensor(self, *host_scale.data<double>(), *host_point.data<int64_t>(),
+                                      dtype);
+}
+
 Tensor quantize_per_channel(const Tensor& self, const Tensor& scales, const Tensor& zero_points,
                             int64_t axis, ScalarType dtype) {
-  if (!is_floating_point(scales.dtype()) || !is_integer(zero_points.dtype())) {
-    fail(ErrorKind::Type, "scales must be floats and zero_points integers, not ", scales.dtype(),
-         " and ", zero_points.dtype());
-  }
   const Dims channels{self.size(axis)};
   OPWRIGHT_CHECK(scales.sizes() == channels && zero_points.sizes() == channels, "scales has shape ",
                  scales.sizes(), " and zero_points ", zero_points.sizes(), ", expected ", channels,
                  ": one for each channel");
-  // Copies, so that the caller's later writes do not reach the result.
-  const Tensor host_scales = scales.to(Device(kCPU), kFloat64, false, true).contiguous();
-  const Tensor host_points = zero_points.to(Device(kCPU), kInt64, false, true).contiguous();
+  const auto [host_scales, host_points] = copy_to_host(scales, zero_points);
   for (int64_t i = 0; i < channels[0]; ++i) {
     check_parameters(host_scales.data<double>()[i], host_points.data<int64_t>()[i], dtype);
   }

@@ -147,14 +147,14 @@ int64_t sparse_dim(const Tensor& self) {
 
 int64_t dense_dim(const Tensor& self) { return self.dim() - self.sparse_dim(); }
 
-Tensor to_dense(const Tensor& self) {
-  if (!self.is_sparse()) return self;
+Tensor to_dense(const Tensor& self, std::optional<ScalarType> dtype) {
+  if (!self.is_sparse()) return self.to(dtype);
   // The indices may share memory with a tensor that has been written since.
   check_indices(self);
   const Tensor dense = allocate_tensor(self.sizes(), self.dtype(), self.device());
   dense.fill_(0);
   if (self.sparse_parts().values.numel() > 0) add_entries(dense, self.sparse_parts());
-  return dense;
+  return dense.to(dtype);
 }
 
 Tensor to_sparse(const Tensor& self, std::optional<int64_t> sparse_dim) {

@@ -128,6 +128,15 @@ def test_assigned_values_are_broadcast_and_cast(subscript, device):
         ours[subscript] = [1, 2, 3]
 
 
+def test_one_value_fills_a_target_that_repeats_elements(device):
+    x = ow.zeros(2, 1, device=device)
+    x.expand(2, 3)[0] = 4
+    x.expand(2, 3)[1].fill_(ow.tensor(5))
+    assert x.cpu().tolist() == [[4], [5]]
+    with pytest.raises(ValueError, match="no dimensions"):
+        x.fill_(ow.ones(1))
+
+
 def test_a_value_or_index_may_overlap_the_target(device):
     x = ow.tensor([1, 2, 3, 0], device=device)
     x[[1, 2, 3]] = x[:3]

@@ -109,6 +109,21 @@ def test_parts_of_a_per_tensor_quantized_tensor_keep_its_scale(use, device):
     )
 
 
+def test_a_single_scale_may_be_a_tensor(device):
+    ours, theirs = zip(*(pair(values, device) for values in (noise(5), 0.1, 3)), strict=True)
+    assert_same_quantized(
+        ow.quantize_per_tensor(*ours, ow.qint8),
+        torch.quantize_per_tensor(*theirs, torch.qint8),
+        device,
+    )
+
+
+def test_empty_like_keeps_the_quantizer(device):
+    x = ow.empty_like(per_channel(ow, ow.ones(2, 3), 1), device=device)
+    assert (x.dtype, x.shape) == (ow.qint8, (2, 3))
+    assert_same(x.q_per_channel_zero_points(), torch.tensor(ZERO_POINTS), device)
+
+
 def test_parameters_are_not_shared_with_the_caller():
     scales = ow.tensor([1.0, 2.0], dtype=ow.float64)
     x = ow.quantize_per_channel(ow.full((2,), 4.0), scales, ow.tensor([0, 0]), 0, ow.qint8)

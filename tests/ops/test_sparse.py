@@ -80,6 +80,11 @@ def test_a_tensor_already_in_the_layout_is_returned():
     assert sparse.to_sparse() is sparse
 
 
+def test_to_dense_casts_the_sums(device):
+    x = ow.sparse_coo_tensor([[0, 0]], [0.5, 0.5], device=device)
+    assert_same(x.to_dense(ow.int8), torch.ones(1, dtype=torch.int8), device)
+
+
 def test_to_changes_dtype_and_device_but_not_layout(device):
     arguments = [[0, 2]], [1.5, 2.5], (4,)
     ours, theirs = ow.sparse_coo_tensor(*arguments), torch.sparse_coo_tensor(*arguments)

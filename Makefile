@@ -63,7 +63,7 @@ lint: $(call needs,test) $(call needs,lint)
 	@echo clang-format --dry-run --Werror && clang-format --dry-run --Werror $(FILES)
 	@$(MAKE) --no-print-directory tidy
 
-tidy: $(call needs,lint)
+tidy: $(call needs,test) $(call needs,bench) $(call needs,lint)
 	@echo clang-tidy && $(python) .ci/tidy.py $(FILES)
 
 format: $(call needs,lint)

@@ -15,8 +15,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# The headers of the libraries that some file includes: a package, and the folder inside it.
-LIBRARIES = (("pybind11", "include"), ("nanobind", "include"), ("tvm_ffi", "include"))
+# Packages whose headers some file includes.
+LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch")
 
 
 @cache
@@ -29,9 +29,9 @@ def project_flags(project: Path, work: Path) -> list[str]:
 
 def library_flags() -> list[str]:
     folders = [Path(sysconfig.get_path("include"))]
-    for package, folder in LIBRARIES:
+    for package in LIBRARIES:
         if (spec := find_spec(package)) and spec.origin:
-            folders.append(Path(spec.origin).parent / folder)
+            folders.append(Path(spec.origin).parent / "include")
     return [f"-isystem{folder}" for folder in folders]
 
 

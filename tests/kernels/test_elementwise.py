@@ -8,6 +8,9 @@ VIEWS = {
     "dense": lambda x: x,
     "transposed": lambda x: x.T,
     "reversed": lambda x: x[::-1, ::-3],
+    "short rows": lambda x: x.T[:, :3],
+    "short dense rows": lambda x: x[:, :1600].reshape(7, 32, 50)[..., :45],
+    "permuted": lambda x: x[:, :1591].reshape(7, 37, 43).transpose(0, 2, 1),
     "offset": lambda x: x[1:, 1:],
     "repeated": lambda x: np.broadcast_to(x[:, :1], x.shape),
     "scalar": lambda x: x[0, 0, ...],
@@ -65,6 +68,13 @@ def test_in_place_writes_through_a_strided_view(lab, dtype):
     expected[:, ::2] = whole[:, ::2].astype(np.float32) + 3 * x.astype(np.float32)
     view = whole[:, ::2]
     assert lab.axpy_(view, x, 3) is view
+    np.testing.assert_array_equal(whole, expected)
+
+
+def test_in_place_writes_through_a_transposed_view(lab):
+    whole, x = values(np.float16, 45, 67), values(np.float16, 67, 45)
+    expected = whole + x.T
+    lab.axpy_(whole.T, x)
     np.testing.assert_array_equal(whole, expected)
 
 

@@ -37,8 +37,7 @@ class Expressions:
     def translate(self, expression: Expression) -> str:
         match expression:
             case Constant(bool(value) | int(value) | float(value)):
-                # A whole number beyond int64 can still be compared with.
-                return number_literal(value if abs(value) < 2**63 else float(value))
+                return number_literal(value)
             case Name(name):
                 return self.variable(name)
             case Unary(operator, operand):

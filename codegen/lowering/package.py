@@ -35,13 +35,18 @@ def lower(
         if is_expressible(operator)
         for overload in lowering.lower(operator)
     }
-    declared = {operator.name for operator in operators}
-    declared.update(kernel.name for operator in operators for kernel in operator.dispatch)
-    declared.update(operator.elementwise or "" for operator in operators)
+    declared = {name for operator in operators for name in _names_declared_by(operator)}
     instances = _instances(overloads.values())
     return Package(
         package, namespace, operators, overloads, instances, allows_missing, "empty" not in declared
     )
+
+
+def _names_declared_by(operator: Operator) -> Iterator[str]:
+    """The names that an entry takes in the package's namespace and in its `kernels`."""
+    yield operator.name
+    for name in (operator.elementwise or "", *(kernel.name for kernel in operator.dispatch)):
+        yield name.partition("::")[0]
 
 
 def _instances(overloads: Iterable[Overload]) -> dict[Hashable, tuple[tuple[str, ...], ...]]:

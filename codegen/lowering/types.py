@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import cache
 
 from ..schema.signature import BaseType, Kind, ListType, OptionalType, Type, Value
@@ -43,7 +42,6 @@ _ELEMENT_TYPES = {
     "complex64": "Complex<float>",
     "complex128": "Complex<double>",
 }
-_INT64_MIN, _INT64_MAX, _UINT64_MAX = -(2**63), 2**63 - 1, 2**64 - 1
 
 
 def borrowed_type(type_: Type) -> str:
@@ -118,8 +116,6 @@ def default_expression(value: Value, type_: Type) -> str:
         return f"Complex<double>{{{_complex_parts(complex(value))}}}"
     if isinstance(value, complex):
         return f"Scalar::complex({_complex_parts(value)})"
-    if isinstance(value, int) and not _INT64_MIN <= value <= _UINT64_MAX:
-        return f"Scalar::huge_integer({number_literal(float(value))})"
     return number_literal(value)
 
 
@@ -138,13 +134,8 @@ def _complex_parts(value: complex) -> str:
 def number_literal(value: bool | int | float) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, int):
-        return "INT64_MIN" if value == _INT64_MIN else f"{value}{'u' * (value > _INT64_MAX)}"
-    if math.isnan(value):
-        return "std::numeric_limits<double>::quiet_NaN()"
-    if math.isinf(value):
-        return f"{'-' * (value < 0)}std::numeric_limits<double>::infinity()"
-    return repr(value)
+    # C++ reads the lowest integer as the negation of one that is too large.
+    return "INT64_MIN" if isinstance(value, int) and value == -(2**63) else repr(value)
 
 
 # Octal escapes end after three digits, where a hexadecimal one would swallow the next character.

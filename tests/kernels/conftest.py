@@ -4,6 +4,16 @@ from pathlib import Path
 
 import pytest
 
+from tests.scratch import REPOSITORY
+
+
+@pytest.fixture(scope="session")
+def include(tmp_path_factory):
+    """The include folder of the runtime's headers, for tests that run the compiler."""
+    folder = tmp_path_factory.mktemp("include")
+    (folder / "opwright").symlink_to(REPOSITORY / "csrc")
+    return folder
+
 
 @pytest.fixture(scope="session")
 def lab_project(scratch):

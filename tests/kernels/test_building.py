@@ -1,9 +1,12 @@
 """What the build says about kernels, and how little of it an edit disturbs."""
 
+import sys
+
 import pytest
 
 from codegen.generate import generate_files
 from codegen.project import load_project
+from tests.scratch import REPOSITORY
 
 
 def test_a_wrong_signature_fails_the_build_even_when_kernels_may_be_missing(lab_project):
@@ -27,6 +30,18 @@ def test_a_wrong_signature_fails_the_build_even_when_kernels_may_be_missing(lab_
     assert "found:    kernel_lab::kernels::unwritten(kernel_lab::Tensor)" in output
     assert "void unwritten_template(const Tensor& x, const Tensor& result);" in output
     assert "wrong.cpp" in output.partition("a template in")[2].splitlines()[0]
+
+
+def test_a_missing_kernel_is_named_with_its_signature(scratch, include):
+    project = scratch("lacking", files={"native_functions.yaml": schema(1)})
+    project.opwright("generate")
+    flags = ("-std=c++20", "-c", f"-I{include}", "-Igenerated")
+    project.run("c++", *flags, "generated/units/dispatch_0.cpp", LD_PRELOAD="")
+    options = ("--nm=nm", "--manifest=generated/kernels.txt", "--csrc=csrc")
+    script = REPOSITORY / "cmake/check_kernels.py"
+    report = project.run(sys.executable, script, *options, "dispatch_0.o").stderr
+    assert "no source defines kernel lacking::kernels::op0" in report
+    assert "expected: Tensor op0(const Tensor& x, int64_t n);" in report
 
 
 def schema(count):

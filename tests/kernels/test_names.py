@@ -55,19 +55,32 @@ CLASHES = """
   dtypes: {U: [float32]}
   elementwise: union
 """
-
-
-@pytest.fixture(scope="module")
-def include(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("include")
-    (folder / "opwright").symlink_to(REPOSITORY / "csrc")
-    return folder
+UNUSUAL = """
+- func: constant() -> Tensor
+  dtypes: {U: [float32]}
+  tensors: {result: "U[2 * 3, -(-1), 0]"}
+  dispatch: {CUDA: on_stream, SparseCUDA: on_stream}
+- func: conditions(int n, bool b, int[]? s=None, Device? device=None) -> ()
+  requires: [b, not not n, 1 < 2, s is None, float32 != float16, "min(- - n, 1.5) > 0", "True"]
+- func: mixed(Tensor x, *, Tensor(a!) out) -> (Tensor(a!), Tensor, Tensor[], float)
+  tensors: {x: "qint8[...]", out: "float32[..., 1]", result1: "float4_e2m1fn_x2[] zeroed"}
+- func: write_only(Tensor x, Scalar by, *, Tensor(a!) out) -> ()
+  dtypes: {U: [complex64, bool, float8_e5m2, uint64]}
+  elementwise: inner::write_only
+- func: late.out(Tensor x, *, Tensor(a!) out, int k=1) -> ()
+  structured: True
+- func: late(Tensor x, *, int k=1) -> Tensor
+  structured_delegate: late.out
+- func: elsewhere(Tensor x) -> Tensor
+  dispatch: {MPS: unused}
+"""
 
 
 @pytest.fixture(scope="module")
 def awkward(scratch):
     entries = [PLAIN.format(name) + CONTRACT.format(name) for name in NAMES.split()]
-    project = scratch("awkward", files={"native_functions.yaml": "".join(entries) + CLASHES})
+    schema = "".join(entries) + CLASHES + UNUSUAL
+    project = scratch("awkward", files={"native_functions.yaml": schema})
     stubs = project.opwright("generate", "--stubs").stdout
     project.write({"csrc/stubs.h": f"#pragma once\n{stubs}"})
     project.opwright("generate")
@@ -76,8 +89,10 @@ def awkward(scratch):
 
 def test_clashing_and_reserved_names_compile_along_with_their_stubs(awkward, include):
     generated = awkward.root / "generated"
-    parts = [*generated.glob("units/*.cpp"), *generated.glob("cuda/*.cu")]
-    lines = [f'#include "{part}"\n' for part in parts if part.name != "loop.cu"]
+    wrappers = [
+        each for each in generated.glob("cuda/*") if "elementwise.cuh" not in each.read_text()
+    ]
+    lines = [f'#include "{part}"\n' for part in (*generated.glob("units/*.cpp"), *wrappers)]
     awkward.write({"all.cpp": '#include "stubs.h"\n' + "".join(lines)})
     # Only the wrappers' own names are under test here, so CUDA's header is not needed.
     awkward.write({"cuda_runtime_api.h": "enum cudaError_t { cudaSuccess };\n"})

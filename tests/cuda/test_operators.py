@@ -4,6 +4,7 @@ import importlib
 import inspect
 
 import pytest
+import torch
 
 import opwright as ow
 
@@ -21,6 +22,12 @@ for topic in ("casts", "construction", "indexing", "like", "quantized", "reshape
 def device():
     """Not the current device, where there are several, so that losing an index shows."""
     return f"cuda:{ow.cuda.device_count() - 1}"
+
+
+def test_a_pytorch_tensor_on_the_cpu_is_only_data_to_a_tensor_of_ours(device):
+    x = ow.zeros(2, device=device)
+    x.copy_(torch.tensor([1, 2]))
+    assert x[torch.tensor([1, 0])].cpu().tolist() == [2, 1]
 
 
 def test_an_index_on_a_gpu_cannot_pick_from_the_cpu(device):

@@ -37,9 +37,18 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
   return tensor;
 }
 
+// The argument whose kind the results take, if any does.
+const TensorArguments::Entry* TensorArguments::result_model() const {
+  const Entry* model = is_method_ ? nullptr : first_;
+  while (model != nullptr && !is_model_for_results(model->use)) model = model->next;
+  return model;
+}
+
 void TensorArguments::enter_framework() {
   const Entry* host = nullptr;
   for (const Entry* each = first_; each != nullptr; each = each->next) {
+    // A CPU array has no stream, and its framework may have been built without any device.
+    if (each->tensor.is_cpu() && each != result_model()) continue;
     if (each->kind == ArrayKind::Torch) {
       host = each;
       break;
@@ -77,8 +86,7 @@ void TensorArguments::report_to_frameworks() const {
 
 Ref TensorArguments::to_new_array(TensorBase result) const {
   if (!result.defined()) return none();
-  const Entry* model = is_method_ ? nullptr : first_;
-  while (model != nullptr && !is_model_for_results(model->use)) model = model->next;
+  const Entry* model = result_model();
   if (model == nullptr || model->kind == ArrayKind::Ours) return wrap(std::move(result));
   return array_like(std::move(result), model->object, model->kind);
 }

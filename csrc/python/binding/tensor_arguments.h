@@ -89,6 +89,7 @@ class TensorArguments {
   }
 
   const TensorBase& add_foreign(PyObject* object, Use use, std::optional<ScalarType> dtype);
+  const Entry* result_model() const;
   void report_to_frameworks() const;
   void share_our_tensors(void (*share)(const TensorBase&, void* stream)) const;
   Ref to_new_array(TensorBase result) const;

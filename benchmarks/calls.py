@@ -24,7 +24,9 @@ from .harness import Sample, Table, duration, race, repeated
 SOURCE = Path(__file__).parent / "noop"
 BUILD = Path(__file__).parent.parent / "build" / "benchmarks" / "noop"
 COLUMNS = ("Call", "Opwright", "Peer", "Peer's time", "Ratio")
-ROUNDS = 25
+# Many short samples, so that each contender meets the machine at its quietest.
+ROUNDS = 300
+SAMPLE_SECONDS = 0.0005
 
 
 def run() -> list[Table]:
@@ -34,8 +36,10 @@ def run() -> list[Table]:
     ]
 
 
-def compare(case: str, ours: Sample, peers: Mapping[str, Sample]) -> list[tuple[str, ...]]:
-    times = race({"": ours, **peers}, ROUNDS)
+def compare(
+    case: str, ours: Sample, peers: Mapping[str, Sample], rounds: int = ROUNDS
+) -> list[tuple[str, ...]]:
+    times = race({"": ours, **peers}, rounds)
     time = times.pop("")
     return [
         (case, duration(time), peer, duration(theirs), f"{time / theirs:.2f}")
@@ -51,10 +55,10 @@ def conversion_rows() -> list[tuple[str, ...]]:
     rows = []
     for call in ("x.to(float32)", "x.cpu()", "x.to(float16)"):
         assert eval(call, ours).tolist() == eval(call, theirs).tolist()
-        peers = {"PyTorch": repeated(call, theirs)}
-        rows += compare(f"`{call}`, 4 float32", repeated(call, ours), peers)
+        peers = {"PyTorch": repeated(call, theirs, SAMPLE_SECONDS)}
+        rows += compare(f"`{call}`, 4 float32", repeated(call, ours, SAMPLE_SECONDS), peers)
     peers = {"NumPy": import_time("numpy", "ones")}
-    return rows + compare("import, extension included", import_time("opwright", "ones"), peers)
+    return rows + compare("import, extension included", import_time("opwright", "ones"), peers, 9)
 
 
 def import_time(module: str, name: str) -> Sample:
@@ -68,11 +72,11 @@ def binding_rows() -> list[tuple[str, ...]]:
     ours, nano, tvm, registered = build_noop(), build_nanobind(), build_tvm_ffi(), build_torch_ops()
 
     def numbers(function: object) -> Sample:
-        return repeated("f(1, 2, scale=0.5)", {"f": function})
+        return repeated("f(1, 2, scale=0.5)", {"f": function}, SAMPLE_SECONDS)
 
     def arrays(function: object, library: Any) -> Sample:
         a, b, c = (library.ones((4, 4), dtype=library.float32) for _ in range(3))
-        return repeated("f(a, b, c)", {"f": function, "a": a, "b": b, "c": c})
+        return repeated("f(a, b, c)", {"f": function, "a": a, "b": b, "c": c}, SAMPLE_SECONDS)
 
     on_numbers = {"nanobind": numbers(nano.numbers)}
     on_numpy = {"nanobind": arrays(nano.arrays, np)}
@@ -120,4 +124,4 @@ def build_torch_ops() -> Any:
     includes = [f"-I{each}" for each in cpp_extension.include_paths()]
     folders = [f"-L{each}" for each in cpp_extension.library_paths()]
     torch.ops.load_library(compile_peer("torch_ops", *includes, *folders, "-ltorch_cpu", "-lc10"))
-    return torch.ops.noop_peer.arrays.default
+    return torch.ops.noop_peer.arrays

@@ -81,23 +81,21 @@ TensorBase allocate_pinned(IntSpan sizes, IntSpan strides, ScalarType dtype, Dev
                          [&](size_t nbytes) { return backend(peer).allocate_pinned(nbytes); });
 }
 
-TensorBase borrow_tensor(Memory memory, IntSpan sizes, IntSpan strides, ScalarType dtype) {
-  TensorBase tensor;
+TensorBase borrow_tensor(const Memory& memory, IntSpan sizes, IntSpan strides, ScalarType dtype) {
   try {
-    tensor = describe(sizes, strides, dtype, memory.device);
+    TensorBase tensor = describe(sizes, strides, dtype, memory.device);
+    detail::TensorImpl& impl = *tensor.impl();
     const Extent extent = extent_of(tensor);
-    tensor.impl()->data = static_cast<char*>(memory.data);
+    impl.data = static_cast<char*>(memory.data);
     check_aligned(tensor);
     // Negative strides reach below the first element.
-    if (extent.begin < 0) tensor.impl()->storage_offset = -extent.begin / tensor.element_size();
-    memory.data = tensor.impl()->data + extent.begin;
-    memory.nbytes = static_cast<size_t>(extent.end - extent.begin);
+    if (extent.begin < 0) impl.storage_offset = -extent.begin / tensor.element_size();
+    impl.storage.adopt(memory, impl.data + extent.begin, extent.end - extent.begin);
+    return tensor;
   } catch (...) {
     const Storage released(memory);
     throw;
   }
-  tensor.impl()->storage = Storage(memory);
-  return tensor;
 }
 
 TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int64_t storage_offset,
@@ -143,9 +141,15 @@ TensorBase broadcast_view(const TensorBase& tensor, IntSpan sizes) {
 
 namespace scratch {
 
-DeviceScope::DeviceScope(Device device) : previous_(std::exchange(scratch_device, device)) {}
+void DeviceScope::enter(Device device) {
+  entered_.fetch_add(1, std::memory_order_relaxed);
+  previous_ = std::exchange(scratch_device, device);
+}
 
-DeviceScope::~DeviceScope() { scratch_device = previous_; }
+void DeviceScope::leave(Device previous) {
+  scratch_device = previous;
+  entered_.fetch_sub(1, std::memory_order_relaxed);
+}
 
 TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
   return allocate_tensor(sizes, dtype, device.value_or(scratch_device));

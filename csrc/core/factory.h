@@ -19,7 +19,7 @@ TensorBase allocate_pinned(IntSpan sizes, IntSpan strides, ScalarType dtype, Dev
 
 // A tensor whose first element is at `memory.data`; `memory.nbytes` is worked out here. The data
 // must be aligned. `memory.release` is called exactly once, even if this throws.
-TensorBase borrow_tensor(Memory memory, IntSpan sizes, IntSpan strides, ScalarType dtype);
+TensorBase borrow_tensor(const Memory& memory, IntSpan sizes, IntSpan strides, ScalarType dtype);
 
 // Another tensor over `base`'s memory, which it must stay inside. The offset counts elements of the
 // new dtype from the start of that memory. With no `dtype`, a per-tensor quantizer is kept.
@@ -43,13 +43,22 @@ namespace scratch {
 // While one exists, `empty` on this thread allocates on `device` rather than the CPU.
 class DeviceScope {
  public:
-  explicit DeviceScope(Device device);
+  explicit DeviceScope(Device device) {
+    // Thread-local storage is slow in a shared library, and most calls have nothing to change.
+    if (!device.is_cpu() || entered_.load(std::memory_order_relaxed) != 0) enter(device);
+  }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();
+  ~DeviceScope() {
+    if (previous_) leave(*previous_);
+  }
 
  private:
-  Device previous_;
+  void enter(Device device);
+  static void leave(Device previous);
+
+  static inline std::atomic<int> entered_{0};  // on all threads
+  std::optional<Device> previous_;
 };
 
 // Working space for a kernel: contiguous, uninitialised, on the call's device and stream.

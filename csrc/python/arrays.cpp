@@ -83,8 +83,9 @@ void mark_mutated(PyObject* object, ArrayKind kind) {
   if (kind == ArrayKind::DLPack) finish_writing(object);
 }
 
-TorchNeed torch_need(PyObject* tensor) {
-  if (role_of(tensor) == TypeRole::TorchSubclass || torch::is_tracing()) return TorchNeed::Dispatch;
+TorchNeed torch_need(PyObject* tensor, bool is_first) {
+  if (role_of(tensor) == TypeRole::TorchSubclass || (is_first && torch::is_tracing()))
+    return TorchNeed::Dispatch;
   return torch::needs_gradient(tensor) ? TorchNeed::Gradient : TorchNeed::None;
 }
 

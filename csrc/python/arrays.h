@@ -52,7 +52,8 @@ enum class TorchNeed : uint8_t {
   Gradient,  // it requires grad, and grad is enabled
   Dispatch,  // it is a subclass, fake, wrapped by functorch, or being traced
 };
-TorchNeed torch_need(PyObject* torch_tensor);
+// Whether PyTorch is tracing is slow to ask and the same for all arguments, so only the first asks.
+TorchNeed torch_need(PyObject* torch_tensor, bool is_first);
 
 // How borrowing refuses a PyTorch tensor that PyTorch itself can work on: one that is sparse,
 // quantized, on Meta or inside a functorch transform. The call then needs TorchNeed::Dispatch.

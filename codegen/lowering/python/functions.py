@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...schema.diagnostics import Diagnostics
 from ...schema.model import Operator
-from ...schema.signature import base_of, python_name
+from ...schema.signature import Kind, base_of, python_name
 from ..derived import out_variants
 from .converters import is_readable, is_returnable
 from .model import METHOD, PACKAGE, Function, Overload
@@ -34,16 +34,17 @@ def check_functions(operators: Sequence[Operator], diagnostics: Diagnostics) -> 
     deprecated. Names with neither are not ordered.
     """
     placed = list(_placed(operators, diagnostics))
-    outlines = Counter(_outline(operator) for operator, _ in placed)
+    names = Counter(operator.name for operator, _ in placed)
+    outlines = Counter(_outline(operator) for operator, _ in placed if names[operator.name] > 1)
     suspects = {name for (name, _), count in outlines.items() if count > 1}
     suspects |= {each.name for each in operators if each.deprecated_signatures}
     _functions((each for each in placed if each[0].name in suspects), diagnostics)
 
 
-def _outline(operator: Operator) -> tuple[str, frozenset[tuple[str, str]]]:
+def _outline(operator: Operator) -> tuple[str, frozenset[tuple[str, Kind]]]:
     """Equal for two overloads that take the same calls. `out=` hides its arguments' own names."""
     return operator.name, frozenset(
-        ("out" if each.keyword_only and each.is_mutable else each.name, each.kind.name)
+        ("out" if each.keyword_only and each.is_mutable else each.name, each.kind)
         for each in operator.signature.arguments
     )
 

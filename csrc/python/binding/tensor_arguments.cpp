@@ -24,7 +24,7 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
                                                std::optional<ScalarType> dtype) {
   const ArrayKind kind = array_kind(object);
   if (kind == ArrayKind::Torch) {
-    const TorchNeed need = torch_need(object);
+    const TorchNeed need = torch_need(object, !std::exchange(has_torch_, true));
     if (need != TorchNeed::None && !bypass_torch) throw NeedsTorch{need};
   }
   if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");

@@ -100,6 +100,7 @@ class TensorArguments {
   Entry** end_ = &first_;
   Device device_;
   Workload workload_ = Workload::Small;
+  bool has_torch_ = false;
   bool has_news_ = false;
 };
 

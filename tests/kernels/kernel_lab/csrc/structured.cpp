@@ -42,7 +42,7 @@ Tensor reversed(const Tensor& self) {
 
 const Tensor& subtract_(const Tensor& self, const Tensor& other) {
   for (int64_t i = 0; i < self.numel(); ++i) at(self, i) -= at(other, i);
-  return self;
+  return self;  // NOLINT(*-return-const-ref-from-parameter): the schema returns self
 }
 
 void negate_all_(std::span<const Tensor> self) {

@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+RUNTIME = ("core", "cuda", "python")
 # Packages whose headers some file includes.
 LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch")
 
@@ -46,13 +47,26 @@ def cuda_flags(file: Path) -> list[str]:
     return flags
 
 
-def command_for(file: Path, work: Path) -> list[str]:
+def command_for(files: list[Path], work: Path) -> list[str]:
+    """Check the first file, with the others included before it."""
+    file, *others = files
     project = next(folder for folder in file.parents if (folder / "native_functions.yaml").exists())
     flags = ["-std=c++20", f"-I{work / 'include'}", *project_flags(project, work)]
     if file.name.endswith(".isa.cpp"):
         flags += ["-DOPWRIGHT_ISA=avx2", "-march=haswell"]
-    flags += library_flags() + cuda_flags(file)
+    flags += [*library_flags(), *cuda_flags(file), f"-idirafter{work}"]
+    flags += [f"-include{other}" for other in others]
     return ["clang-tidy", "--quiet", str(file), "--", *flags]
+
+
+def units(files: list[Path]) -> list[list[Path]]:
+    """The runtime goes a folder at a time, as it is compiled, and the rest a file at a time."""
+    grouped: dict[Path, list[Path]] = {}
+    for file in files:
+        is_runtime = any(file.is_relative_to(ROOT / "csrc" / part) for part in RUNTIME)
+        together = is_runtime and file.suffixes == [".cpp"]
+        grouped.setdefault(file.parent if together else file, []).append(file)
+    return list(grouped.values())
 
 
 def passes(command: list[str]) -> bool:
@@ -68,7 +82,9 @@ def main() -> int:
         work = Path(folder)
         (work / "include").mkdir()
         (work / "include/opwright").symlink_to(ROOT / "csrc")
-        outcomes = list(pool.map(passes, [command_for(file, work) for file in files]))
+        # Clang's CUDA mode includes this, though a toolkit need not come with cuRAND.
+        (work / "curand_mtgp32_kernel.h").touch()
+        outcomes = list(pool.map(passes, [command_for(unit, work) for unit in units(files)]))
     return 0 if all(outcomes) else 1
 
 

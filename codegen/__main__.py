@@ -1,7 +1,5 @@
 """Runs the command line from a checkout, as ``python -m codegen``."""
 
-import sys
+from .cli import run_process
 
-from .cli import main
-
-sys.exit(main())
+run_process()

@@ -1,11 +1,13 @@
 """The ``opwright`` command: chooses a command, runs it and turns its outcome into a status."""
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from .errors import InputError, fault
 from .paths import CMAKE
@@ -20,6 +22,16 @@ _COMMANDS = {
     "export": ("export", "print the schemas as JSON"),
     "import": ("import_", "print YAML entries for existing schema strings"),
 }
+
+
+def run_process() -> NoReturn:
+    """Run the command line as the whole of this process."""
+    # The model is many small objects that live until exit: looking for cycles among them, as they
+    # are made and again at shutdown, takes a tenth of the time and frees nothing.
+    gc.disable()
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

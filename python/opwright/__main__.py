@@ -1,7 +1,5 @@
 """Runs the command line, as ``python -m opwright``."""
 
-import sys
+from .codegen.cli import run_process
 
-from .codegen.cli import main
-
-sys.exit(main())
+run_process()

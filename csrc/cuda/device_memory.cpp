@@ -90,25 +90,27 @@ DeviceMemory::Block* DeviceMemory::take_from_pool(Stream stream, size_t nbytes) 
   create_pool();
   if (quarantined_bytes_ > kQuarantineLimit) synchronize();
   const DeviceGuard guard(device_);
+  void* data = nullptr;
+  cudaError_t error = cudaMallocFromPoolAsync(&data, nbytes, pool_, native(stream));
+  if (error == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    empty_cache();
+    error = cudaMallocFromPoolAsync(&data, nbytes, pool_, native(stream));
+  }
+  if (error != cudaSuccess) fail_allocation(error, nbytes);
+  return new Block{data, nbytes, stream};
+}
+
+void DeviceMemory::fail_allocation(cudaError_t error, size_t nbytes) const {
+  cudaGetLastError();
   size_t free = 0;
   size_t total = 0;
-  void* data = nullptr;
-  const auto try_allocate = [&] {
-    const cudaError_t error = cudaMallocFromPoolAsync(&data, nbytes, pool_, native(stream));
-    if (error == cudaSuccess) return true;
-    cudaGetLastError();
-    // A size beyond all reason may come back as an invalid argument.
-    OPWRIGHT_CUDA_CHECK(cudaMemGetInfo(&free, &total));
-    if (error != cudaErrorMemoryAllocation && nbytes <= total) fail_call(error, "an allocation");
-    empty_cache();
-    return false;
-  };
-  if (!try_allocate() && !try_allocate()) {
-    fail(ErrorKind::OutOfMemory, "CUDA out of memory: cannot allocate ", nbytes, " bytes on ",
-         device_, ", which has ", free / kMebibyte, " MiB free of ", total / kMebibyte,
-         " MiB; this extension's tensors hold ", allocated_ / kMebibyte, " MiB");
-  }
-  return new Block{data, nbytes, stream};
+  OPWRIGHT_CUDA_CHECK(cudaMemGetInfo(&free, &total));
+  // A size beyond all reason may come back as an invalid argument.
+  if (error != cudaErrorMemoryAllocation && nbytes <= total) fail_call(error, "an allocation");
+  fail(ErrorKind::OutOfMemory, "CUDA out of memory: cannot allocate ", nbytes, " bytes on ",
+       device_, ", which has ", free / kMebibyte, " MiB free of ", total / kMebibyte,
+       " MiB; this extension's tensors hold ", allocated_ / kMebibyte, " MiB");
 }
 
 void DeviceMemory::put_back(Block* block) {

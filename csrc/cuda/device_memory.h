@@ -42,6 +42,7 @@ class DeviceMemory {
   void create_pool();
   Block* take_cached(Stream stream, size_t nbytes);
   Block* take_from_pool(Stream stream, size_t nbytes);
+  [[noreturn]] void fail_allocation(cudaError_t error, size_t nbytes) const;
   void put_back(Block* block);
   void return_to_pool(Block* block, const std::vector<Stream>& other_users);
 

@@ -1,5 +1,7 @@
 """Strided copies, transposes and fills on the device."""
 
+import ctypes
+
 import numpy as np
 import pytest
 
@@ -102,6 +104,43 @@ def test_a_fill_writes_only_its_own_elements(dtype):
         result.as_strided(*view).fill_(value)
         view_of(expected, *view)[...] = value
         assert np.array_equal(download(result), expected), view
+
+
+class Shifted:
+    """Exports a tensor's elements as starting some bytes later, as another framework could."""
+
+    def __init__(self, tensor, shift):
+        self.capsule, self.__dlpack_device__ = tensor.__dlpack__(), tensor.__dlpack_device__
+        prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        address = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(self.capsule, b"dltensor")
+        ctypes.c_void_p.from_address(address).value += shift
+
+    def __dlpack__(self, **_options):
+        return self.capsule
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+@pytest.mark.parametrize("strides", [(30, 1), (1, 20), (60, 2)])
+def test_complex_numbers_that_are_aligned_only_for_their_parts(dtype, strides):
+    buffer = numbered(1201, dtype)
+    on_device, shift = upload(buffer), buffer.itemsize // 2
+    x = ow.from_dlpack(Shifted(on_device.as_strided((20, 30), strides), shift))
+    expected = view_of(buffer.view(np.uint8)[shift:-shift].view(dtype), (20, 30), strides, 0)
+    for target in ("complex64", "complex128"):
+        copy = x.to(target, copy=True, memory_format=ow.contiguous_format)
+        assert np.array_equal(download(copy), expected)
+    for value in (1 - 2j, numbered((20, 30), "complex64"), numbered((20, 30), "complex128")):
+        x.fill_(value) if isinstance(value, complex) else x.copy_(upload(value))
+        expected[...] = value
+        assert np.array_equal(download(on_device), buffer)
+
+
+def test_negative_strides_on_the_device():
+    values = numbered((40, 64))
+    for view in (values[::-1], values[::-1].T, values[:, ::-2]):
+        x = ow.from_dlpack(view, device="cuda")
+        assert min(x.stride()) < 0
+        assert np.array_equal(download(x.contiguous()), view)
 
 
 def test_a_long_fill_of_odd_length_reaches_the_end():

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <utility>
 
 #include "opwright/cuda/python/objects.h"
 #include "opwright/python/binding/module.h"
@@ -36,9 +37,9 @@ int usable_devices() {
   }
 }
 
-void translate(std::exception_ptr thrown) {  // NOLINT(*-value-param): pybind11's signature
+void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error&) {
     python::raise_current_exception();
   } catch (const python::PythonError&) {
@@ -152,9 +153,9 @@ void add_event(py::class_<EventObject>& type) {
       .def(
           "synchronize",
           [](const EventObject& self) {
-            const EventObject snapshot = self;  // another thread may record again meanwhile
+            const auto event = self.recorded();  // another thread may record again meanwhile
             const py::gil_scoped_release released;
-            snapshot.synchronize();
+            if (event) event->synchronize();
           },
           "Wait until the event is reached.")
       .def("elapsed_time", &EventObject::elapsed_time, "end_event"_a,

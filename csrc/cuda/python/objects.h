@@ -50,9 +50,7 @@ class EventObject {
 
   bool query() const { return !event_ || event_->is_reached(); }
 
-  void synchronize() const {
-    if (event_) event_->synchronize();
-  }
+  std::shared_ptr<const Event> recorded() const { return event_; }
 
   double elapsed_time(const EventObject& end) const {
     OPWRIGHT_CHECK(timed_ && end.timed_, "both events must be made with enable_timing=True");

@@ -73,7 +73,7 @@ class AnyCast {
 #define OPWRIGHT_WIDEN_CASE(T, name) \
   case ScalarType::name:             \
     return store(address, to, convert<Widest<T>>(element_in<T>(value)));
-      OPWRIGHT_FOR_EACH_CASTABLE(OPWRIGHT_WIDEN_CASE)
+      OPWRIGHT_FOR_EACH_CASTABLE(OPWRIGHT_WIDEN_CASE)  // NOLINT(bugprone-branch-clone)
 #undef OPWRIGHT_WIDEN_CASE
       default:
         return;

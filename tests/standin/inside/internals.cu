@@ -1,6 +1,7 @@
 // Reaches the parts of the CUDA backend that Python cannot without a GPU.
 #include "api/functions.h"
 #include "opwright/core/factory.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/stream.h"
 #include "opwright/cuda/indexer.cuh"
 #include "opwright/cuda/launch.h"
@@ -24,6 +25,10 @@ struct Framework final : ForeignRuntime {
   cudaStream_t stream = nullptr;
   void* reserve = nullptr;
 };
+
+__global__ void find(const cuda::detail::Indexer<1> indexer, int64_t index, int64_t* offset) {
+  *offset = indexer.at(index)[0] - indexer.at(0)[0];
+}
 
 }  // namespace
 
@@ -58,10 +63,11 @@ extern "C" __attribute__((visibility("default"))) int replay_captured_cast(int v
 extern "C" __attribute__((visibility("default"))) int64_t offset_of_element(int64_t a, int64_t b,
                                                                             int64_t c,
                                                                             int64_t index) {
-  const TensorBase anchor = allocate_tensor({}, kUInt8);
-  StridedLoop<1> loop({&anchor});
+  const TensorBase offset = allocate_tensor({}, kInt64, kCUDA);
+  StridedLoop<1> loop({&offset});
   loop.numel = a * b * c;
   loop.sizes = {a, b, c};
   loop.strides[0] = {1 << 20, -5, 1};
-  return cuda::detail::Indexer<1>(loop).at(index)[0] - loop.data[0];
+  find<<<1, 1>>>(cuda::detail::Indexer<1>(loop), index, offset.data<int64_t>());
+  return *to_host(offset).data<int64_t>();
 }

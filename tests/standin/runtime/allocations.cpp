@@ -90,7 +90,8 @@ Allocation& map_allocation(int device, size_t bytes) {
 
 void unmap_allocation(Allocation& allocation) {
   const std::byte* key = allocation.data;
-  mmap(allocation.data, whole_pages(allocation.bytes), PROT_NONE, kMapping | MAP_FIXED, -1, 0);
+  madvise(allocation.data, whole_pages(allocation.bytes), MADV_DONTNEED);
+  protect(allocation, PROT_NONE);
   allocations.erase(key);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <functional>
 
 #include "cuda_runtime_api.h"
@@ -14,12 +15,13 @@ inline constexpr int kHost = -1;
 inline thread_local int current_device = 0;
 
 // Thrown inside an API call, to be returned from it.
-struct Refusal {
+struct Refusal : std::exception {
+  explicit Refusal(cudaError_t error) : error(error) {}
   cudaError_t error;
 };
 
 inline void require(bool condition, cudaError_t error) {
-  if (!condition) throw Refusal{error};
+  if (!condition) throw Refusal(error);
 }
 
 // Runs the body of an API call under the one lock, and keeps its error for cudaGetLastError.

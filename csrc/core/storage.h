@@ -35,6 +35,7 @@ class Storage {
   }
 
   const Memory& memory() const { return memory_; }
+  Memory& memory() { return memory_; }
   // Makes an empty storage own a block, whose bounds are given apart. It is filled in place: copies
   // of a `Memory` that has just been written stall the CPU, and cost a third of a small borrow.
   void adopt(const Memory& memory, void* data, size_t nbytes) noexcept {

@@ -117,6 +117,8 @@ class TensorBase {
   const SparseParts& sparse_parts() const { return *impl_->sparse; }
 
   detail::TensorImpl* impl() const { return impl_; }
+  // Gives this handle's reference to the caller.
+  detail::TensorImpl* take_impl() noexcept { return std::exchange(impl_, nullptr); }
 
  private:
   size_t axis(int64_t d) const {

@@ -2,9 +2,15 @@
 #include "opwright/python/binding/tensor_arguments.h"
 
 #include "opwright/core/stream.h"
+#include "opwright/python/exchange/loans.h"
 
 namespace opwright::python {
 namespace {
+
+struct Borrowed {
+  TensorBase tensor;
+  ~Borrowed() { end_loan(tensor); }
+};
 
 TensorBase borrow_or_copy(PyObject* object, ArrayKind kind, Use use, bool& is_copy) {
   try {
@@ -30,8 +36,10 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
   if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");
   bool is_copy = false;
   const TensorBase& tensor =
-      arena_.make<TensorBase>(use == Use::Data ? tensor_from_data(object, dtype)
-                                               : borrow_or_copy(object, kind, use, is_copy));
+      arena_
+          .make<Borrowed>(use == Use::Data ? tensor_from_data(object, dtype)
+                                           : borrow_or_copy(object, kind, use, is_copy))
+          .tensor;
   record(tensor, object, kind, use).stands_for_tensor = !is_copy && is_model_for_results(use);
   has_news_ |= use == Use::Mutated;
   return tensor;

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "opwright/core/factory.h"
+#include "opwright/python/exchange/loans.h"
 #include "opwright/python/exchange/owner.h"
 #include "opwright/python/roles.h"
 #include "opwright/python/tensor_object.h"
@@ -78,7 +78,7 @@ Descriptor* descriptor_for(ScalarType dtype) {
   return known;
 }
 
-std::optional<ScalarType> extension_dtype(PyTypeObject* scalar_type) {
+[[gnu::noinline]] std::optional<ScalarType> extension_dtype(PyTypeObject* scalar_type) {
   for (size_t i = 0; i < kScalarTypeCount; ++i) {
     const Descriptor* known = known_descriptors[i];
     if (known != nullptr && known->scalar_type == scalar_type) return static_cast<ScalarType>(i);
@@ -95,7 +95,12 @@ std::optional<ScalarType> dtype_of(const Descriptor& descriptor) {
   return extension_dtype(descriptor.scalar_type);
 }
 
-TensorBase borrow_native_copy(PyObject* array, ScalarType dtype) {
+ScalarType dtype_of_array(const Array& array) {
+  if (const std::optional<ScalarType> dtype = dtype_of(*array.descriptor)) return *dtype;
+  fail(ErrorKind::Type, "has the unsupported dtype ", str_of(&array.descriptor->base));
+}
+
+[[gnu::cold]] TensorBase borrow_native_copy(PyObject* array, ScalarType dtype) {
   // Through the base class, since a subclass may have its own idea of `astype`.
   const Ref astype = attribute(attribute(import_module("numpy").get(), "ndarray").get(), "astype");
   const Ref copy = own(PyObject_CallFunction(astype.get(), "OOssO", array, descriptor_for(dtype),
@@ -130,15 +135,12 @@ const Constructor& constructor() {
 
 TensorBase borrow(PyObject* object, Access access) {
   const Array& array = *reinterpret_cast<Array*>(object);
-  const std::optional<ScalarType> dtype = dtype_of(*array.descriptor);
-  if (!dtype) {
-    fail(ErrorKind::Type, "has the unsupported dtype ", str_of(&array.descriptor->base));
-  }
+  const ScalarType dtype = dtype_of_array(array);
   const auto rank = static_cast<size_t>(array.ndim);
-  const int64_t size = element_size(*dtype);
+  const int64_t size = element_size(dtype);
   const int shift = std::countr_zero(static_cast<uint64_t>(size));
   int64_t strides[kMaxDims];
-  int64_t excess = reinterpret_cast<intptr_t>(array.data) & (element_alignment(*dtype) - 1);
+  int64_t excess = reinterpret_cast<intptr_t>(array.data) & (element_alignment(dtype) - 1);
   bool is_empty = false;
   for (size_t d = 0; d < rank; ++d) {
     strides[d] = array.strides[d] >> shift;
@@ -150,13 +152,17 @@ TensorBase borrow(PyObject* object, Access access) {
   if (is_swapped || (excess != 0 && !is_empty)) {
     OPWRIGHT_CHECK(access == Access::ReadOrCopy,
                    is_swapped ? "is not in native byte order" : "is misaligned",
-                   ": pass array.astype('", *dtype, "')");
-    return borrow_native_copy(object, *dtype);
+                   ": pass array.astype('", dtype, "')");
+    return borrow_native_copy(object, dtype);
   }
-  Memory memory = owned_by(object);
-  memory.data = array.data;
-  memory.read_only = (array.flags & (kWriteable | kWarnOnWrite)) != kWriteable;
-  return borrow_tensor(memory, {array.shape, rank}, {strides, rank}, *dtype);
+  return begin_loan({.owner = object,
+                     .release = release_owner,
+                     .data = array.data,
+                     .device = kCPU,
+                     .dtype = dtype,
+                     .read_only = (array.flags & (kWriteable | kWarnOnWrite)) != kWriteable,
+                     .sizes = {array.shape, rank},
+                     .strides = {strides, rank}});
 }
 
 Ref share_tensor(TensorBase tensor) {

@@ -13,6 +13,9 @@ inline void release_owner(const Memory& memory) {
   Py_DECREF(static_cast<PyObject*>(memory.context));
 }
 
+// The same, at an address that marks the owner as a PyTorch tensor.
+inline void release_torch_tensor(const Memory& memory) { release_owner(memory); }
+
 inline Memory owned_by(PyObject* object, void (*release)(const Memory&) = release_owner) {
   return {.release = release, .context = share(object).release()};
 }

@@ -3,8 +3,9 @@
 #include "opwright/core/dlpack.h"
 #include "opwright/core/tensor_parts.h"
 #include "opwright/python/exchange/capsule.h"
-#include "opwright/python/exchange/owner.h"
+#include "opwright/python/exchange/loans.h"
 #include "opwright/python/exchange/torch_api.h"
+#include "opwright/python/exchange/torch_keys.h"
 #include "opwright/python/roles.h"
 
 namespace opwright::python::torch {
@@ -17,6 +18,7 @@ bool holds(PyCFunction predicate, PyObject* tensor) {
   return own(predicate(tensor, nullptr)).get() == Py_True;
 }
 
+// Takes a function that returns a bool or a count.
 bool holds(PyObject* predicate) { return is_true(own(PyObject_CallNoArgs(predicate))); }
 
 [[noreturn]] void refuse_as_not_plain(PyObject* tensor) {
@@ -49,19 +51,36 @@ bool overrides_dispatch(PyObject* tensor) {
       "has no storage: it may have been freed");
 }
 
-TensorBase borrow_view(PyObject* tensor, const dlpack::View& view, Access access) {
-  if (reinterpret_cast<uintptr_t>(view.data) < kSuspiciouslyLow)
-    check_has_storage(tensor, view.data);
-  TensorBase borrowed =
-      dlpack::from_view(view, owned_by(tensor, detail::release_tensor), if_misaligned(access));
-  // The export of PyTorch's sub-byte integers passes them off as these.
-  if (borrowed.dtype() == kUInt8 || borrowed.dtype() == kInt8) {
-    const Ref dtype = attribute(tensor, "dtype");
-    if (dtype.get() != attribute(api().module, to_string(borrowed.dtype())).get()) {
-      fail(ErrorKind::Type, "has the unsupported dtype ", str_of(dtype.get()));
-    }
+Ref get(const PyGetSetDef* getter, PyObject* tensor) {
+  return own(getter->get(tensor, getter->closure));
+}
+
+// PyTorch exports its sub-byte integers as if they were bytes.
+void check_is_byte(PyObject* tensor) {
+  const Ref dtype = get(api().dtype, tensor);
+  if (dtype.get() != api().uint8 && dtype.get() != api().int8) {
+    fail(ErrorKind::Type, "has the unsupported dtype ", str_of(dtype.get()));
   }
-  return borrowed;
+}
+
+TensorBase borrow_view(PyObject* tensor, const dlpack::View& view, Access access) {
+  const auto address = reinterpret_cast<uintptr_t>(view.data);
+  if (address < kSuspiciouslyLow) check_has_storage(tensor, view.data);
+  const ScalarType dtype = dlpack::from_data_type(view.dtype);
+  if (dtype == kUInt8 || dtype == kInt8) check_is_byte(tensor);
+  const bool is_aligned = (address & (element_alignment(dtype) - 1)) == 0;
+  if (!is_aligned || view.strides == nullptr || view.byte_offset != 0) {
+    return dlpack::from_view(view, owned_by(tensor, release_torch_tensor), if_misaligned(access));
+  }
+  const auto rank = static_cast<size_t>(view.ndim);
+  return begin_loan({.owner = tensor,
+                     .release = release_torch_tensor,
+                     .data = view.data,
+                     .device = dlpack::from_device_id(view.device),
+                     .dtype = dtype,
+                     .read_only = false,
+                     .sizes = {view.shape, rank},
+                     .strides = {view.strides, rank}});
 }
 
 // Neither way synchronises a stream, and neither looks at the lazy bits or at autograd.
@@ -97,12 +116,15 @@ Ref meta_tensor_like(const TensorBase& tensor) {
 }  // namespace
 
 TensorBase borrow(PyObject* tensor, Access access) {
-  if (role_of(tensor) == TypeRole::TorchSubclass && overrides_dispatch(tensor)) {
-    refuse_as_not_plain(tensor);
-  }
+  const bool is_subclass = role_of(tensor) == TypeRole::TorchSubclass;
+  if (is_subclass && overrides_dispatch(tensor)) refuse_as_not_plain(tensor);
   TensorBase borrowed = borrow_as_stored(tensor, access);
-  const bool is_conjugated = is_complex(borrowed.dtype()) && holds(api().is_conj, tensor);
-  if (!is_conjugated && !holds(api().is_neg, tensor)) return borrowed;
+  if (has_plain_keys(tensor)) return borrowed;
+  const bool is_conjugated = holds(api().is_conj, tensor);
+  if (!is_conjugated && !holds(api().is_neg, tensor)) {
+    if (!is_subclass) remember_plain_keys(tensor);
+    return borrowed;
+  }
 
   const char* resolve = is_conjugated ? "resolve_conj" : "resolve_neg";
   OPWRIGHT_CHECK(access == Access::ReadOrCopy, "is lazily ",
@@ -130,14 +152,11 @@ void bump_version(PyObject* tensor) {
 }
 
 bool needs_gradient(PyObject* tensor) {
-  const PyGetSetDef& getter = *api().requires_grad;
-  const bool requires_grad = own(getter.get(tensor, getter.closure)).get() == Py_True;
+  const bool requires_grad = get(api().requires_grad, tensor).get() == Py_True;
   return (requires_grad && holds(api().is_grad_enabled)) || has_tangent(tensor);
 }
 
 bool is_tracing() { return holds(api().dispatch_mode_count) || holds(api().is_jit_tracing); }
-
-void detail::release_tensor(const Memory& memory) { release_owner(memory); }
 
 void detail::keep_storage(const TensorBase& tensor) {
   if (tensor.is_sparse()) {
@@ -147,9 +166,9 @@ void detail::keep_storage(const TensorBase& tensor) {
     keep_storage(tensor.quantizer().scales);
     keep_storage(tensor.quantizer().zero_points);
   }
-  if (tensor.memory().release != release_tensor) return;
+  if (tensor.memory().release != release_torch_tensor) return;
   // The block stays as it is; only who holds it changes, and that is under the GIL.
-  auto& memory = const_cast<Memory&>(tensor.memory());
+  Memory& memory = tensor.impl()->owner->storage.memory();
   Ref storage = call_method(static_cast<PyObject*>(memory.context), "untyped_storage");
   const Ref previous(static_cast<PyObject*>(std::exchange(memory.context, storage.release())));
   memory.release = release_owner;

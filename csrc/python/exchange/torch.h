@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opwright/python/arrays.h"
+#include "opwright/python/exchange/owner.h"
 
 namespace opwright::python::torch {
 
@@ -15,14 +16,13 @@ bool needs_gradient(PyObject* tensor);
 bool is_tracing();
 
 namespace detail {
-void release_tensor(const Memory& memory);
 void keep_storage(const TensorBase& tensor);
 }  // namespace detail
 
 // Borrowing holds the PyTorch tensor, which is enough for a call. Whatever outlives the call must
 // hold the storage, because `tensor.data = ...` swaps that for another.
 inline void keep_storage(const TensorBase& tensor) {
-  if (tensor.memory().release == detail::release_tensor || tensor.key() > DispatchKey::Meta) {
+  if (tensor.memory().release == release_torch_tensor || tensor.key() > DispatchKey::Meta) {
     detail::keep_storage(tensor);
   }
 }

@@ -25,8 +25,10 @@ PyCFunction find_predicate(PyObject* type, const char* name) {
   return method.ml_meth;
 }
 
-Api load_api() {
-  Ref module = import_module("torch");
+}  // namespace
+
+Api detail::load_api() {
+  const Ref module = import_module("torch");
   const Ref tensor = attribute(module.get(), "Tensor");
   const Ref native = attribute(module.get(), "_C");
   const Ref base = attribute(native.get(), "_TensorBase");
@@ -36,9 +38,12 @@ Api load_api() {
                       ? attribute(native.get(), "_increment_version")
                       : attribute(import_module("torch.autograd.graph").get(), "increment_version");
   return {
-      .module = module.release(),
+      .module = share(module.get()).release(),
       .table = table,
       .requires_grad = &find_entry(base.get(), Py_tp_getset, &PyGetSetDef::name, "requires_grad"),
+      .dtype = &find_entry(base.get(), Py_tp_getset, &PyGetSetDef::name, "dtype"),
+      .uint8 = attribute(module.get(), "uint8").release(),
+      .int8 = attribute(module.get(), "int8").release(),
       .is_neg = find_predicate(base.get(), "is_neg"),
       .is_conj = find_predicate(base.get(), "is_conj"),
       .is_grad_enabled = attribute(native.get(), "is_grad_enabled").release(),
@@ -48,15 +53,6 @@ Api load_api() {
       .forward_ad =
           attribute(import_module("torch.autograd.forward_ad").get(), "__dict__").release(),
       .dual_level_key = own(PyUnicode_InternFromString("_current_level")).release()};
-}
-
-Api loaded_api{};
-
-}  // namespace
-
-const Api& api() {
-  if (loaded_api.module == nullptr) loaded_api = load_api();
-  return loaded_api;
 }
 
 }  // namespace opwright::python::torch

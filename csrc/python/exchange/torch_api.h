@@ -12,6 +12,9 @@ struct Api {
   PyObject* module;
   const dlpack::ExchangeTable* table;  // null in older versions
   const PyGetSetDef* requires_grad;
+  const PyGetSetDef* dtype;
+  PyObject* uint8;
+  PyObject* int8;
   PyCFunction is_neg;
   PyCFunction is_conj;
   PyObject* is_grad_enabled;
@@ -22,7 +25,15 @@ struct Api {
   PyObject* dual_level_key;  // the one of them that is negative outside forward-mode AD
 };
 
+namespace detail {
+inline Api loaded_api{};
+[[gnu::cold]] Api load_api();
+}  // namespace detail
+
 // Call only once a tensor of PyTorch's has been seen.
-const Api& api();
+inline const Api& api() {
+  if (detail::loaded_api.module == nullptr) detail::loaded_api = detail::load_api();
+  return detail::loaded_api;
+}
 
 }  // namespace opwright::python::torch

@@ -137,3 +137,14 @@ def test_without_ml_dtypes_the_error_says_what_to_install():
             print(error)
     """
     assert "without ml_dtypes: install it" in output_of(code)
+
+
+def test_arrays_of_one_shape_are_never_mixed_up(guest):
+    arrays = [np.full(n % 20 + 1, n, np.float32)[::-1] for n in range(60)]
+    kept = []
+    for n, array in enumerate(arrays):
+        guest.address(read_only(array.copy()[::-1]))
+        assert guest.address(array) == array.ctypes.data
+        kept.append(guest.reversed(guest.increment_(array)))
+        assert guest.twice(array).tolist() == [2 * n + 2] * len(array)
+    assert [view.ctypes.data for view in kept] == [array.base.ctypes.data for array in arrays]

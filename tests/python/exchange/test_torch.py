@@ -162,3 +162,13 @@ def test_a_pytorch_without_the_exchange_table_works_alike():
         print(ow.clone(torch.tensor([1j]).conj()).imag.item())
     """
     assert output_of(code) == "tensor([0, 2], dtype=torch.int8) 1\n-1.0"
+
+
+def test_a_lazy_bit_is_seen_on_a_tensor_that_has_been_passed_without_it(guest):
+    x = torch.ones(2, dtype=torch.complex64)
+    for set_bit in (torch._C._set_neg, torch._C._set_conj):
+        assert guest.address(x) == guest.address(x) == x.data_ptr()
+        set_bit(x, True)
+        with pytest.raises(ValueError, match="lazily"):
+            guest.address(x)
+        set_bit(x, False)

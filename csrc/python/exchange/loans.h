@@ -1,0 +1,30 @@
+// Tensors over memory that a Python object keeps alive. Everything here needs the GIL.
+//
+// Allocating and checking a tensor's description costs several times as much as the rest of a small
+// call. Programs pass the same shapes again and again, so the descriptions are kept and used again.
+#pragma once
+
+#include "opwright/core/tensor_base.h"
+#include "opwright/python/ref.h"
+
+namespace opwright::python {
+
+// What a tensor is made from. The data must be aligned.
+struct Loan {
+  PyObject* owner;
+  void (*release)(const Memory&);  // one of those in owner.h
+  void* data;
+  Device device;
+  ScalarType dtype;
+  bool read_only;
+  IntSpan sizes;
+  IntSpan strides;
+};
+
+TensorBase begin_loan(const Loan& loan);
+
+// Takes a tensor of any origin that is about to be destroyed. If it came from `begin_loan` and
+// nothing else refers to it, its description is kept and the handle left undefined.
+void end_loan(TensorBase& tensor) noexcept;
+
+}  // namespace opwright::python

@@ -10,6 +10,7 @@ from ..schema.expression import Binary, Builtin, Call, Constant, Expression, Lis
 from ..schema.signature import Argument, Kind, Signature, Value
 
 _BUILTINS = {"ceil_div": "ceil_div", "min": "torch.sym_min", "max": "torch.sym_max"}
+_IDENTITY = {"==": "is", "!=": "is not"}
 _TORCH_CONSTANTS = (Kind.SCALAR_TYPE, Kind.LAYOUT, Kind.MEMORY_FORMAT)
 
 
@@ -39,9 +40,8 @@ def python_expression(
             return f'v["{name}"]'
         case Unary(operator, inner):
             return f"{operator}{' ' * operator.isalpha()}{operand(inner)}"
-        case Binary("==" | "!=" as operator, left, Constant(None)):
-            return f"{operand(left)} is {'not ' * (operator == '!=')}None"
         case Binary(operator, left, right):
+            operator = _IDENTITY[operator] if right == Constant(None) else operator
             return f"{operand(left, right)} {operator} {operand(right, left)}"
         case Builtin(function, left, right):
             return f"{_BUILTINS[function]}({spell(left)}, {spell(right)})"
@@ -59,7 +59,7 @@ def _call(call: Call, callee: Registration, spell: Callable[[Expression, Kind], 
         if alignment := conformed_alignment(callee.operator, name, value):
             text = f"conform({text})" if alignment == 1 else f"conform({text}, {alignment})"
         pairs.append(f'"{name}": {text}')
-    return f'_library.operators["{call.full_name}"]({{{", ".join(pairs)}}})'
+    return f'_library.operators["{call.full_name}"].call({{{", ".join(pairs)}}})'
 
 
 def python_default(argument: Argument) -> str:

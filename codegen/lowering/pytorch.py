@@ -86,7 +86,7 @@ def lower_torch(
 
 
 def traced_paths(function: Function, module: TorchModule) -> list[str]:
-    """Where in the extension the function is, wherever `torch.compile` can trace its twin instead."""
+    """The function's places in the extension at which `torch.compile` can trace a twin instead."""
     paths = []
     for place in function.places:
         overloads = function.overloads_at(place)

@@ -16,7 +16,7 @@ def check(operator: "Callable[..., object]", /, *args: object, **kwargs: object)
     - "results": every element of each result is written
     - "strides": strided arguments are refused, or give what contiguous ones do
     - "devices": CPU and CUDA agree, where there is a kernel and a device for both
-    - "opcheck", "gradcheck": PyTorch's own, where it is installed and the operator has what they need
+    - "opcheck", "gradcheck": PyTorch's own, where it is installed and they apply
     """
     from ._checks import run_checks
 

@@ -53,7 +53,7 @@ class Call:
         fill: int = 0,
         lay_out: Mapping[str, Callable[[Tensor], Tensor]] | None = None,
     ) -> Outcome:
-        """Every byte of new memory starts as `fill`. `lay_out` copies some arguments its own way."""
+        """Every byte of new memory starts as `fill`. `lay_out` copies some arguments its way."""
         move = self.extension._to_device
 
         def place(name: str) -> Any:

@@ -12,6 +12,9 @@ import torch
 from ._contract import Values
 from ._values import converted, matches
 
+# Takes a call's arguments by name.
+Target = Callable[[Values], Any]
+
 
 class Parameter(NamedTuple):
     """`type` is spelt as in `int[]?`. `repeat` is the N of an `int[N]`, which takes a lone int."""
@@ -25,7 +28,7 @@ class Parameter(NamedTuple):
 class Form(NamedTuple):
     """One argument list. `spellings` maps other keywords to a parameter and any warning."""
 
-    target: Callable[[Values], Any]
+    target: Target
     parameters: Sequence[Parameter]
     positional: int
     varargs: bool = False
@@ -81,14 +84,17 @@ def front(name: str, forms: Sequence[Form]) -> Callable[..., Any]:
     return call
 
 
-def refused(reason: str) -> Callable[[Values], Any]:
+def refused(reason: str) -> Target:
     def call(values: Values) -> Any:
-        raise RuntimeError(reason)
+        raise RuntimeError(
+            f"{reason}. It takes only plain tensors: detach() one that requires grad, or call "
+            "under torch.no_grad(), and keep the call out of traced code"
+        )
 
     return call
 
 
-def method(name: str) -> Callable[[Values], Any]:
+def method(name: str) -> Target:
     """A `torch_fallback`: the call goes to a method of `self`."""
 
     def call(values: Values) -> Any:
@@ -97,11 +103,11 @@ def method(name: str) -> Callable[[Values], Any]:
     return call
 
 
-def named(kind: Any, target: Callable[[Values], Any]) -> Callable[[Values], Any]:
+def named(kind: Any, target: Target) -> Target:
     return lambda values: kind(*target(values))
 
 
-def unpacking_out(names: Sequence[str], target: Callable[[Values], Any]) -> Callable[[Values], Any]:
+def unpacking_out(names: Sequence[str], target: Target) -> Target:
     """For an overload whose keyword-only outputs are passed together as `out=`."""
 
     def call(values: Values) -> Any:
@@ -111,7 +117,7 @@ def unpacking_out(names: Sequence[str], target: Callable[[Values], Any]) -> Call
     return call
 
 
-def copying_out(name: str, target: Callable[[Values], Any]) -> Callable[[Values], Any]:
+def copying_out(name: str, target: Target) -> Target:
     """For an `out=` that was generated. The compiler removes the copy where it can."""
 
     def call(values: Values) -> Any:
@@ -133,9 +139,7 @@ def copying_out(name: str, target: Callable[[Values], Any]) -> Callable[[Values]
     return call
 
 
-def optional_out(
-    plain: Callable[[Values], Any], with_out: Callable[[Values], Any]
-) -> Callable[[Values], Any]:
+def optional_out(plain: Target, with_out: Target) -> Target:
     def call(values: Values) -> Any:
         if values.get("out") is not None:
             return with_out(values)

@@ -120,7 +120,8 @@ class Contract:
     def _match(self, operator: str, name: str, shape: Shape, values: Values) -> None:
         tensor, dtype = values[name], shape.dtype
         if isinstance(dtype, str):
-            dtype = values[dtype] = values.get(dtype) or tensor.dtype
+            values[dtype] = values.get(dtype) or tensor.dtype
+            dtype = values[dtype]
         if tensor.dtype != dtype:
             raise TypeError(f"{operator}(): {name} has dtype {tensor.dtype}, expected {dtype}")
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 
+from ._calls import Target
 from ._contract import Contract, Values
 from ._gradients import Differentiated, Gradient
 
@@ -55,27 +56,14 @@ class Operator:
         self.op = getattr(packet, overload or "default")
         arguments = self.op._schema.arguments
         self.names = tuple(each.name for each in arguments)
-        self._positional = tuple(each.name for each in arguments if not each.kwarg_only)
-        self._keywords = self.names[len(self._positional) :]
+        self.dispatch = _dispatcher(self.op, self.defaults)
+        self.call = _restoring_returns(self.dispatch, returns, len(results))
         self.written = {each.name for each in arguments if each.is_write}
         self._autograd = type(self.name.title().replace("_", ""), (Differentiated,), {})
 
         library.handle.impl(full_name, self._run, "CompositeExplicitAutograd")
         library.handle.impl(full_name, self._record, "Autograd")
         torch.library.register_fake(self.op, self._fake, lib=library.handle)
-
-    def __call__(self, values: Values) -> Any:
-        """Call the operator with arguments by name, and return what its own schema does."""
-        output = self.dispatch({**self.defaults, **values})
-        if len(self.results) == len(self.returns):
-            return output
-        results = output if len(self.results) > 1 else [output]
-        returned = [values[at] if isinstance(at, str) else results[at] for at in self.returns]
-        return tuple(returned) if len(returned) > 1 else returned[0]
-
-    def dispatch(self, values: Values) -> Any:
-        positional = [values[name] for name in self._positional]
-        return self.op(*positional, **{name: values[name] for name in self._keywords})
 
     def _by_name(self, args: Sequence[Any], kwargs: Values) -> Values:
         """PyTorch leaves out the arguments that equal their defaults."""
@@ -126,6 +114,31 @@ class Operator:
         values = contract.bind(self.name, values)
         results = tuple(contract.allocate(name, values, device) for name in self.results)
         return results[0] if len(results) == 1 else results or None
+
+
+# `torch.compile` traces these two, and can look inside a closure but not an object.
+
+
+def _dispatcher(op: Any, defaults: Mapping[str, Any]) -> Target:
+    positional = [each.name for each in op._schema.arguments if not each.kwarg_only]
+    keywords = [each.name for each in op._schema.arguments if each.kwarg_only]
+
+    def dispatch(given: Values) -> Any:
+        values = {**defaults, **given}
+        return op(
+            *[values[name] for name in positional], **{name: values[name] for name in keywords}
+        )
+
+    return dispatch
+
+
+def _restoring_returns(dispatch: Target, returns: Sequence[str | int], results: int) -> Target:
+    def call(values: Values) -> Any:
+        output = dispatch(values) if results > 1 else [dispatch(values)]
+        returned = [values[at] if isinstance(at, str) else output[at] for at in returns]
+        return tuple(returned) if len(returned) > 1 else returned[0]
+
+    return dispatch if results == len(returns) else call
 
 
 def _as_torch(output: Any) -> Any:

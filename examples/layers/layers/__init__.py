@@ -1,0 +1,3 @@
+"""Kernels for transformer and detection layers."""
+
+from ._C import *  # noqa: F403

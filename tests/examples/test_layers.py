@@ -1,0 +1,33 @@
+"""The example library builds, with nvcc where there is one, and passes its own tests."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.scratch import REPOSITORY
+from tests.standin import build_package
+
+
+@pytest.fixture(scope="module")
+def layers(scratch):
+    project = scratch("layers", source=REPOSITORY / "examples" / "layers")
+    with_nvcc = shutil.which("nvcc") and os.environ.get("OPWRIGHT_CUDA") != "0"
+    return project.build(OPWRIGHT_CUDA="1" if with_nvcc else "0", CUDAFLAGS="-Werror all-warnings")
+
+
+def test_its_tests_pass(layers):
+    assert " passed" in layers.run(sys.executable, "-m", "pytest", "-q").stdout
+
+
+def test_its_cuda_kernels_agree_with_its_cpu_kernels(layers):
+    code = f"""
+        import sys
+        sys.path[:0] = [{str(build_package(layers.root, "layers"))!r}, "tests"]
+        sys.modules["torch"] = None
+        import layers, opwright.testing, test_schemas
+        for name, arguments in test_schemas.CALLS.items():
+            print(opwright.testing.check(getattr(layers, name), *arguments)[-1])
+    """
+    assert layers.python(code).split() == ["devices"] * 8

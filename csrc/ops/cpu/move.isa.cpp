@@ -71,11 +71,13 @@ void move_row(const Plane& to, const Plane& from, int64_t count) {
         break;
     }
   }
+  // Copies, which a store through char* cannot be taken to change.
   const Plane target = to;
   const Plane source = from;
 #pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i)
+  for (int64_t i = 0; i < count; ++i) {
     move_element<T>(target.from(0, i).data, source.from(0, i).data);
+  }
 }
 
 template <class T>
@@ -97,10 +99,8 @@ void move_runs(Plane to, Plane from, int64_t rows, int64_t bytes) {
       std::memcpy(target, source, bytes);
       continue;
     }
-    const auto misalignment =
-        static_cast<int64_t>(reinterpret_cast<uintptr_t>(source) + kRowsAhead * from.row_step) &
-        (kCacheLine - 1);
-    prefetch(source, kRowsAhead * from.row_step - misalignment, bytes + misalignment);
+    prefetch(source, kRowsAhead * from.row_step, bytes);
+    prefetch(source, kRowsAhead * from.row_step + bytes - 1, 1);
 #pragma GCC unroll 2
     for (int64_t i = 0; i < last; i += kSize<Piece>) move_element<Piece>(target + i, source + i);
     move_element<Piece>(target + last, source + last);

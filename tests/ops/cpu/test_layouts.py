@@ -1,6 +1,8 @@
 """Copies between any two layouts put each element in its place and touch nothing else."""
 
+import ctypes
 import itertools
+import mmap
 
 import numpy as np
 import pytest
@@ -76,6 +78,31 @@ def test_random_views_on_both_sides(source, target):
 def test_broadcast_sources(source, target):
     for shape in ((), (70,), (50, 1), (3, 1, 1), (3, 1, 70)):
         check_copy(np.broadcast_to(numbers(shape, source), (3, 50, 70)), target)
+
+
+@pytest.fixture(scope="module")
+def fenced_page():
+    """A page between two that fault when touched."""
+    pages = np.frombuffer(mmap.mmap(-1, 3 * mmap.PAGESIZE), np.uint8).reshape(3, -1)
+    for fence in pages[::2]:
+        address = ctypes.c_void_p(fence.ctypes.data)
+        assert ctypes.CDLL(None).mprotect(address, ctypes.c_size_t(mmap.PAGESIZE), 0) == 0
+    return pages[1]
+
+
+@every_pair
+def test_vector_loops_read_nothing_beyond_the_source(fenced_page, source, target):
+    page = fenced_page.view(source)
+    page[:] = numbers(page.shape, source)
+    for count in (7, 16, 32, 33, 64):
+        for step in (1, 2, 3, 4):
+            span = (count - 1) * step + 1
+            for part in (page[:span], page[-span:]):
+                check_copy(part[::step], target)
+                check_copy(part[::-step], target)
+            for part in (page[: count * step], page[-count * step :]):
+                check_copy(part.reshape(count, step).T, target)
+                check_copy(part.reshape(step, count).T, target)
 
 
 # Each result has just over the 8 MiB from which it is written past the caches.

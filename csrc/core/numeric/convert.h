@@ -20,9 +20,15 @@ OPWRIGHT_HOST_DEVICE inline Integer truncate_and_saturate(Float value) {
   constexpr Float kEnd = Float{2} * kTopBit;
   constexpr Float kLowest = std::is_signed_v<Integer> ? -kEnd : 0;
 
-  const Float raised = value < kLowest ? kLowest : value;
-  const auto truncated = static_cast<Integer>(raised < kEnd ? raised : 0);  // 0 for NaN
-  return value >= kEnd ? kMax : truncated;
+  if constexpr (kDigits <= std::numeric_limits<Float>::digits) {
+    // Both limits are exact, so a clamp will do. NaN fails every comparison.
+    const Float number = std::is_unsigned_v<Integer> || value == value ? value : 0;
+    const Float raised = number > kLowest ? number : kLowest;
+    return static_cast<Integer>(raised < Float{kMax} ? raised : Float{kMax});
+  } else {
+    if (value > kLowest && value < kEnd) return static_cast<Integer>(value);
+    return value > 0 ? kMax : value < 0 ? static_cast<Integer>(kLowest) : 0;
+  }
 }
 
 }  // namespace detail

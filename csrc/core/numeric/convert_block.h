@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <type_traits>
 
 #include "opwright/core/numeric/small_floats.h"
 #include "opwright/core/numeric/vector.h"
@@ -123,12 +124,29 @@ void convert_block(Float8* to, const float* from) {
   write(to, truncate(codes | ((halves >> 8) & 0x80)));
 }
 
-// The rest wait on loads and stores, and so gain nothing from registers wider than these.
+// The rest mostly wait on loads and stores, so one register width serves both instruction sets.
 inline constexpr int kLanes = 8;
 
-inline void convert_block(float* to, const uint8_t* from) {
+template <class Byte>
+  requires(std::is_unsigned_v<Byte> && sizeof(Byte) == 1)
+void convert_block(float* to, const Byte* from) {
   for (int i = 0; i < kBlock; i += kLanes) {
-    write(to + i, _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(from + i))));
+    __m128i bytes = _mm_loadu_si64(from + i);
+    if constexpr (std::is_same_v<Byte, bool>) bytes = _mm_min_epu8(bytes, _mm_set1_epi8(1));
+    write(to + i, _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(bytes)));
+  }
+}
+
+inline void convert_block(uint8_t* to, const float* from) {
+  // Packing saturates. NaN passes the minimum, becomes the lowest integer, and so ends as 0.
+  const auto to_integers = [](const float* floats) {
+    return _mm256_cvttps_epi32(_mm256_min_ps(_mm256_set1_ps(255), read<__m256>(floats)));
+  };
+  for (int i = 0; i < kBlock; i += 2 * kLanes) {
+    const __m256i words = _mm256_packs_epi32(to_integers(from + i), to_integers(from + i + kLanes));
+    const __m128i bytes =
+        _mm_packus_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
+    write(to + i, _mm_shuffle_epi32(bytes, _MM_SHUFFLE(3, 1, 2, 0)));
   }
 }
 

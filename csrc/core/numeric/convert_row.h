@@ -52,7 +52,7 @@ void convert_row(To* to, const From* from, int64_t count) {
         blocks::convert_block(to + i + k, from + i + k);
       }
     };
-    steps::walk(from, count, step, [=](int64_t i) { to[i] = convert<To>(from[i]); });
+    steps::walk(from, count, step, [=](int64_t i) { to[i] = convert<To>(load<From>(from + i)); });
   } else {
     map_row(to, from, count, [](From value) { return convert<To>(value); });
   }

@@ -54,14 +54,11 @@ constexpr Cast through() {
   }
 }
 
+// Through a type that has a loop to every target, unless the source is one.
 template <class To, class From>
-constexpr Cast route() {
+constexpr Cast shared_route() {
   constexpr bool kFitsFloat = sizeof(From) <= 2 || std::is_same_v<From, float>;
-  if constexpr (std::is_same_v<To, From>) {
-    return {};
-  } else if constexpr (OneOf<To, Half> && OneOf<From, double>) {
-    return {loop_for<To, From>()};
-  } else if constexpr (SmallFloat<To> && !kFitsFloat) {
+  if constexpr (SmallFloat<To> && !kFitsFloat) {
     return {prepare_rounding<From>, loop_for<To, float>()};
   } else if constexpr (SmallFloat<To> || SmallFloat<From> || (kFitsFloat && OneOf<To, float>)) {
     return through<To, float, From>();
@@ -73,6 +70,18 @@ constexpr Cast route() {
     return through<To, int64_t, From>();
   } else {
     return {loop_for<To, From>()};
+  }
+}
+
+template <class To, class From>
+constexpr Cast route() {
+  if constexpr (std::is_same_v<To, From>) {
+    return {};
+  } else if constexpr ((std::is_integral_v<To> && std::is_integral_v<From>) ||
+                       (OneOf<To, Half> && OneOf<From, double>)) {
+    return {loop_for<To, From>()};
+  } else {
+    return shared_route<To, From>();
   }
 }
 

@@ -33,7 +33,7 @@ void copy(const TensorBase& dst, const TensorBase& src) {
   const int64_t pieces = bytes < kThreadedBytes ? 1 : bytes / kBytesPerPiece;
   parallel_for(0, tiling.count(), tiling.count() / pieces, [&](int64_t begin, int64_t end) {
     TileCopier copier(dst.dtype(), src.dtype(), streaming);
-    for (int64_t index = begin; index < end; ++index) copier.copy(tiling[index]);
+    tiling.for_each(begin, end, [&](const Tile& tile) { copier.copy(tile); });
   });
 }
 

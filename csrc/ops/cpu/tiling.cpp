@@ -61,20 +61,16 @@ Tiling::Tiling(const TensorBase& dst, const TensorBase& src, bool streaming) {
     return Plane{loop.data[k], loop.strides[k][0], rows == 0 ? 0 : loop.strides[k][rows]};
   };
   whole_ = {plane(0), plane(1), rows == 0 ? 1 : loop.sizes[rows], loop.sizes[0]};
-  for (size_t d = 1; d < loop.sizes.size(); ++d) {
-    if (d == rows) continue;
-    outer_sizes_.push_back(loop.sizes[d]);
-    outer_to_steps_.push_back(loop.strides[0][d]);
-    outer_from_steps_.push_back(loop.strides[1][d]);
-  }
-
   choose_shape(dst.element_size(), src.element_size(), streaming);
-  across_ = ceil_div(whole_.columns, width_);
-  down_ = ceil_div(whole_.rows, height_);
-  count_ = across_ * down_;
-  for (const int64_t size : outer_sizes_) count_ *= size;
-  if (streaming && across_ > 1 && whole_.to.column_step == dst.element_size() &&
-      !starts_lines(loop)) {
+
+  const Plane& to = whole_.to;
+  const Plane& from = whole_.from;
+  add_to_grid(ceil_div(whole_.columns, width_), width_ * to.column_step, width_ * from.column_step);
+  add_to_grid(ceil_div(whole_.rows, height_), height_ * to.row_step, height_ * from.row_step);
+  for (size_t d = 1; d < loop.sizes.size(); ++d) {
+    if (d != rows) add_to_grid(loop.sizes[d], loop.strides[0][d], loop.strides[1][d]);
+  }
+  if (streaming && grid_[0] > 1 && to.column_step == dst.element_size() && !starts_lines(loop)) {
     overlap_ = kCacheLine / dst.element_size();
   }
 }
@@ -99,23 +95,39 @@ void Tiling::choose_shape(int64_t to_size, int64_t from_size, bool streaming) {
   }
 }
 
-Tile Tiling::operator[](int64_t index) const {
-  const int64_t column = index % across_ * width_;
-  index /= across_;
-  const int64_t row = index % down_ * height_;
-  index /= down_;
+void Tiling::add_to_grid(int64_t size, int64_t to_step, int64_t from_step) {
+  grid_.push_back(size);
+  to_steps_.push_back(to_step);
+  from_steps_.push_back(from_step);
+  count_ *= size;
+}
 
-  const int64_t columns = std::min(width_ + overlap_, whole_.columns - column);
-  Tile tile{.to = whole_.to.from(row, column),
-            .from = whole_.from.from(row, column),
-            .rows = std::min(height_, whole_.rows - row),
-            .columns = columns,
-            .overlaps_previous = overlap_ > 0 && column > 0,
-            .overlap_with_next = std::max<int64_t>(columns - width_, 0)};
-  for (size_t d = 0; index > 0; index /= outer_sizes_[d++]) {
-    tile.to.data += index % outer_sizes_[d] * outer_to_steps_[d];
-    tile.from.data += index % outer_sizes_[d] * outer_from_steps_[d];
-  }
+void Tiling::shift(Cursor& cursor, size_t d, int64_t distance) const {
+  cursor.position[d] += distance;
+  cursor.to_offset += distance * to_steps_[d];
+  cursor.from_offset += distance * from_steps_[d];
+}
+
+Tiling::Cursor Tiling::cursor_at(int64_t index) const {
+  Cursor cursor{Dims(grid_.size())};
+  for (size_t d = 0; index > 0; index /= grid_[d++]) shift(cursor, d, index % grid_[d]);
+  return cursor;
+}
+
+void Tiling::advance(Cursor& cursor) const {
+  size_t d = 0;
+  for (; cursor.position[d] + 1 == grid_[d]; ++d) shift(cursor, d, -cursor.position[d]);
+  shift(cursor, d, 1);
+}
+
+Tile Tiling::tile_at(const Cursor& cursor) const {
+  Tile tile = whole_;
+  tile.to.data += cursor.to_offset;
+  tile.from.data += cursor.from_offset;
+  tile.columns = std::min(width_ + overlap_, whole_.columns - cursor.position[0] * width_);
+  tile.rows = std::min(height_, whole_.rows - cursor.position[1] * height_);
+  tile.overlaps_previous = overlap_ > 0 && cursor.position[0] > 0;
+  tile.overlap_with_next = std::max<int64_t>(tile.columns - width_, 0);
   return tile;
 }
 

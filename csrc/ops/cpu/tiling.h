@@ -31,22 +31,40 @@ class Tiling {
 
   int64_t count() const { return count_; }
 
-  // Tiles are numbered along the rows, then down them, then through the other dimensions.
-  Tile operator[](int64_t index) const;
+  // Calls `visit` on the tiles numbered `begin` to `end`. The numbers run along the rows, then down
+  // them, then through the other dimensions.
+  template <class Visit>
+  void for_each(int64_t begin, int64_t end, const Visit& visit) const {
+    Cursor cursor = cursor_at(begin);
+    for (int64_t index = begin; index < end; ++index) {
+      if (index > begin) advance(cursor);
+      visit(tile_at(cursor));
+    }
+  }
 
  private:
+  // A place in the grid of tiles, and the byte offsets of the tile there.
+  struct Cursor {
+    Dims position;
+    int64_t to_offset = 0;
+    int64_t from_offset = 0;
+  };
+
   void choose_shape(int64_t to_size, int64_t from_size, bool streaming);
+  void add_to_grid(int64_t size, int64_t to_step, int64_t from_step);
+  void shift(Cursor& cursor, size_t d, int64_t distance) const;
+  Cursor cursor_at(int64_t index) const;
+  void advance(Cursor& cursor) const;
+  Tile tile_at(const Cursor& cursor) const;
 
   Tile whole_{};
-  Dims outer_sizes_;
-  Dims outer_to_steps_;
-  Dims outer_from_steps_;
   int64_t height_ = 0;
   int64_t width_ = 0;
   int64_t overlap_ = 0;
-  int64_t across_ = 0;
-  int64_t down_ = 0;
-  int64_t count_ = 0;
+  Dims grid_;
+  Dims to_steps_;
+  Dims from_steps_;
+  int64_t count_ = 1;
 };
 
 }  // namespace opwright::cpu

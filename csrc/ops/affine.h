@@ -1,6 +1,7 @@
 // The arithmetic between a real number and the integer that stands for it.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -15,8 +16,7 @@ struct Affine {
   double scale;
   int64_t zero_point;
 
-  // Quantizes. It multiplies by the reciprocal and adds before rounding, so ties fall as in
-  // PyTorch.
+  // Quantizes. Multiplying by the reciprocal and adding before rounding break ties as in PyTorch.
   template <class Integer>
   OPWRIGHT_HOST_DEVICE Integer apply(float real) const {
     using Exact = std::conditional_t<sizeof(Integer) == 1, float, double>;
@@ -29,7 +29,7 @@ struct Affine {
     const auto origin = static_cast<double>(zero_point);
     auto level = static_cast<Exact>(steps + origin);
     level = (level + kRounder) - kRounder;
-    level = level == level ? level : static_cast<Exact>(origin);
+    level = std::isnan(level) ? static_cast<Exact>(origin) : level;
     level = level > kLowest ? level : kLowest;
     return static_cast<Integer>(level < kHighest ? level : kHighest);
   }

@@ -88,8 +88,8 @@ TensorBase ranges(const TensorBase& bounds, Device device) {
 }
 
 TensorBase byte_offsets(const TensorBase& tensor, std::span<const Index> indices, IntSpan shape) {
-  const Tensor offsets = allocate_tensor(shape, kInt64, tensor.device());
-  offsets.fill_(0);
+  TensorBase offsets = allocate_tensor(shape, kInt64, tensor.device());
+  Tensor(offsets).fill_(0);
   if (tensor.numel() == 0) return offsets;  // whose strides may be too large to multiply
   for (const auto& [dim, index] : indices) {
     const elements::AddOffset add{tensor.stride(dim) * tensor.element_size(), tensor.size(dim)};

@@ -103,8 +103,8 @@ TensorBase repeat_first_block(const TensorBase& tensor, int64_t leading_dims, in
 
 void add_entries(const TensorBase& dense, const SparseParts& parts) {
   const auto& [indices, values] = parts;
-  std::vector<positions::Index> rows;
-  for (int64_t d = 0; d < indices.size(0); ++d) rows.push_back({d, positions::row(indices, d)});
+  std::vector<positions::Index> rows(indices.size(0));
+  for (int64_t d = 0; d < indices.size(0); ++d) rows[d] = {d, positions::row(indices, d)};
   const TensorBase offsets = positions::byte_offsets(dense, rows, {indices.size(1)});
   const auto [entries, ranges] = group_by_offset(offsets);
 
@@ -169,10 +169,8 @@ Tensor to_sparse(const Tensor& self, std::optional<int64_t> sparse_dim) {
                  self.dim(), ", not ", rank);
   const TensorBase indices = positions::nonzero(self, rank);
   if (rank == 0) return make_sparse({}, {indices, self.expand(IntSpan{indices.size(1)}).clone()});
-  std::vector<Subscript> rows;
-  for (int64_t d = 0; d < rank; ++d) {
-    rows.push_back({.kind = Subscript::Kind::Tensor, .tensor = positions::row(indices, d)});
-  }
+  std::vector<Subscript> rows(rank, {.kind = Subscript::Kind::Tensor});
+  for (int64_t d = 0; d < rank; ++d) rows[d].tensor = positions::row(indices, d);
   return make_sparse(self.sizes(), {indices, self.__getitem__(rows)});
 }
 

@@ -135,7 +135,7 @@ def measure(case: Case, yardstick: Yardstick) -> dict[int, dict[str, float]]:
         torch.set_num_threads(threads)
         samples = {name: repeated(call) for name, call in calls.items()}
         samples["yardstick"] = yardstick.sample(moved, threads)
-        times[threads] = race({**samples, "NumPy": numpy}, rounds=3, pause=PAUSE * (threads > 1))
+        times[threads] = race({**samples, "NumPy": numpy}, rounds=5, pause=PAUSE * (threads > 1))
     quickest = min(by_name["NumPy"] for by_name in times.values())
     return {threads: {**by_name, "NumPy": quickest} for threads, by_name in times.items()}
 

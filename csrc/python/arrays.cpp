@@ -9,6 +9,24 @@
 namespace opwright::python {
 namespace {
 
+ArrayKind kind_of_role(TypeRole role) {
+  switch (role) {
+    case TypeRole::NumPyArray:
+      return ArrayKind::NumPy;
+    case TypeRole::MaskedArray:
+      return ArrayKind::MaskedNumPy;
+    case TypeRole::TorchTensor:
+    case TypeRole::TorchSubclass:
+      return ArrayKind::Torch;
+    case TypeRole::JaxArray:
+    case TypeRole::CuPyArray:
+    case TypeRole::Producer:
+      return ArrayKind::DLPack;
+    default:
+      return ArrayKind::None;
+  }
+}
+
 TensorBase borrow_by_kind(PyObject* object, ArrayKind kind, Access access) {
   switch (kind) {
     case ArrayKind::NumPy:
@@ -33,23 +51,11 @@ bool can_hold(ArrayKind kind, const TensorBase& result) {
 
 }  // namespace
 
-ArrayKind array_kind(PyObject* object) noexcept {
-  if (is_tensor(object)) return ArrayKind::Ours;
-  switch (role_of(object)) {
-    case TypeRole::NumPyArray:
-      return ArrayKind::NumPy;
-    case TypeRole::MaskedArray:
-      return ArrayKind::MaskedNumPy;
-    case TypeRole::TorchTensor:
-    case TypeRole::TorchSubclass:
-      return ArrayKind::Torch;
-    case TypeRole::JaxArray:
-    case TypeRole::CuPyArray:
-    case TypeRole::Producer:
-      return ArrayKind::DLPack;
-    default:
-      return ArrayKind::None;
-  }
+ArrayKind detail::find_array_kind(PyObject* object) noexcept {
+  const ArrayKind kind = kind_of_role(role_of(object));
+  if (kind == ArrayKind::None) return kind;
+  const Ref previous(std::exchange(last_array.type, share(as_object(Py_TYPE(object))).release()));
+  return last_array.kind = kind;
 }
 
 TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access) {
@@ -59,7 +65,7 @@ TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access) {
 }
 
 TensorBase borrow_untracked(PyObject* object, ArrayKind kind, Access access) {
-  if (kind == ArrayKind::Torch && torch::needs_gradient(object)) {
+  if (kind == ArrayKind::Torch && torch::needs_gradient(object, /*is_first=*/true)) {
     fail(ErrorKind::Runtime, "requires grad, which would be lost: pass tensor.detach()");
   }
   return borrow_array(object, kind, access);
@@ -84,9 +90,10 @@ void mark_mutated(PyObject* object, ArrayKind kind) {
 }
 
 TorchNeed torch_need(PyObject* tensor, bool is_first) {
-  if (role_of(tensor) == TypeRole::TorchSubclass || (is_first && torch::is_tracing()))
+  if (role_of(tensor) == TypeRole::TorchSubclass || (is_first && torch::is_tracing())) {
     return TorchNeed::Dispatch;
-  return torch::needs_gradient(tensor) ? TorchNeed::Gradient : TorchNeed::None;
+  }
+  return torch::needs_gradient(tensor, is_first) ? TorchNeed::Gradient : TorchNeed::None;
 }
 
 }  // namespace opwright::python

@@ -6,7 +6,7 @@
 
 #include "opwright/core/stream.h"
 #include "opwright/core/tensor_base.h"
-#include "opwright/python/ref.h"
+#include "opwright/python/tensor_object.h"
 
 namespace opwright::python {
 
@@ -19,8 +19,22 @@ enum class ArrayKind : uint8_t {
   DLPack,  // JAX, CuPy, another package's Tensor, or any other producer
 };
 
+namespace detail {
+// A call asks about each array twice, and its arrays are mostly of one type.
+struct KnownArrayType {
+  PyObject* type = nullptr;  // owned
+  ArrayKind kind = ArrayKind::None;
+};
+inline KnownArrayType last_array;
+
+ArrayKind find_array_kind(PyObject* object) noexcept;
+}  // namespace detail
+
 // Has no side effect, and leaves no error set.
-ArrayKind array_kind(PyObject* object) noexcept;
+inline ArrayKind array_kind(PyObject* object) noexcept {
+  if (as_object(Py_TYPE(object)) == detail::last_array.type) return detail::last_array.kind;
+  return is_tensor(object) ? ArrayKind::Ours : detail::find_array_kind(object);
+}
 
 enum class Access : uint8_t {
   Read,

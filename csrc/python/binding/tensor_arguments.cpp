@@ -35,11 +35,9 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
   }
   if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");
   bool is_copy = false;
-  const TensorBase& tensor =
-      arena_
-          .make<Borrowed>(use == Use::Data ? tensor_from_data(object, dtype)
-                                           : borrow_or_copy(object, kind, use, is_copy))
-          .tensor;
+  const auto& [tensor] =
+      arena_.make<Borrowed>(use == Use::Data ? tensor_from_data(object, dtype)
+                                             : borrow_or_copy(object, kind, use, is_copy));
   record(tensor, object, kind, use).stands_for_tensor = !is_copy && is_model_for_results(use);
   has_news_ |= use == Use::Mutated;
   return tensor;

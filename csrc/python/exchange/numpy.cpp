@@ -100,7 +100,7 @@ ScalarType dtype_of_array(const Array& array) {
   fail(ErrorKind::Type, "has the unsupported dtype ", str_of(&array.descriptor->base));
 }
 
-[[gnu::cold]] TensorBase borrow_native_copy(PyObject* array, ScalarType dtype) {
+[[gnu::cold, gnu::noinline]] TensorBase borrow_native_copy(PyObject* array, ScalarType dtype) {
   // Through the base class, since a subclass may have its own idea of `astype`.
   const Ref astype = attribute(attribute(import_module("numpy").get(), "ndarray").get(), "astype");
   const Ref copy = own(PyObject_CallFunction(astype.get(), "OOssO", array, descriptor_for(dtype),
@@ -133,7 +133,7 @@ const Constructor& constructor() {
 
 }  // namespace
 
-TensorBase borrow(PyObject* object, Access access) {
+[[gnu::flatten]] TensorBase borrow(PyObject* object, Access access) {
   const Array& array = *reinterpret_cast<Array*>(object);
   const ScalarType dtype = dtype_of_array(array);
   const auto rank = static_cast<size_t>(array.ndim);

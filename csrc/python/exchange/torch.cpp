@@ -97,9 +97,12 @@ TensorBase borrow_as_stored(PyObject* tensor, Access access) {
   return borrow_view(tensor, peek_legacy_capsule(capsule.get()), access);
 }
 
+bool is_in_forward_mode() {
+  PyObject* level = PyDict_GetItemWithError(api().forward_ad, api().dual_level_key);
+  return level != nullptr && PyLong_AsLong(level) >= 0;
+}
+
 bool has_tangent(PyObject* tensor) {
-  PyObject* level = PyDict_GetItem(api().forward_ad, api().dual_level_key);
-  if (level == nullptr || PyLong_AsLong(level) < 0) return false;
   const Ref parts = call(PyDict_GetItemString(api().forward_ad, "unpack_dual"), tensor);
   return attribute(parts.get(), "tangent").get() != Py_None;
 }
@@ -151,9 +154,11 @@ void bump_version(PyObject* tensor) {
   call(api().increment_version, argument.get());
 }
 
-bool needs_gradient(PyObject* tensor) {
+bool needs_gradient(PyObject* tensor, bool is_first) {
+  static bool forward_mode = false;  // the process's, not a thread's
+  if (is_first) forward_mode = is_in_forward_mode();
   const bool requires_grad = get(api().requires_grad, tensor).get() == Py_True;
-  return (requires_grad && holds(api().is_grad_enabled)) || has_tangent(tensor);
+  return (requires_grad && holds(api().is_grad_enabled)) || (forward_mode && has_tangent(tensor));
 }
 
 bool is_tracing() { return holds(api().dispatch_mode_count) || holds(api().is_jit_tracing); }

@@ -11,7 +11,8 @@ Ref share_tensor(TensorBase tensor);
 void bump_version(PyObject* tensor);
 
 // Whether it requires grad while grad is enabled, or carries a forward-mode tangent.
-bool needs_gradient(PyObject* tensor);
+// Only the first tensor of a call asks whether forward mode is on.
+bool needs_gradient(PyObject* tensor, bool is_first);
 // Whether torch.jit.trace or a dispatch mode is watching this thread's operators.
 bool is_tracing();
 

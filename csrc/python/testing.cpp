@@ -31,7 +31,7 @@ void fill(const TensorBase& tensor) {
 PyObject* fill_new_memory(PyObject* /*module*/, PyObject* byte) {
   return guarded([&] {
     if (byte != Py_None) fill_byte = static_cast<int>(to_int64(byte));
-    detail::new_memory_hook = byte == Py_None ? nullptr : fill;
+    opwright::detail::new_memory_hook = byte == Py_None ? nullptr : fill;
     return none();
   });
 }

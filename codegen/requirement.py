@@ -38,7 +38,8 @@ def own_requirement() -> str:
 
 
 def _url(record: dict[str, Any]) -> str:
-    url = str(record["url"])
+    # pip records a repository's URL with its spaces unescaped, where a requirement would end.
+    url = str(record["url"]).replace(" ", "%20")
     if revision := record.get("vcs_info"):
         url = f"{revision['vcs']}+{url}@{revision['commit_id']}"
     if "subdirectory" in record:

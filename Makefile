@@ -72,7 +72,8 @@ format: $(call needs,lint)
 
 # --- Sanitizers -----------------------------------------------------------------------------------
 
-sanitize: sanitize-address sanitize-thread
+# The CUDA stand-in is linked from the ordinary build's objects.
+sanitize: build sanitize-address sanitize-thread
 
 sanitize-address: CHECKS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 sanitize-address: LIBRARY := libasan.so

@@ -17,7 +17,9 @@ function(_opwright_configure target)
     "$<$<CONFIG:>:-O2>"
     "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections;-fno-plt>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
-  if(OPWRIGHT_HAS_CUDA)
+  if(OPWRIGHT_HAS_CUDA AND CMAKE_VERSION VERSION_LESS 3.25.2)  # It knows no flag for this.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
+  elseif(OPWRIGHT_HAS_CUDA)
     target_compile_features(${target} PRIVATE cuda_std_20)
   endif()
 endfunction()

@@ -99,6 +99,11 @@ def test_schema_error_is_located_and_the_last_build_still_works(project):
     assert project.python(PRELUDE + "print(x.count())") == "3"
 
 
+def test_project_with_no_operators_yet_builds(scratch):
+    project = scratch("blank", files={"native_functions.yaml": "[]\n"}).build()
+    assert project.python("import blank; print(blank.float16.itemsize)") == "2"
+
+
 def test_bad_cuda_setting_is_refused(built):
     assert "must be 0 or 1" in built.opwright("build", status=1, OPWRIGHT_CUDA="maybe").stderr
 

@@ -4,6 +4,7 @@
 
 #include "opwright/core/backend.h"
 #include "opwright/core/factory.h"
+#include "opwright/core/nested_release.h"
 
 namespace opwright::dlpack {
 namespace {
@@ -60,10 +61,15 @@ Struct* export_as(TensorBase tensor) {
 }
 
 template <class Struct>
+void call_deleter(void* imported) {
+  auto* owner = static_cast<Struct*>(imported);
+  if (owner->deleter != nullptr) owner->deleter(owner);
+}
+
+template <class Struct>
 Memory owned_by(Struct* imported) {
   const auto release = [](const Memory& memory) {
-    auto* owner = static_cast<Struct*>(memory.context);
-    if (owner->deleter != nullptr) owner->deleter(owner);
+    release_flat(call_deleter<Struct>, memory.context);
   };
   return {.release = release, .context = imported};
 }

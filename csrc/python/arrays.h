@@ -80,7 +80,7 @@ struct NotPlainTorchTensor : Error {
 // around any call that has a foreign argument and touches a device.
 class FrameworkScope {
  public:
-  FrameworkScope(PyObject* array, ArrayKind kind, Device device);
+  FrameworkScope(PyObject* array, ArrayKind kind);
 
  private:
   ForeignScope scope_;

@@ -7,6 +7,7 @@
 #include "opwright/python/exchange/numpy.h"
 #include "opwright/python/roles.h"
 #include "opwright/python/tensor_object.h"
+#include "opwright/python/types/duplicate.h"
 #include "opwright/python/values.h"
 
 namespace opwright::python {
@@ -183,7 +184,7 @@ class ElementWriter {
   void number(PyObject* number, NumberKind /*kind*/) { store(to_scalar(number)); }
 
   void array(const TensorBase& tensor) {
-    TensorBase source = to_host(tensor);
+    TensorBase source = moved_to(tensor, kCPU);
     if (source.numel() == 0) return;
     if (!source.is_contiguous()) source = contiguous_host_copy(source);
     const char* data = static_cast<char*>(source.data_ptr());

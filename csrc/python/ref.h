@@ -87,6 +87,18 @@ class AcquireGil {
   PyGILState_STATE state_;
 };
 
+// Lets other threads run, for as long as it lives.
+class WithoutGil {
+ public:
+  WithoutGil() noexcept : thread_(PyEval_SaveThread()) {}
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() { PyEval_RestoreThread(thread_); }
+
+ private:
+  PyThreadState* thread_;
+};
+
 inline PyObject* as_object(PyTypeObject* type) noexcept {
   return reinterpret_cast<PyObject*>(type);
 }

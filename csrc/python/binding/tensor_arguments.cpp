@@ -62,7 +62,7 @@ void TensorArguments::enter_framework() {
     if (each->kind == ArrayKind::DLPack && host == nullptr) host = each;
   }
   if (host == nullptr) return;
-  arena_.make<FrameworkScope>(host->object, host->kind, device_);
+  arena_.make<FrameworkScope>(host->object, host->kind);
   share_our_tensors(hand_over);
   has_news_ = true;
 }

@@ -44,7 +44,6 @@ class TensorArguments {
   void add(Device device) noexcept {
     if (device.is_cpu() || device.is_meta()) return;
     workload_ = Workload::OffCpu;
-    device_ = device;
   }
 
   Workload workload() const noexcept { return workload_; }
@@ -98,7 +97,6 @@ class TensorArguments {
   bool is_method_;
   Entry* first_ = nullptr;
   Entry** end_ = &first_;
-  Device device_;
   Workload workload_ = Workload::Small;
   bool has_torch_ = false;
   bool has_news_ = false;

@@ -1,6 +1,7 @@
 // Memory that a Python object keeps alive.
 #pragma once
 
+#include "opwright/core/nested_release.h"
 #include "opwright/core/storage.h"
 #include "opwright/python/ref.h"
 
@@ -8,9 +9,12 @@ namespace opwright::python {
 
 // The last tensor may go on any thread, or after the interpreter has.
 inline void release_owner(const Memory& memory) {
-  if (Py_IsInitialized() == 0) return;
-  const AcquireGil gil;
-  Py_DECREF(static_cast<PyObject*>(memory.context));
+  const auto drop = [](void* owner) {
+    if (Py_IsInitialized() == 0) return;
+    const AcquireGil gil;
+    Py_DECREF(static_cast<PyObject*>(owner));
+  };
+  release_flat(drop, memory.context);
 }
 
 // The same, at an address that marks the owner as a PyTorch tensor.

@@ -95,6 +95,7 @@ Ref share_with_producer(TensorBase tensor, PyObject* like) {
 void finish_writing(PyObject* array) {
   const Device device = device_of_producer(array);
   if (device.is_cpu() || (role_of(array) == TypeRole::CuPyArray && ForeignScope::active())) return;
+  const WithoutGil unlocked;
   backend(device.type()).synchronize({device, current_stream(device)});
 }
 

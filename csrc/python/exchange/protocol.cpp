@@ -1,6 +1,5 @@
 // Our side of DLPack in Python: from_dlpack, Tensor.__dlpack__ and the C exchange table.
 #include "opwright/core/factory.h"
-#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor_parts.h"
 #include "opwright/python/exchange/capsule.h"
 #include "opwright/python/types/definition.h"
@@ -26,7 +25,7 @@ TensorBase place(const TensorBase& tensor, Device device, std::optional<bool> co
     fail(ErrorKind::Buffer, "a tensor on ", tensor.device(), " cannot reach ", device,
          " with copy=False");
   }
-  return opwright::to_device(tensor, device);
+  return moved_to(tensor, device);
 }
 
 TensorBase import_array(PyObject* source, Access access) {
@@ -38,7 +37,7 @@ TensorBase import_array(PyObject* source, Access access) {
   if (kind == ArrayKind::Ours) expose(unwrap(source), "from_dlpack()");
   TensorBase tensor = borrow_untracked(source, kind, access);
   if (kind == ArrayKind::Torch && tensor.is_cuda()) {
-    const FrameworkScope scope(source, kind, tensor.device());
+    const FrameworkScope scope(source, kind);
     take_back(tensor, current_stream(tensor.device()));
   }
   return tensor;

@@ -90,7 +90,6 @@ ForeignRuntime* runtime_of(PyObject* array, ArrayKind kind) {
 
 }  // namespace
 
-FrameworkScope::FrameworkScope(PyObject* array, ArrayKind kind, Device /*device*/)
-    : scope_(runtime_of(array, kind)) {}
+FrameworkScope::FrameworkScope(PyObject* array, ArrayKind kind) : scope_(runtime_of(array, kind)) {}
 
 }  // namespace opwright::python

@@ -3,6 +3,7 @@
 #include "opwright/core/backend.h"
 #include "opwright/core/factory.h"
 #include "opwright/core/host_copy.h"
+#include "opwright/python/ref.h"
 
 namespace opwright::python {
 
@@ -14,7 +15,14 @@ Dims tidy_strides(const TensorBase& tensor) {
   return strides;
 }
 
+TensorBase moved_to(const TensorBase& tensor, Device device) {
+  if (tensor.device() == device) return tensor;
+  const WithoutGil unlocked;
+  return opwright::to_device(tensor, device);
+}
+
 TensorBase duplicate(const TensorBase& tensor) {
+  const WithoutGil unlocked;
   const Device device = tensor.device();
   if (tensor.is_non_overlapping_and_dense()) {
     TensorBase copy =
@@ -23,7 +31,7 @@ TensorBase duplicate(const TensorBase& tensor) {
     return copy;
   }
   if (tensor.is_meta()) return allocate_tensor(tensor.sizes(), tensor.dtype(), device);
-  return to_device(contiguous_host_copy(to_host(tensor)), device);
+  return opwright::to_device(contiguous_host_copy(to_host(tensor)), device);
 }
 
 }  // namespace opwright::python

@@ -1,7 +1,7 @@
 #include "opwright/python/types/elements.h"
 
-#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor_parts.h"
+#include "opwright/python/types/duplicate.h"
 
 namespace opwright::python {
 
@@ -10,7 +10,7 @@ Elements::Elements(const TensorBase& tensor) {
     fail(ErrorKind::Type, "the values of a sparse tensor cannot be read: make it dense first");
   }
   if (tensor.is_meta()) fail(ErrorKind::NotImplemented, "a meta tensor has no values to read");
-  host_ = to_host(tensor);
+  host_ = moved_to(tensor, kCPU);
   if (host_.is_quantized() && host_.quantizer().per_channel()) axis_ = host_.quantizer().axis;
 }
 

@@ -11,7 +11,6 @@
 #include <cstring>
 
 #include "opwright/core/factory.h"
-#include "opwright/core/host_copy.h"
 #include "opwright/core/scalar.h"
 #include "opwright/core/tensor_parts.h"
 #include "opwright/python/types/definition.h"
@@ -63,7 +62,7 @@ class PickleWriter {
 
  private:
   void add(TensorBase part) {
-    if (!part.is_meta()) part = to_host(part);
+    if (!part.is_meta()) part = moved_to(part, kCPU);
     if (!part.is_non_overlapping_and_dense()) part = duplicate(part);
     const Ref description =
         own(Py_BuildValue("(sOO)", to_string(part.dtype()), tuple_of(part.sizes()).get(),
@@ -239,7 +238,7 @@ Ref rebuild_tensor(PyObject* /*module*/, PyObject* arguments) {
     if (error.kind() == ErrorKind::OutOfMemory) throw;
     fail(ErrorKind::Value, "corrupt or unsupported tensor pickle: ", error.what());
   }
-  return wrap(opwright::to_device(read.first, read.second));
+  return wrap(moved_to(read.first, read.second));
 }
 
 Ref reduce_tensor(PyObject* self) {

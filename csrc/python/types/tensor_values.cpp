@@ -1,7 +1,7 @@
 // The methods by which a tensor's values become Python's numbers, lists and NumPy arrays.
-#include "opwright/core/host_copy.h"
 #include "opwright/python/exchange/numpy.h"
 #include "opwright/python/types/definition.h"
+#include "opwright/python/types/duplicate.h"
 #include "opwright/python/types/elements.h"
 #include "opwright/python/values.h"
 
@@ -70,7 +70,7 @@ Ref numpy_method(PyObject* self, PyObject* arguments, PyObject* keywords) {
   int force = 0;
   parse_arguments(arguments, keywords, "|$p:numpy", {"force"}, &force);
   expose(unwrap(self), "numpy()");
-  return as_ndarray(force != 0 ? to_host(unwrap(self)) : unwrap(self));
+  return as_ndarray(force != 0 ? moved_to(unwrap(self), kCPU) : unwrap(self));
 }
 
 Ref array_method(PyObject* self, PyObject* arguments, PyObject* keywords) {

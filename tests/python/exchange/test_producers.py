@@ -1,9 +1,12 @@
 """Arrays that are known only through DLPack: JAX, another package, and any producer."""
 
+import weakref
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+import torch
 
 import opwright as ow
 from tests.python.exchange.structures import DELETER, Producer, sizes
@@ -110,3 +113,16 @@ def test_another_packages_tensor_is_shared_as_it_is_and_comes_back(guest):
     assert guest.twice(ours).tolist() == [6, 4, 2]
     assert type(ow.clone(guest.from_dlpack(ours))) is guest.Tensor
     assert not guest.from_dlpack(ow.from_dlpack(read_only(np.ones(1)))).numpy().flags.writeable
+
+
+@pytest.mark.parametrize("share", [np.asarray, torch.from_numpy, ow.from_dlpack])
+def test_a_long_chain_of_views_is_released_without_overflowing_the_stack(guest, share):
+    root = np.ones(2)
+    reference = weakref.ref(root)
+    view = share(root)
+    del root
+    for _ in range(100_000):
+        view = guest.alias(view)
+    assert view.tolist() == [1, 1]
+    del view
+    assert reference() is None

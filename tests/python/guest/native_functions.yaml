@@ -10,6 +10,8 @@
 
 - func: increment_(Tensor(a!) x) -> Tensor(a!)
 
+- func: alias(Tensor(a) x) -> Tensor(a)
+
 - func: reversed(Tensor(a) x) -> Tensor(a)
 
 - func: throw_exception(str name) -> ()

@@ -20,6 +20,8 @@ const Tensor& increment_(const Tensor& x) {
   return x;
 }
 
+Tensor alias(const Tensor& x) { return make_view(x, x.sizes(), x.strides(), x.storage_offset()); }
+
 Tensor reversed(const Tensor& x) {
   const int64_t last = x.storage_offset() + (x.size(0) - 1) * x.stride(0);
   return make_view(x, x.sizes(), {-x.stride(0)}, last);

@@ -1,0 +1,11 @@
+// Releases what another library owns, without unbounded recursion.
+#pragma once
+
+namespace opwright {
+
+// Calls `release(owner)`. An array that has gone back and forth between libraries is the end of a
+// chain of owners, each of which releases the next. So a call made from within `release` is put off
+// until the outermost one has returned.
+void release_flat(void (*release)(void* owner), void* owner) noexcept;
+
+}  // namespace opwright

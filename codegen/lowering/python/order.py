@@ -48,6 +48,9 @@ class _Slot:
     required: bool
 
 
+_SPREAD = _Slot("", frozenset(_INTEGERS), (_PRECEDENCE.index(Kind.INT), True), required=True)
+
+
 @dataclass(frozen=True, slots=True)
 class _Calls:
     """The calls that an overload takes at one place."""
@@ -158,7 +161,7 @@ def _calls(overload: Overload, place: str) -> _Calls:
     parameters = overload.parameters_at(place)
     varargs = overload.varargs
     slots = tuple(_slot(each, is_varargs=each is varargs) for each in parameters)
-    spread = varargs and _Slot("", frozenset(_INTEGERS), (_PRECEDENCE.index(Kind.INT), True), True)
+    spread = _SPREAD if varargs else None
     return _Calls(slots, sum(not each.argument.keyword_only for each in parameters), spread)
 
 

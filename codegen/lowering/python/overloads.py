@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...schema.model import DeprecatedKeyword, DeprecatedSignature, Operator
 from ...schema.signature import Argument, Signature, python_name
-from .converters import converter_of
+from .converters import converter
 from .model import KeywordAlias, Overload, Parameter
 
 
@@ -102,19 +102,15 @@ def _is_twin(plain: Overload, out: Overload) -> bool:
         len(plain.parameters) == len(out.parameters) - 1
         and set(out.places) <= set(plain.places)
         and plain.operator.release_gil == out.operator.release_gil
-        and all(map(_is_same_input, plain.parameters, out.parameters))
+        and list(map(_facts, plain.parameters)) == list(map(_facts, out.parameters[:-1]))
     )
 
 
-def _is_same_input(first: Parameter, second: Parameter) -> bool:
-    return first.accepts == second.accepts and _facts(first.argument) == _facts(second.argument)
-
-
-def _facts(argument: Argument) -> tuple[object, ...]:
-    """What a caller can observe of an argument."""
+def _facts(parameter: Parameter) -> tuple[object, ...]:
+    """What a caller can observe of a parameter."""
+    argument = parameter.argument
     default = argument.default and repr(argument.default.value)
-    kind = converter_of(argument.type, argument.is_mutable)
-    return argument.name, kind, default, argument.keyword_only
+    return parameter.name, converter(parameter), parameter.accepts, default, argument.keyword_only
 
 
 def _with_out(plain: Overload, out: Overload) -> Overload:

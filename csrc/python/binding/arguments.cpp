@@ -93,11 +93,13 @@ bool Arguments::fill_keywords(const Overload& overload, const OnMisfit& go_on) {
     intern_names(overload.parameters);
   }
   used_alias_ = false;
+  keywords_in_order_ = receiver_ == nullptr && !overload.varargs;
   for (Py_ssize_t i = 0; i < Py_SIZE(keywords_); ++i) {
     PyObject* keyword = PyTuple_GetItem(keywords_, i);
     const size_t index = find_parameter(overload, keyword, used_alias_);
     if (index != kUnknown && slots_[index] == nullptr) {
       slots_[index] = values_[count_ + static_cast<size_t>(i)];
+      keywords_in_order_ &= index == count_ + static_cast<size_t>(i);
       continue;
     }
     const auto kind = index == kUnknown ? Misfit::Kind::UnknownKeyword : Misfit::Kind::GivenTwice;
@@ -108,6 +110,7 @@ bool Arguments::fill_keywords(const Overload& overload, const OnMisfit& go_on) {
 
 template <class OnMisfit>
 bool Arguments::fill(const Overload& overload, const OnMisfit& go_on) {
+  is_lined_up_ = false;
   fitted_ = {slots_, overload.parameters.size()};
   if (!fill_positional(overload) && !go_on(Misfit{Misfit::Kind::TooMany})) return false;
   if (keywords_ != nullptr && !fill_keywords(overload, go_on)) return false;
@@ -118,8 +121,13 @@ bool Arguments::fill(const Overload& overload, const OnMisfit& go_on) {
   return true;
 }
 
-bool Arguments::sort_out(const Overload& overload) {
-  return fill(overload, [](const Misfit& /*misfit*/) { return false; });
+bool Arguments::sort_out(Overload& overload) {
+  if (!fill(overload, [](const Misfit& /*misfit*/) { return false; })) return false;
+  if (keywords_ != nullptr && keywords_in_order_ && !used_alias_) {
+    const OrderedKeywords latest{Py_NewRef(keywords_), count_};
+    const Ref previous(std::exchange(overload.ordered_keywords, latest).names);
+  }
+  return true;
 }
 
 size_t Arguments::count_misfits(const Overload& overload, Misfit& first) {
@@ -139,7 +147,7 @@ Ref Arguments::named() const {
   return dict;
 }
 
-void Arguments::warn(const Overload& overload) const {
+void Arguments::warn_if_deprecated(const Overload& overload) const {
   warn_deprecated(overload.deprecation);
   for (Py_ssize_t i = 0; used_alias_ && i < Py_SIZE(keywords_); ++i) {
     const KeywordAlias* alias = find_alias(overload, spelling(PyTuple_GetItem(keywords_, i)));

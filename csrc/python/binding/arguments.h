@@ -23,26 +23,20 @@ struct Misfit {
 class Arguments {
  public:
   // `receiver` is null unless this is a method call.
-  // NOLINTNEXTLINE(*-member-init): the arrays are written as far as they are read
+  // NOLINTNEXTLINE(*-member-init): the slots are written as far as they are read
   Arguments(PyObject* receiver, PyObject* const* values, Py_ssize_t count,
             PyObject* keywords) noexcept
       : receiver_(receiver),
         values_(values),
         count_(static_cast<size_t>(count)),
         keywords_(keywords) {
-    if (keywords == nullptr) line_up();
+    line_up();
   }
 
   // Gives each parameter its argument, or stops at the first misfit.
-  bool fit(const Overload& overload) {
+  bool fit(Overload& overload) {
     // Most calls give their arguments in the parameters' own order, and need no sorting out.
-    const bool keeps_order = !overload.varargs && (overload.self == 0 || receiver_ == nullptr);
-    if (keeps_order && in_order_ != nullptr && overload.required <= in_order_count_ &&
-        in_order_count_ <= overload.positional) {
-      fitted_ = {in_order_, in_order_count_};
-      return true;
-    }
-    return sort_out(overload);
+    return __builtin_expect(is_in_order(overload), 1) || sort_out(overload);
   }
   // Fits what it can, keeps the first misfit, and returns how many there were.
   size_t count_misfits(const Overload& overload, Misfit& first);
@@ -56,46 +50,56 @@ class Arguments {
   std::span<PyObject* const> positional() const noexcept { return {values_, count_}; }
   Ref named() const;  // the keyword arguments, as a dict
 
-  // Gives a DeprecationWarning, at the caller's line, for an old argument order or keyword.
-  void warn_if_deprecated(const Overload& overload) const {
-    if (used_alias_ || overload.deprecation != nullptr) warn(overload);
+  bool may_be_deprecated(const Overload& overload) const noexcept {
+    return used_alias_ || overload.deprecation != nullptr;
   }
+  // Gives a DeprecationWarning, at the caller's line, for an old argument order or keyword.
+  void warn_if_deprecated(const Overload& overload) const;
 
  private:
   static constexpr size_t kMaxLinedUp = 8;
 
+  // Takes the arguments as they come, until an overload needs them sorted out.
   void line_up() noexcept {
     if (receiver_ == nullptr) {
-      in_order_ = values_;
-      in_order_count_ = count_;
-    } else if (count_ < kMaxLinedUp) {
-      lined_up_[0] = receiver_;
-      // A loop over the whole array is unrolled, where a shorter one would become a call of memcpy.
-      for (size_t i = 1; i < kMaxLinedUp && i <= count_; ++i) lined_up_[i] = values_[i - 1];
-      in_order_ = lined_up_;
-      in_order_count_ = count_ + 1;
+      fitted_ = {values_, count_ + (keywords_ != nullptr ? Py_SIZE(keywords_) : 0)};
+    } else if (keywords_ == nullptr && count_ < kMaxLinedUp) {
+      slots_[0] = receiver_;
+      // A loop with a fixed bound is unrolled, where this one would become a call of memcpy.
+      for (size_t i = 1; i < kMaxLinedUp && i <= count_; ++i) slots_[i] = values_[i - 1];
+      fitted_ = {slots_, count_ + 1};
+    } else {
+      is_lined_up_ = false;
     }
   }
 
-  bool sort_out(const Overload& overload);
+  bool is_in_order(const Overload& overload) const noexcept {
+    if (!is_lined_up_ || (overload.self != 0 && receiver_ != nullptr)) return false;
+    if (keywords_ != nullptr) {
+      const OrderedKeywords& known = overload.ordered_keywords;
+      return keywords_ == known.names && count_ == known.after;
+    }
+    return !overload.varargs && overload.required <= fitted_.size() &&
+           fitted_.size() <= overload.positional;
+  }
+
+  bool sort_out(Overload& overload);
   template <class OnMisfit>
   bool fill(const Overload& overload, const OnMisfit& go_on);
   bool fill_positional(const Overload& overload);
   template <class OnMisfit>
   bool fill_keywords(const Overload& overload, const OnMisfit& go_on);
   PyObject* gather(size_t first);
-  [[gnu::cold]] void warn(const Overload& overload) const;
 
   PyObject* receiver_;
   PyObject* const* values_;
   size_t count_;
   PyObject* keywords_;
+  bool is_lined_up_ = true;
   bool used_alias_ = false;
+  bool keywords_in_order_ = false;
   Ref gathered_;
-  PyObject* const* in_order_ = nullptr;  // the receiver and the rest, if none has a keyword
-  size_t in_order_count_ = 0;
   std::span<PyObject* const> fitted_;
-  PyObject* lined_up_[kMaxLinedUp];
   PyObject* slots_[kMaxParameters];
 };
 

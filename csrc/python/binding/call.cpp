@@ -20,15 +20,11 @@ Error about_argument(const Function& function, const Parameter& parameter, const
 PyObject* invoke(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords,
                  Function& function, Places place) noexcept {
   Call call(function, place, place == kMethod ? self : nullptr, arguments, count, keywords);
-  return call.run();
-}
-
-PyObject* Call::run() noexcept {
   try {
-    return function_.parse(*this);
+    return function.parse(call);
   } catch (...) {
-    gil_.end();
-    return guarded([this] { return recover(); });
+    call.gil_.end();
+    return guarded([&] { return call.recover(); });
   }
 }
 
@@ -50,17 +46,10 @@ Ref Call::recover() {
   }
 }
 
-void Call::start() {
-  loading_ = kNotLoading;
+void Call::start_in_full() {
   arguments_.warn_if_deprecated(*overload_);
   if (tensors_.workload() == Workload::OffCpu) tensors_.enter_framework();
   gil_.begin(overload_->gil, tensors_.workload());
-}
-
-PyObject* Call::finish() {
-  stop();
-  if (tracing::active()) trace({});
-  return none().release();
 }
 
 void Call::trace(const std::vector<TensorBase>& results) const {

@@ -29,9 +29,6 @@ class Call {
         arguments_(receiver, values, count, keywords),
         tensors_(arena_, receiver != nullptr) {}
 
-  // Runs the parser, and turns whatever it throws into a Python exception.
-  PyObject* run() noexcept;
-
   // Whether the arguments fit, and each converter takes its own. It has no side effect.
   template <class... Converters>
   bool matches(Overload& overload) {
@@ -62,9 +59,21 @@ class Call {
     return copy;
   }
 
-  void start();
+  void start() {
+    loading_ = kNotLoading;
+    if (arguments_.may_be_deprecated(*overload_) ||
+        !GilRelease::is_known_short(overload_->gil, tensors_.workload())) {
+      start_in_full();
+    } else {
+      gil_.watch_allocations();
+    }
+  }
 
-  PyObject* finish();
+  PyObject* finish() {
+    stop();
+    if (tracing::active()) trace({});
+    return none().release();
+  }
   template <class Result>
   [[gnu::noinline]] PyObject* finish(Result&& result) {
     stop();
@@ -76,6 +85,9 @@ class Call {
   [[gnu::cold]] PyObject* no_match();
 
  private:
+  friend PyObject* invoke(PyObject*, PyObject* const*, Py_ssize_t, PyObject*, Function&,
+                          Places) noexcept;
+
   static constexpr size_t kNotLoading = kMaxParameters;
 
   template <class Converter>
@@ -83,6 +95,7 @@ class Call {
     return argument == nullptr || Converter::accepts(argument);
   }
 
+  void start_in_full();
   void stop() {
     gil_.end();
     tensors_.after_kernel();

@@ -1,6 +1,8 @@
 // The converters' less common cases, lists, and subscripts.
 #include "opwright/python/binding/converters.h"
 
+#include "opwright/python/binding/module.h"
+
 namespace opwright::python {
 namespace detail {
 
@@ -17,11 +19,11 @@ bool is_integer(PyObject* object) noexcept {
   return !is_wrong_type;
 }
 
-int64_t load_unusual_int(PyObject* object) {
-  const Ref index = own(PyNumber_Index(object));
+int64_t load_int(PyObject* object) {
   int overflow = 0;
-  const int64_t value = PyLong_AsLongLongAndOverflow(index.get(), &overflow);
+  const int64_t value = PyLong_AsLongLongAndOverflow(object, &overflow);
   if (overflow != 0) fail(ErrorKind::Overflow, "the integer does not fit in int64");
+  if (value == -1 && PyErr_Occurred() != nullptr) throw PythonError{};
   return value;
 }
 
@@ -52,6 +54,19 @@ bool accepts_each(PyObject* object, bool (*accepts)(PyObject*)) {
 }  // namespace detail
 
 namespace {
+
+const ModuleHook find_small_ints([](PyObject* /*module*/) {
+  using detail::SmallInts;
+  // The references are kept, so that no other object can ever have one of these addresses.
+  const auto address = [](int i) {
+    return reinterpret_cast<uintptr_t>(from_int(SmallInts::kLowest + i).release());
+  };
+  const uintptr_t first = address(0);
+  for (int i = 1; i < SmallInts::kCount; ++i) {
+    if (address(i) != first + (i * SmallInts::kSpacing)) return;
+  }
+  detail::small_ints = {first, SmallInts::kCount * SmallInts::kSpacing};
+});
 
 Subscript load_slice(PyObject* slice) {
   Py_ssize_t start = 0;

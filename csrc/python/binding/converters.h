@@ -22,8 +22,20 @@ struct Context {
 namespace detail {
 using Sort = ValueType::Sort;
 
+// CPython keeps its small ints in one array, so their addresses tell their values, with no call.
+// `extent` stays zero unless the module has seen, on import, that this interpreter does.
+struct SmallInts {
+  static constexpr int kLowest = -5;
+  static constexpr int kCount = 262;
+  static constexpr uintptr_t kSpacing = 32;
+
+  uintptr_t first = 0;
+  uintptr_t extent = 0;
+};
+inline SmallInts small_ints;
+
 bool is_integer(PyObject* object) noexcept;
-int64_t load_unusual_int(PyObject* object);
+int64_t load_int(PyObject* object);
 double load_unusual_float(PyObject* object);
 
 bool is_sequence(PyObject* object) noexcept;
@@ -46,13 +58,12 @@ struct Bool {
 struct Int {
   using Value = int64_t;
   static bool accepts(PyObject* object) {
-    return PyLong_CheckExact(object) || detail::is_integer(object);
+    return __builtin_expect(PyLong_CheckExact(object), 1) || detail::is_integer(object);
   }
   static int64_t load(PyObject* object, Context /*context*/) {
-    int overflow = 0;
-    const int64_t value =
-        PyLong_CheckExact(object) ? PyLong_AsLongLongAndOverflow(object, &overflow) : -1;
-    return value != -1 ? value : detail::load_unusual_int(object);
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(object) - detail::small_ints.first;
+    if (offset >= detail::small_ints.extent) return detail::load_int(object);
+    return static_cast<int64_t>(offset / detail::SmallInts::kSpacing) + detail::SmallInts::kLowest;
   }
   static constexpr ValueType type{"int", accepts};
 };
@@ -60,7 +71,7 @@ struct Int {
 struct Float {
   using Value = double;
   static bool accepts(PyObject* object) {
-    return PyFloat_CheckExact(object) || Int::accepts(object) ||
+    return __builtin_expect(PyFloat_CheckExact(object), 1) || Int::accepts(object) ||
            number_kind(object) == NumberKind::Float;
   }
   static double load(PyObject* object, Context /*context*/) {
@@ -225,8 +236,9 @@ struct Tuple {
   static Value load(PyObject* object, Context context) {
     PyObject* items = context.arena.make<Ref>(detail::items_of(object)).get();
     if (Py_SIZE(items) != sizeof...(Parts)) fail(ErrorKind::Value, "changed during the call");
-    Py_ssize_t index = 0;
-    return Value{Parts::load(PyTuple_GetItem(items, index++), context)...};
+    return [&]<size_t... index>(std::index_sequence<index...>) {
+      return Value{Parts::load(PyTuple_GetItem(items, index), context)...};
+    }(std::index_sequence_for<Parts...>());
   }
   static constexpr ValueType type{"a tuple with an array for each result", accepts,
                                   detail::Sort::Array};

@@ -46,6 +46,13 @@ inline constexpr Places kMethod = 1;
 inline constexpr Places kFunction = 2;
 constexpr Places in_submodule(int number) { return kFunction << number; }
 
+// The latest keywords that named, in order, the parameters just after the positional arguments.
+// A call site passes the same tuple every time, so its next call needs no look-up.
+struct OrderedKeywords {
+  PyObject* names = nullptr;
+  size_t after = 0;
+};
+
 struct Overload {
   const char* name;       // as the schema has it: "to.dtype"
   const char* signature;  // as messages show it
@@ -62,6 +69,7 @@ struct Overload {
   const char* torch_fallback = nullptr;
   NamedResult* named_result = nullptr;
   GilPolicy gil{};
+  OrderedKeywords ordered_keywords{};
 };
 
 using Entry = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);

@@ -11,9 +11,6 @@ namespace {
 
 constexpr int64_t kQuickCallNanoseconds = 50'000;
 
-// The call that is running on this thread with the GIL still held.
-thread_local GilRelease* watching = nullptr;
-
 int64_t nanoseconds() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -24,16 +21,15 @@ int64_t nanoseconds() {
 
 void GilRelease::install() { opwright::detail::long_work_hook = on_long_work; }
 
-void GilRelease::watch_allocations() noexcept {
-  watch_ = &watching;
-  *watch_ = this;
-}
-
 void GilRelease::on_long_work() {
-  if (GilRelease* call = std::exchange(watching, nullptr)) call->thread_ = PyEval_SaveThread();
+  if (watching_thread_.load(std::memory_order_relaxed) != __builtin_thread_pointer()) return;
+  watching_thread_.store(nullptr, std::memory_order_relaxed);
+  GilRelease* call = watching_;
+  call->thread_ = PyEval_SaveThread();
 }
 
-void GilRelease::begin_uncertain(GilPolicy& policy, Workload workload) noexcept {
+void GilRelease::begin(GilPolicy& policy, Workload workload) noexcept {
+  if (is_known_short(policy, workload)) return watch_allocations();
   using enum GilPolicy::Rule;
   if (policy.rule == Never) return;
   const bool is_long = policy.rule == Always || workload == Workload::OffCpu ||

@@ -7,6 +7,7 @@
 
 #include <Python.h>
 
+#include <atomic>
 #include <cstdint>
 
 namespace opwright::python {
@@ -32,36 +33,38 @@ class GilRelease {
   // Has core's allocator report long work. Call once, before any operator runs.
   static void install();
 
-  void begin(GilPolicy& policy, Workload workload) noexcept {
-    if (is_known_short(policy, workload)) {
-      watch_allocations();
-    } else {
-      begin_uncertain(policy, workload);
-    }
-  }
-
-  // The thread holds the GIL again afterwards. Harmless if nothing has begun.
-  void end() noexcept {
-    if (watch_ != nullptr) *watch_ = nullptr;
-    if (thread_ != nullptr) reacquire();
-  }
-
- private:
-  static constexpr uint8_t kQuickCallsNeeded = 16;
-
+  // Whether a call may keep the GIL, and just watch its allocations.
   static bool is_known_short(GilPolicy policy, Workload workload) noexcept {
     const bool is_view = policy.rule == GilPolicy::Rule::WhenAllocating;
     return policy.quick_calls == kQuickCallsNeeded &&
            workload <= (is_view ? Workload::Large : Workload::Small);
   }
 
-  void watch_allocations() noexcept;
-  void begin_uncertain(GilPolicy& policy, Workload workload) noexcept;
+  void watch_allocations() noexcept {
+    watching_ = this;
+    watching_thread_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
+  }
+
+  void begin(GilPolicy& policy, Workload workload) noexcept;
+
+  // The thread holds the GIL again afterwards. Harmless if nothing has begun.
+  void end() noexcept {
+    if (thread_ != nullptr) reacquire();
+    watching_thread_.store(nullptr, std::memory_order_relaxed);
+  }
+
+ private:
+  static constexpr uint8_t kQuickCallsNeeded = 16;
+
   void reacquire() noexcept;
   static void on_long_work();
 
+  // The call that is running with the GIL held, and its thread. Only the GIL's holder writes them,
+  // which makes them as good as thread-local storage, and that is slow in a shared library.
+  static inline GilRelease* watching_ = nullptr;
+  static inline std::atomic<void*> watching_thread_{nullptr};
+
   PyThreadState* thread_ = nullptr;
-  GilRelease** watch_ = nullptr;
   GilPolicy* on_trial_ = nullptr;
   int64_t trial_start_ = 0;
 };

@@ -74,7 +74,7 @@ PyObject* bind_only(PyObject* /*module*/, PyObject* const* values, Py_ssize_t co
   return guarded([&] {
     const auto [function, binding, self] = find_callee(values, count);
     Arguments arguments(binding.place == kMethod ? self : nullptr, values + 1, count - 1, keywords);
-    for (const Overload& overload : function.overloads) {
+    for (Overload& overload : function.overloads) {
       if ((overload.places & binding.place) == 0 || !arguments.fit(overload)) continue;
       if (const Ref named = accepted_arguments(overload, arguments)) {
         return own(Py_BuildValue("(sO)", overload.name, named.get()));

@@ -28,6 +28,14 @@ def test_positions_and_keywords_follow_pythons_rules(ops, count):
         assert outcome(ops.between, *call) == outcome(between, *call)
 
 
+def test_one_tuple_of_keywords_may_follow_any_number_of_positional_arguments(ops):
+    for _ in range(3):
+        assert ops.between(1, 2, step=3) == (1, 2, 3)
+        assert ops.between(1, step=3) == (1, 10, 3)
+        with pytest.raises(TypeError, match="missing"):
+            ops.between(step=3)
+
+
 def test_a_keyword_need_not_be_interned(ops):
     class Name(str):
         __slots__ = ()

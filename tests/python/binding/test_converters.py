@@ -29,7 +29,7 @@ def test_int_refuses_other_things(ops, value):
         ops.echo_int(value)
 
 
-@pytest.mark.parametrize("value", [-(2**63), -1, 0, 2**63 - 1])
+@pytest.mark.parametrize("value", [-(2**63), -6, -5, -1, 0, 256, 257, 2**63 - 1])
 def test_int_has_all_of_int64(ops, value):
     assert ops.echo_int(value) == value
 

@@ -96,6 +96,13 @@ def test_an_out_overload_with_other_inputs_stands_alone():
     assert [each.parameters[-1].required for each in function.overloads] == [False, True]
 
 
+def test_an_operator_with_a_subscript_can_have_an_out_variant():
+    (function,), _ = lower(
+        "f(Tensor x, Any i) -> Tensor\n  accepts: {i: subscript}\n  autogen: f.out"
+    )
+    assert [each.out_twin.full_name for each in function.overloads] == ["f.out"]
+
+
 def test_a_buffer_that_is_no_result_keeps_its_name():
     (function,), _ = lower("f(Tensor x, *, Tensor(a!) cache) -> Tensor")
     assert function.overloads[0].parameters[-1].name == "cache"

@@ -30,9 +30,11 @@ SAMPLE_SECONDS = 0.0005
 
 
 def run() -> list[Table]:
+    noop = build_noop()
     return [
         Table("Small conversions", COLUMNS, conversion_rows()),
-        Table("An operator whose kernel does nothing", COLUMNS, binding_rows()),
+        Table("An operator whose kernel does nothing", COLUMNS, binding_rows(noop)),
+        Table("Through PyTorch's dispatcher", COLUMNS, registered_rows(noop)),
     ]
 
 
@@ -68,8 +70,8 @@ def import_time(module: str, name: str) -> Sample:
     return lambda: float(subprocess.check_output(command))
 
 
-def binding_rows() -> list[tuple[str, ...]]:
-    ours, nano, tvm, registered = build_noop(), build_nanobind(), build_tvm_ffi(), build_torch_ops()
+def binding_rows(ours: Any) -> list[tuple[str, ...]]:
+    nano, tvm, registered = build_nanobind(), build_tvm_ffi(), build_torch_ops()
 
     def numbers(function: object) -> Sample:
         return repeated("f(1, 2, scale=0.5)", {"f": function}, SAMPLE_SECONDS)
@@ -86,6 +88,29 @@ def binding_rows() -> list[tuple[str, ...]]:
         *compare("three NumPy arrays", arrays(ours.arrays, np), on_numpy),
         *compare("three PyTorch tensors", arrays(ours.arrays, torch), on_torch),
     ]
+
+
+def registered_rows(noop: Any) -> list[tuple[str, ...]]:
+    importlib.import_module("noop.torch")
+
+    @torch.library.custom_op("noop_custom::unary", mutates_args=())
+    def peer(x: torch.Tensor) -> torch.Tensor:
+        return noop.unary(x)
+
+    peer.register_autograd(lambda _, grad: peer(grad))
+    plain, leaf = torch.ones(4), torch.ones(4, requires_grad=True)
+    rows = []
+    for case, ours, call in (
+        ("`torch.ops.noop.unary(x)`", torch.ops.noop.unary, "f(plain)"),
+        ("`noop.unary(x)`, requiring grad", noop.unary, "f(leaf)"),
+        ("the same, and its backward", noop.unary, "f(leaf).backward(plain)"),
+    ):
+        mine, theirs = (
+            repeated(call, {"f": f, "plain": plain, "leaf": leaf}, SAMPLE_SECONDS)
+            for f in (ours, peer)
+        )
+        rows += compare(case, mine, {"custom_op": theirs})
+    return rows
 
 
 def build_noop() -> Any:

@@ -1,3 +1,8 @@
 # Operators whose kernels do nothing, so that a call's time is the binding's.
 - func: numbers(int a, int b, *, float scale=1.0) -> ()
 - func: arrays(Tensor a, Tensor b, Tensor c) -> ()
+- func: unary(Tensor x) -> Tensor
+  tensors:
+    x, result: float32[...]
+  backward:
+    x: unary(grad)

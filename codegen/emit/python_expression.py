@@ -52,7 +52,7 @@ def python_expression(
 
 
 def _call(call: Call, callee: Registration, spell: Callable[[Expression, Kind], str]) -> str:
-    kinds = {each.name: each.kind for each in callee.schema.arguments}
+    kinds = {each.name: each.kind for each in callee.operator.signature.arguments}
     pairs = []
     for name, value in call.arguments:
         text = spell(value, kinds[name])
@@ -63,7 +63,7 @@ def _call(call: Call, callee: Registration, spell: Callable[[Expression, Kind], 
 
 
 def python_default(argument: Argument) -> str:
-    return python_value(argument.default and argument.default.value, argument.kind)
+    return python_value(argument.default.value if argument.default else None, argument.kind)
 
 
 def python_value(value: Value, kind: Kind | None = None) -> str:

@@ -14,6 +14,9 @@ from ..schema.signature import plain_spelling
 from .python_expression import python_default, python_expression
 from .render import BANNER, render
 
+# How much of PyTorch has annotations varies by version, which must not fail an author's mypy.
+_HEADER = f"# {BANNER}\n# mypy: ignore-errors\n"
+
 
 def emit_torch(package: str, operators: Sequence[Operator], module: TorchModule) -> dict[str, str]:
     files = {"package/_operators.py": render("pytorch/operators.py.jinja", operators=operators)}
@@ -33,5 +36,5 @@ def emit_torch(package: str, operators: Sequence[Operator], module: TorchModule)
         traced_paths=traced_paths,
     )
     for path in sorted((TEMPLATES / "pytorch" / "runtime").glob("_[a-z]*.py")):
-        files[f"package/torch/{path.name}"] = f"# {BANNER}\n{path.read_text(encoding='utf-8')}"
+        files[f"package/torch/{path.name}"] = _HEADER + path.read_text(encoding="utf-8")
     return files

@@ -18,6 +18,7 @@ from ..schema.signature import (
     Return,
     Signature,
     Type,
+    python_name,
     without_optional,
 )
 from ..schema.source import NOWHERE
@@ -178,8 +179,13 @@ def _register(operator: Operator, function: Function, overload: Overload) -> Reg
         returns.append(argument.name if argument else len(fresh))
         if not argument:
             fresh[name] = result
+    # PyTorch writes arguments' names into Python source, where a keyword cannot stand.
     arguments = tuple(
-        replace(each, type=_torch_type(each.type, f"a{index}" if each.is_mutable else None))
+        replace(
+            each,
+            name=python_name(each.name),
+            type=_torch_type(each.type, f"a{index}" if each.is_mutable else None),
+        )
         for index, each in enumerate(signature.arguments)
     )
     schema = Signature("", signature.name, signature.overload, arguments, tuple(fresh.values()))

@@ -25,6 +25,17 @@ TensorBase move_parts(const TensorBase& tensor, Device device) {
   return map_parts(tensor, move, move);
 }
 
+void copy_on_host(const TensorBase& dst, const TensorBase& src) {
+  const int64_t size = dst.element_size();
+  const StridedLoop<2> loop({&dst, &src});
+  loop.for_each_run(0, loop.numel, [&](const auto& data, const auto& steps, int64_t count) {
+    const int64_t run = steps[0] == size && steps[1] == size ? count : 1;
+    for (int64_t i = 0; i < count; i += run) {
+      std::memcpy(data[0] + i * steps[0], data[1] + i * steps[1], run * size);
+    }
+  });
+}
+
 }  // namespace
 
 TensorBase to_host(const TensorBase& tensor) { return move_parts(tensor, kCPU); }
@@ -34,18 +45,20 @@ TensorBase to_device(const TensorBase& tensor, Device device) {
   return tensor.device() == device ? tensor : move_parts(to_host(tensor), device);
 }
 
+// A backend copies only dense blocks, so anything else is rearranged on the host.
+void copy_elements(const TensorBase& dst, const TensorBase& src) {
+  if (dst.numel() == 0 || dst.is_meta()) return;
+  if (dst.is_cpu()) return copy_on_host(dst, to_host(src));
+  Backend& owner = backend(dst.device().type());
+  if (dst.is_contiguous() && src.is_contiguous()) return owner.copy(dst, src, true);
+  const TensorBase staged = to_host(dst);
+  copy_on_host(staged, to_host(src));
+  owner.copy(spanned_elements(dst), spanned_elements(staged), false);
+}
+
 TensorBase contiguous_host_copy(const TensorBase& tensor) {
   TensorBase copy = allocate_tensor(tensor.sizes(), tensor.dtype());
-  const int64_t size = tensor.element_size();
-  const StridedLoop<2> loop({&copy, &tensor});
-  loop.for_each_run(0, loop.numel, [&](const auto& data, const auto& steps, int64_t count) {
-    if (steps[1] == size) {
-      std::memcpy(data[0], data[1], count * size);
-      return;
-    }
-    for (int64_t i = 0; i < count; ++i)
-      std::memcpy(data[0] + i * size, data[1] + i * steps[1], size);
-  });
+  copy_elements(copy, tensor);
   return copy;
 }
 

@@ -1,4 +1,4 @@
-// Plain, blocking copies that need no operator: for printing, pickling and simple backends.
+// Plain copies that need no operator: for printing, pickling and simple backends.
 #pragma once
 
 #include "opwright/core/tensor_base.h"
@@ -10,7 +10,10 @@ namespace opwright {
 TensorBase to_host(const TensorBase& tensor);
 TensorBase to_device(const TensorBase& tensor, Device device);
 
-// A new contiguous copy of a plain strided tensor on the CPU.
+// Between plain strided tensors of one shape and dtype, which do not overlap.
+void copy_elements(const TensorBase& dst, const TensorBase& src);
+
+// A new contiguous CPU tensor with a plain strided tensor's values.
 TensorBase contiguous_host_copy(const TensorBase& tensor);
 
 // The stretch of memory from a plain strided tensor's lowest element to its highest, as a vector.

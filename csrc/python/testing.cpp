@@ -1,4 +1,4 @@
-// What `opwright.testing` needs from inside an extension: its devices, and its allocations.
+// What `opwright.testing` needs from inside any extension: copies, and control of new memory.
 #include <atomic>
 #include <cstring>
 
@@ -28,6 +28,16 @@ void fill(const TensorBase& tensor) {
       .copy(elements, allocate_tensor(elements.sizes(), elements.dtype()), false);
 }
 
+TensorBase plain_tensor(PyObject* array) {
+  const ArrayKind kind = array_kind(array);
+  if (kind == ArrayKind::None) fail(ErrorKind::Type, "expected an array, not ", type_name(array));
+  TensorBase tensor = borrow_array(array, kind, Access::ReadOrCopy);
+  if (tensor.is_sparse() || tensor.is_quantized()) {
+    fail(ErrorKind::Type, "only plain strided tensors can be checked, not ", tensor.key());
+  }
+  return tensor;
+}
+
 PyObject* fill_new_memory(PyObject* /*module*/, PyObject* byte) {
   return guarded([&] {
     if (byte != Py_None) fill_byte = static_cast<int>(to_int64(byte));
@@ -36,21 +46,39 @@ PyObject* fill_new_memory(PyObject* /*module*/, PyObject* byte) {
   });
 }
 
-PyObject* move_to_device(PyObject* /*module*/, PyObject* arguments) {
+// A copy of an array with the given strides, or contiguous, and with zeros in any gaps.
+PyObject* copy_array(PyObject* /*module*/, PyObject* arguments) {
   return guarded([&] {
     PyObject* array = nullptr;
     const char* device = nullptr;
-    if (PyArg_ParseTuple(arguments, "Os", &array, &device) == 0) throw PythonError{};
-    const ArrayKind kind = array_kind(array);
-    if (kind == ArrayKind::None) fail(ErrorKind::Type, "expected an array, not ", type_name(array));
-    return wrap(opwright::to_device(borrow_array(array, kind, Access::Read), Device(device)));
+    PyObject* given = nullptr;
+    if (PyArg_ParseTuple(arguments, "Os|O!", &array, &device, &PyTuple_Type, &given) == 0) {
+      throw PythonError{};
+    }
+    const TensorBase source = plain_tensor(array);
+    Dims strides = given != nullptr ? Dims() : dense_strides(source.sizes());
+    for (Py_ssize_t d = 0; given != nullptr && d < PyTuple_Size(given); ++d) {
+      strides.push_back(to_int64(PyTuple_GetItem(given, d)));
+    }
+    const TensorBase copy = allocate_strided(source.sizes(), strides, source.dtype(), kCPU);
+    std::memset(copy.data_ptr(), 0, copy.memory().nbytes);
+    copy_elements(copy, source);
+    return wrap(opwright::to_device(copy, Device(device)));
+  });
+}
+
+PyObject* element_bytes(PyObject* /*module*/, PyObject* array) {
+  return guarded([&] {
+    const TensorBase copy = contiguous_host_copy(plain_tensor(array));
+    return own(PyBytes_FromStringAndSize(static_cast<char*>(copy.data_ptr()), copy.nbytes()));
   });
 }
 
 const ModuleHook hook([](PyObject* module) {
   static PyMethodDef functions[] = {
       {"_fill_new_memory", fill_new_memory, METH_O, "Start new tensors with a byte, or None."},
-      {"_to_device", move_to_device, METH_VARARGS, "Return an array's Tensor on a device."},
+      {"_copy_array", copy_array, METH_VARARGS, "Copy an array to a device, with given strides."},
+      {"_element_bytes", element_bytes, METH_O, "Return an array's elements as bytes."},
       {}};
   checked(PyModule_AddFunctions(module, functions));
 });

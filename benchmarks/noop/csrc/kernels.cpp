@@ -1,10 +1,12 @@
 // Kernels that do nothing.
 #include "ops/arrays.h"
 #include "ops/numbers.h"
+#include "ops/unary.h"
 
 namespace noop::kernels {
 
 void numbers(int64_t /*a*/, int64_t /*b*/, double /*scale*/) {}
 void arrays(const Tensor& /*a*/, const Tensor& /*b*/, const Tensor& /*c*/) {}
+void unary(const Tensor& /*x*/, const Tensor& /*result*/) {}
 
 }  // namespace noop::kernels

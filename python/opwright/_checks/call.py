@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .. import _C
-from .._C import Tensor
+# The strides to give a tensor of some shape.
+Layout = Callable[[Sequence[int]], tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,14 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Call:
-    """`arguments` holds contiguous CPU copies of the tensors that were given."""
+    """`arguments` holds contiguous CPU copies of the tensors that were given.
+
+    They are the package's own tensors, so that Opwright's extension need not be built.
+    """
 
     function: Callable[..., object]
     package: str
+    extension: Any
     name: str
     arguments: dict[str, Any]
     written: tuple[str, ...]
@@ -39,30 +43,29 @@ class Call:
             raise TypeError(f"{function!r} is not a function that Opwright generated") from None
         name, given = extension._bind(function, *args, **kwargs)
         roles = importlib.import_module(f"{package}._operators")
-        arguments = {key: map_tensors(value, _host_copy) for key, value in given.items()}
+
+        def copy(array: Any) -> Any:
+            plain = array.detach() if getattr(array, "requires_grad", False) else array
+            return extension._copy_array(plain, "cpu")
+
+        arguments = {key: map_tensors(value, copy) for key, value in given.items()}
         written = (*roles.WRITTEN.get(name, ()), "out")
-        return Call(function, package, name, arguments, written, roles.ON_HOST.get(name, ()))
+        return Call(
+            function, package, extension, name, arguments, written, roles.ON_HOST.get(name, ())
+        )
 
-    @property
-    def extension(self) -> Any:
-        return importlib.import_module(f"{self.package}._C")
-
-    def run(
-        self,
-        device: str,
-        fill: int = 0,
-        lay_out: Mapping[str, Callable[[Tensor], Tensor]] | None = None,
-    ) -> Outcome:
-        """Every byte of new memory starts as `fill`. `lay_out` copies some arguments its way."""
-        move = self.extension._to_device
+    def run(self, device: str, fill: int = 0, layouts: Mapping[str, Layout] = {}) -> Outcome:
+        """Every byte of new memory starts as `fill`. Arguments are contiguous but for `layouts`."""
+        copy = self.extension._copy_array
 
         def place(name: str) -> Any:
-            copy = (lay_out or {}).get(name, _C.clone)
             target = "cpu" if name in self.on_host else device
-            return map_tensors(self.arguments[name], lambda tensor: move(copy(tensor), target))
+            if layout := layouts.get(name):
+                return map_tensors(self.arguments[name], lambda t: copy(t, target, layout(t.shape)))
+            return map_tensors(self.arguments[name], lambda t: copy(t, target))
 
         def fetch(label: str, value: Any) -> dict[str, Any]:
-            return dict(leaves(label, map_tensors(value, lambda t: _C.from_dlpack(move(t, "cpu")))))
+            return dict(leaves(label, map_tensors(value, lambda t: copy(t, "cpu"))))
 
         arguments = {name: place(name) for name in self.arguments}
         self.extension._fill_new_memory(fill)
@@ -77,10 +80,14 @@ class Call:
         return label.partition("[")[0] in self.written
 
 
+def is_tensor(value: object) -> bool:
+    return hasattr(type(value), "__dlpack__")
+
+
 def map_tensors(value: Any, function: Callable[[Any], Any]) -> Any:
     if isinstance(value, list | tuple):
         return [map_tensors(each, function) for each in value]
-    return function(value) if hasattr(type(value), "__dlpack__") else value
+    return function(value) if is_tensor(value) else value
 
 
 def leaves(label: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -89,8 +96,3 @@ def leaves(label: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from leaves(f"{label}[{index}]", each)
     else:
         yield label, value
-
-
-def _host_copy(array: Any) -> Tensor:
-    plain = array.detach() if getattr(array, "requires_grad", False) else array
-    return _C.as_tensor(plain).to("cpu", copy=True, memory_format=_C.contiguous_format)

@@ -1,23 +1,23 @@
 """Compares what two runs gave."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from .. import _C
-from .._C import Tensor
+from .call import is_tensor
 
 # A few roundings of the dtype, or more where sums in another order can drift further.
 _TOLERANCES = {
-    _C.float8_e5m2: 2**-2,
-    _C.float8_e4m3fn: 2**-3,
-    _C.bfloat16: 2**-6,
-    _C.float16: 2**-9,
-    _C.float32: 2**-15,
-    _C.complex64: 2**-15,
-    _C.float64: 2**-36,
-    _C.complex128: 2**-36,
+    "float8_e5m2": 2**-2,
+    "float8_e4m3fn": 2**-3,
+    "bfloat16": 2**-6,
+    "float16": 2**-9,
+    "float32": 2**-15,
+    "complex64": 2**-15,
+    "float64": 2**-36,
+    "complex128": 2**-36,
 }
 
 
@@ -27,14 +27,12 @@ def difference(first: Mapping[str, Any], second: Mapping[str, Any], exact: bool 
         return f"one run gave {list(first)} and the other {list(second)}"
     for label, ours in first.items():
         theirs = second[label]
-        if not isinstance(ours, Tensor) or not isinstance(theirs, Tensor):
+        if not (is_tensor(ours) and is_tensor(theirs)):
             found = _scalar_difference(ours, theirs)
         elif (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
             found = f"is {ours.dtype} {ours.shape}, then {theirs.dtype} {theirs.shape}"
         else:
-            found = _element_difference(
-                ours, theirs, 0 if exact else _TOLERANCES.get(ours.dtype, 0)
-            )
+            found = _element_difference(ours, theirs, exact)
         if found:
             return f"{label} {found}"
     return ""
@@ -46,9 +44,9 @@ def _scalar_difference(a: Any, b: Any) -> str:
     return "" if same else f"is {a!r}, then {b!r}"
 
 
-def _element_difference(first: Tensor, second: Tensor, tolerance: float) -> str:
+def _element_difference(first: Any, second: Any, exact: bool) -> str:
     a, b = _values(first), _values(second)
-    if tolerance:
+    if not exact and (tolerance := _TOLERANCES.get(_dtype_name(first))):
         # Cancellation leaves small elements with the rounding errors of typical ones.
         finite = np.abs(a[np.isfinite(a)])
         typical = finite.mean() if finite.size else 0
@@ -61,8 +59,15 @@ def _element_difference(first: Tensor, second: Tensor, tolerance: float) -> str:
     return f"differs in {np.sum(~same)} of {same.size} elements; at {at}, {a[at]} became {b[at]}"
 
 
-def _values(tensor: Tensor) -> Any:
-    if tensor.dtype in _TOLERANCES:
-        return tensor.to(_C.complex128 if tensor.dtype.is_complex else _C.float64).numpy()
-    # What is left of the floats are the formats that cannot be cast, so their bits are compared.
-    return (tensor.view(_C.uint8) if tensor.dtype.is_floating_point else tensor).numpy()
+def _dtype_name(tensor: Any) -> str:
+    return str(tensor.dtype).rpartition(".")[2]
+
+
+def _values(tensor: Any) -> Any:
+    if not tensor.is_floating_point():
+        return tensor.numpy()
+    if _dtype_name(tensor) in _TOLERANCES:
+        return np.array(tensor.tolist(), np.float64).reshape(tensor.shape)
+    # The other floats are one byte each and cannot be read as numbers.
+    extension = sys.modules[f"{type(tensor).__module__.removesuffix('._C')}._C"]
+    return np.frombuffer(extension._element_bytes(tensor), np.uint8).reshape(tensor.shape)

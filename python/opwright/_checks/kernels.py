@@ -1,11 +1,11 @@
 """The checks that need only the compiled kernels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
-from .. import _C
-from .._C import Tensor
-from .call import Call, Outcome, leaves
+import numpy as np
+
+from .call import Call, Layout, Outcome, is_tensor, leaves
 from .compare import difference
 
 
@@ -16,7 +16,7 @@ def check_kernels(call: Call, outcomes: dict[str, Outcome]) -> Iterator[str]:
         _check_strides(call, device, outcome)
     yield from ("inputs", "results", "strides")
     if len(outcomes) > 1:
-        found = difference(*(_effects(call, outcome) for outcome in outcomes.values()))
+        found = difference(_effects(call, outcomes["cpu"]), _effects(call, outcomes["cuda"]))
         _expect_none(found, f"{call.name}: CPU and CUDA disagree")
         yield "devices"
 
@@ -35,7 +35,7 @@ def run_on_each_device(call: Call) -> Iterator[tuple[str, Outcome]]:
 
 def _has_cuda(call: Call) -> bool:
     try:
-        call.extension._to_device(_C.zeros(1), "cuda")
+        call.extension._copy_array(np.zeros(1), "cuda")
     except RuntimeError:
         return False
     return True
@@ -46,7 +46,7 @@ def _check_inputs(call: Call, device: str, outcome: Outcome) -> None:
         label: value
         for name in call.arguments
         for label, value in leaves(name, call.arguments[name])
-        if isinstance(value, Tensor) and not call.is_written(label)
+        if is_tensor(value) and not call.is_written(label)
     }
     found = difference(before, {label: outcome.arguments[label] for label in before}, exact=True)
     _expect_none(found, f"{call.name} on {device} changed an input that is not marked Tensor(a!)")
@@ -60,17 +60,15 @@ def _check_results(call: Call, device: str, outcome: Outcome) -> None:
 
 def _check_strides(call: Call, device: str, outcome: Outcome) -> None:
     for name, value in call.arguments.items():
-        if not any(isinstance(each, Tensor) and each.ndim for _, each in leaves(name, value)):
+        if not any(is_tensor(each) and each.ndim for _, each in leaves(name, value)):
             continue
-        for layout, lay_out in _LAYOUTS.items():
+        for description, layout in _LAYOUTS.items():
             try:
-                strided = call.run(device, lay_out={name: lay_out})
+                strided = call.run(device, layouts={name: layout})
             except ValueError:
                 continue  # Refusing the layout is right too.
             found = difference(_effects(call, outcome), _effects(call, strided))
-            fault = (
-                f"ignores the strides of {name} ({layout}); follow them, or require `contiguous`"
-            )
+            fault = f"ignores the strides of {name} ({description}) instead of refusing them"
             _expect_none(found, f"{call.name} on {device} {fault}")
 
 
@@ -84,22 +82,18 @@ def _expect_none(found: str, fault: str) -> None:
         raise AssertionError(f"{fault}: {found}")
 
 
-def _spread(tensor: Tensor, gaps: Callable[[int], int], order: slice) -> Tensor:
-    """A copy in which the nth fastest dimension steps `gaps(n)` times further than it must."""
-    strides, stride = [0] * tensor.ndim, 1
-    for n, dim in enumerate(range(tensor.ndim)[order]):
-        strides[dim] = stride * gaps(n)
-        stride = strides[dim] * max(tensor.shape[dim], 1)
-    gaps_too = _C.zeros(stride * tensor.element_size(), dtype=_C.uint8).view(tensor.dtype)
-    return gaps_too.as_strided(tensor.shape, strides).copy_(tensor)
+def _strides(shape: Sequence[int], doubled: Container[int]) -> tuple[int, ...]:
+    """Row-major strides, with a gap after each step along the `doubled` dimensions."""
+    strides, stride = [0] * len(shape), 1
+    for dim in reversed(range(len(shape))):
+        strides[dim] = stride * (2 if dim in doubled else 1)
+        stride = strides[dim] * max(shape[dim], 1)
+    return tuple(strides)
 
 
-_ROW_MAJOR = slice(None, None, -1)
-_LAYOUTS: dict[str, Callable[[Tensor], Tensor]] = {
-    "every second element": lambda t: _spread(t, lambda n: 2 if n == 0 else 1, _ROW_MAJOR),
-    "gaps between rows": lambda t: _spread(t, lambda n: 2 if n > 0 else 1, _ROW_MAJOR),
-    "gaps in the first dimension": lambda t: _spread(
-        t, lambda n: 1 + (n == t.ndim - 1), _ROW_MAJOR
-    ),
-    "transposed": lambda t: _spread(t, lambda n: 1, slice(None)),
+_LAYOUTS: dict[str, Layout] = {
+    "every second element": lambda shape: _strides(shape, [len(shape) - 1]),
+    "gaps between rows": lambda shape: _strides(shape, range(len(shape) - 1)),
+    "gaps in the first dimension": lambda shape: _strides(shape, [0]),
+    "transposed": lambda shape: _strides(shape[::-1], [])[::-1],
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch.autograd.gradcheck import GradcheckError
+from torch.utils.dlpack import from_dlpack
 
 from .call import Call, map_tensors
 
@@ -59,12 +60,12 @@ def _torch_arguments(
     call: Call, device: str, differentiable: list[str], dtype: torch.dtype | None = None
 ) -> dict[str, Any]:
     """New tensors, of which those that can, require grad. `dtype` replaces the dtypes of those."""
-    arguments = {}
-    for name, value in call.arguments.items():
+
+    def copy(name: str) -> Any:
         place = "cpu" if name in call.on_host else device
-        arguments[name] = map_tensors(
-            value, lambda t, to=place: torch.from_dlpack(t.clone()).to(to)
-        )  # type: ignore[misc]
+        return map_tensors(call.arguments[name], lambda t: from_dlpack(t).to(place, copy=True))
+
+    arguments = {name: copy(name) for name in call.arguments}
     tensors = {name: each for name, each in arguments.items() if isinstance(each, torch.Tensor)}
     wanted = [
         name

@@ -95,7 +95,7 @@ class Contract:
 
     def allocate(self, result: str, values: Values, device: torch.device) -> torch.Tensor:
         shape = self.results[result]
-        sizes = []
+        sizes: list[Any] = []
         for size in shape.spelt_out(values):
             if size is None:
                 sizes.append(torch.library.get_ctx().new_dynamic_size())
@@ -131,11 +131,12 @@ class Contract:
         ]
         at = next((i for i, size in enumerate(expected) if size is ...), None)
         if at is not None:
-            leading = tensor.shape[at : tensor.dim() - (len(expected) - at - 1)]
+            leading: Any = tensor.shape[at : tensor.dim() - (len(expected) - at - 1)]
             if self.broadcasts:
-                values["..."] = torch.broadcast_shapes(values.get("...", ()), leading)  # type: ignore[no-untyped-call]
+                values["..."] = torch.broadcast_shapes(values.get("...", ()), leading)
                 return
-            expected[at : at + 1] = values.setdefault("...", leading)
+            values.setdefault("...", leading)
+            expected[at : at + 1] = values["..."]
         if len(expected) != tensor.dim() or any(map(_differ, tensor.shape, expected)):
             raise ValueError(_mismatch(operator, name, tensor, [shape]))
 

@@ -18,7 +18,7 @@ class Library:
         self.package = package
         self.namespace = package.replace(".", "_")
         self.extension: Any = importlib.import_module(f"{package}._C")
-        self.handle = torch.library.Library(self.namespace, "FRAGMENT")  # type: ignore[no-untyped-call]
+        self.handle = torch.library.Library(self.namespace, "FRAGMENT")
         self.operators: dict[str, Operator] = {}
         self.fronts: dict[str, Callable[..., Any]] = {}
 

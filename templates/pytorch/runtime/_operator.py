@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
+from torch.utils.dlpack import from_dlpack
 
 from ._calls import Target
 from ._contract import Contract, Values
@@ -29,6 +30,7 @@ class Operator:
 
     PyTorch's compiler cannot follow a result that is a mutated argument, so `schema` leaves those
     out, and `returns` puts them back: it names an argument or a result for each of the original's.
+    `names` are the arguments' declared names, which may be Python keywords.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Operator:
         library: "Library",
         schema: str,
         kernel: Kernel,
+        names: Sequence[str],
         returns: Sequence[str | int],
         results: Sequence[str] = (),
         defaults: Mapping[str, Any] | None = None,
@@ -54,12 +57,13 @@ class Operator:
         library.handle.define(schema, tags=_TAGS)
         packet = getattr(getattr(torch.ops, library.namespace), self.name)
         self.op = getattr(packet, overload or "default")
-        arguments = self.op._schema.arguments
-        self.names = tuple(each.name for each in arguments)
-        self.dispatch = _dispatcher(self.op, self.defaults)
+        arguments = dict(zip(names, self.op._schema.arguments, strict=True))
+        self.names = names
+        self._own_name = {each.name: name for name, each in arguments.items()}
+        self.dispatch = _dispatcher(self.op, arguments, self.defaults)
         self.call = _restoring_returns(self.dispatch, returns, len(results))
-        self.written = {each.name for each in arguments if each.is_write}
-        self._autograd = type(self.name.title().replace("_", ""), (Differentiated,), {})
+        self.written = {name for name, each in arguments.items() if each.is_write}
+        self._autograd: Any = type(self.name.title().replace("_", ""), (Differentiated,), {})
 
         library.handle.impl(full_name, self._run, "CompositeExplicitAutograd")
         library.handle.impl(full_name, self._record, "Autograd")
@@ -67,7 +71,8 @@ class Operator:
 
     def _by_name(self, args: Sequence[Any], kwargs: Values) -> Values:
         """PyTorch leaves out the arguments that equal their defaults."""
-        return {**self.defaults, **dict(zip(self.names, args, strict=False)), **kwargs}
+        keywords = {self._own_name[name]: value for name, value in kwargs.items()}
+        return {**self.defaults, **dict(zip(self.names, args, strict=False)), **keywords}
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
         if self._out:
@@ -82,15 +87,15 @@ class Operator:
         return _as_torch(output) if self.results else None
 
     def _record(self, *args: Any, **kwargs: Any) -> Any:
-        if torch.is_grad_enabled() and torch._C._any_requires_grad(*args, **kwargs):  # type: ignore[attr-defined]
+        if torch.is_grad_enabled() and torch._C._any_requires_grad(*args, **kwargs):
             values = self._by_name(args, kwargs)
             if needed := self._needed_gradients(values):
-                return self._autograd.apply(self, needed, *[values[name] for name in self.names])  # type: ignore[attr-defined]
+                return self._autograd.apply(self, needed, *[values[name] for name in self.names])
         with torch._C._AutoDispatchBelowAutograd():
             return self.op(*args, **kwargs)
 
     def _needed_gradients(self, values: Values) -> list[Gradient]:
-        wanting = {name for name, value in values.items() if torch._C._any_requires_grad(value)}  # type: ignore[attr-defined]
+        wanting = {name for name, value in values.items() if torch._C._any_requires_grad(value)}
         unexplained = wanting.difference(*(each.arguments for each in self.gradients))
         for name in sorted(unexplained | (wanting & self.written)):
             remedy = f"add `{name}: <formula>` or `{name}: non_differentiable` under `backward:`"
@@ -119,14 +124,14 @@ class Operator:
 # `torch.compile` traces these two, and can look inside a closure but not an object.
 
 
-def _dispatcher(op: Any, defaults: Mapping[str, Any]) -> Target:
-    positional = [each.name for each in op._schema.arguments if not each.kwarg_only]
-    keywords = [each.name for each in op._schema.arguments if each.kwarg_only]
+def _dispatcher(op: Any, arguments: Values, defaults: Mapping[str, Any]) -> Target:
+    positional = [name for name, each in arguments.items() if not each.kwarg_only]
+    keywords = [(each.name, name) for name, each in arguments.items() if each.kwarg_only]
 
     def dispatch(given: Values) -> Any:
         values = {**defaults, **given}
         return op(
-            *[values[name] for name in positional], **{name: values[name] for name in keywords}
+            *[values[name] for name in positional], **{key: values[name] for key, name in keywords}
         )
 
     return dispatch
@@ -147,7 +152,7 @@ def _as_torch(output: Any) -> Any:
         return output
     if isinstance(output, tuple | list):
         return type(output)(map(_as_torch, output))
-    return torch.from_dlpack(output)
+    return from_dlpack(output)
 
 
 def _device_of(values: Values) -> torch.device:

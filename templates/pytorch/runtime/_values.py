@@ -4,6 +4,7 @@ from numbers import Complex, Integral, Real
 from typing import Any
 
 import torch
+from torch.utils.dlpack import from_dlpack
 
 _PYTHON_DTYPES = {
     bool: torch.bool,
@@ -51,7 +52,7 @@ def converted(value: Any, type_: str) -> Any:
     if type_[-1] == "]":
         return [converted(each, type_[:-2]) for each in value]
     if type_ == "Tensor":
-        return torch.from_dlpack(value)
+        return from_dlpack(value)
     if type_ in _CONSTANTS or type_ == "Device":
         return _constant(value, type_)
     return bool(value) if type_ == "bool" and not isinstance(value, torch.SymBool) else value

@@ -1,0 +1,76 @@
+"""`opwright.testing.check` passes a right kernel, and finds each kind of fault."""
+
+import numpy as np
+import pytest
+import torch
+
+from opwright.testing import check
+from tests.standin import build_package
+
+MATRIX = np.arange(12.0).reshape(3, 4)
+KERNEL_CHECKS = ("inputs", "results", "strides")
+
+
+def test_right_kernels_pass_and_the_arguments_are_left_alone(traced):
+    x = torch.randn(6, requires_grad=True)
+    before = x.tolist()
+    assert check(traced.faulty, MATRIX, "none") == (*KERNEL_CHECKS, "opcheck")
+    assert check(traced.scale, x, x, from_=x) == (*KERNEL_CHECKS, "opcheck", "gradcheck")
+    assert check(traced.scale_, x, 2.0) == (*KERNEL_CHECKS, "opcheck")
+    assert check(traced.mean, MATRIX[0]) == KERNEL_CHECKS
+    assert x.tolist() == before
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (
+            "scribbles",
+            r"changed an input.*x differs in 1 of 12 elements; at \(0, 2\), 2.0 became 3",
+        ),
+        ("skips", r"unwritten.*result differs in 1 of 12 elements; at \(0, 0\)"),
+        ("accumulates", "reads memory that it has not written"),
+        ("column stride", r"ignores the strides of x \(every second element\)"),
+        ("row stride", r"ignores the strides of x \(gaps between rows\)"),
+    ],
+)
+def test_a_faulty_kernel_is_caught(traced, fault, message):
+    with pytest.raises(AssertionError, match=message):
+        check(traced.faulty, MATRIX, fault=fault)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("wrong_gradient", "fails gradcheck in torch.float64"),
+        ("wrong_gradient32", "fails gradcheck in torch.float32"),
+        ("wrong_fake", "fails opcheck"),
+    ],
+)
+def test_a_faulty_registration_is_caught(traced, name, message):
+    with pytest.raises(AssertionError, match=message):
+        check(getattr(traced, name), torch.randn(4))
+
+
+def test_a_faulty_cuda_kernel_is_caught(project):
+    code = f"""
+        import sys
+        sys.path.insert(0, {str(build_package(project.root, "traced"))!r})
+        sys.modules["torch"] = None
+        import numpy, traced
+        from opwright.testing import check
+        for fault in ("none", "cuda differs", "cuda skips"):
+            try:
+                print(check(traced.faulty, numpy.arange(12.0).reshape(3, 4), fault))
+            except AssertionError as error:
+                print(error)
+    """
+    right, differs, skips = project.python(code).splitlines()
+    assert right == str((*KERNEL_CHECKS, "devices"))
+    assert "CPU and CUDA disagree" in differs
+    assert "on cuda leaves part of a result unwritten" in skips
+
+
+def test_another_function_is_refused():
+    with pytest.raises(TypeError, match="not a function that Opwright generated"):
+        check(np.add, 1, 2)

@@ -1,0 +1,93 @@
+"""`backward` formulas under autograd, against PyTorch's own derivatives."""
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+
+def vector(size=5, requires_grad=True):
+    return torch.randn(size, dtype=torch.float64, requires_grad=requires_grad)
+
+
+def test_gradients_need_no_import_and_plain_calls_do_not_cause_one(project):
+    code = """
+        import sys, torch, traced
+        x = torch.ones(2)
+        traced.scale(x)
+        print("traced.torch" in sys.modules)
+        traced.scale(x.requires_grad_(), 3.0).sum().backward()
+        print(x.grad.tolist())
+    """
+    assert project.python(code).splitlines() == ["False", "[3.0, 3.0]"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (lambda m, x, y: m.scale(x), lambda x, y: 2 * x),
+        (lambda m, x, y: m.scale(x, factor=3), lambda x, y: 3 * x),
+        (lambda m, x, y: m.scale(x, y), lambda x, y: x * y),
+        (lambda m, x, y: m.scale(x, x, from_=y), lambda x, y: x * x + y),
+        (lambda m, x, y: m.scale(x, y.detach().numpy()), lambda x, y: x * y.detach()),
+        (lambda m, x, y: m.exponential(x), lambda x, y: x.exp()),
+        (lambda m, x, y: m.total(x), lambda x, y: x.sum()),
+        (lambda m, x, y: m.both(x, offset=y).minus, lambda x, y: x - y),
+    ],
+)
+def test_values_and_gradients_match(traced, ours, theirs):
+    inputs = vector(), vector()
+    results = ours(traced, *inputs), theirs(*inputs)
+    assert_close(*results)
+    assert_close(*(torch.autograd.grad(y.sum(), inputs, materialize_grads=True) for y in results))
+
+
+def test_a_formula_of_differentiable_operators_can_be_differentiated(traced):
+    assert torch.autograd.gradgradcheck(traced.scale, (vector(), vector()))
+
+
+def test_only_what_the_needed_formulas_use_is_saved(traced):
+    def saved(call):
+        tensors = []
+        with torch.autograd.graph.saved_tensors_hooks(tensors.append, lambda _: None):
+            result = call()
+        return [tensor.data_ptr() for tensor in tensors], result
+
+    x, constant = vector(), vector(requires_grad=False)
+    assert saved(lambda: traced.scale(x))[0] == []
+    assert saved(lambda: traced.total(x))[0] == []
+    assert saved(lambda: traced.scale(x, constant))[0] == [constant.data_ptr()]
+    pointers, result = saved(lambda: traced.exponential(x))
+    assert pointers == [result.data_ptr()]
+
+
+def test_an_operator_with_no_formula_says_what_to_add(traced):
+    x = vector()
+    for add in (traced.add, torch.ops.traced.add):
+        with pytest.raises(RuntimeError, match=r"'a' requires grad.*`a: <formula>`.*`backward:`"):
+            add(x, x.detach())
+        with torch.no_grad():
+            assert_close(add(x, x), 2 * x)
+
+
+def test_a_tensor_that_requires_grad_is_not_written(traced):
+    x = torch.ones(3, requires_grad=True)
+    with pytest.raises(RuntimeError, match="written in place"):
+        traced.scale_(x, 2.0)
+    with pytest.raises(RuntimeError, match="out="):
+        traced.scale(x, out=torch.empty(3))
+    assert x.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("through_pytorch", [False, True])
+def test_autograd_notices_a_write_to_a_saved_tensor(traced, through_pytorch):
+    constant = vector(requires_grad=False)
+    loss = (vector() * constant).sum()
+    (torch.ops.traced if through_pytorch else traced).scale_(constant, 2.0)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_a_deprecated_keyword_warns_once_at_the_callers_line(traced):
+    with pytest.warns(DeprecationWarning, match="factor") as caught:
+        assert traced.scale(vector(), by=4).requires_grad
+    assert [warning.filename for warning in caught] == [__file__]

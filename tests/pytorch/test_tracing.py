@@ -1,0 +1,118 @@
+"""The registered operators under fake tensors, subclasses and PyTorch's tracers."""
+
+import numpy as np
+import pytest
+import torch
+from torch._subclasses import FakeTensorMode
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.testing import assert_close
+
+import opwright
+
+CALLS = [
+    lambda m, x: m.scale(x),
+    lambda m, x: m.scale(x, by=0.5),
+    lambda m, x: m.scale(x, x, from_=x),
+    lambda m, x: m.scale(x, 3, out=torch.empty_like(x)),
+    lambda m, x: m.scale_(x, 3.0) + 1,
+    lambda m, x: (m.scale_(x[1:], 3.0), x)[1],
+    lambda m, x: m.add(x[:, None], x),
+    lambda m, x: m.both(x, offset=m.exponential(x)).minus,
+    lambda m, x: m.repeat(m.total(x), [2, x.shape[0]]),
+    lambda m, x: m.repeat(m.total(x), (3,), dtype="float16"),
+    lambda m, x: m.repeat(m.total(x), (3,), dtype=m.float32),
+    lambda m, x: m.repeat(m.total(x), (3,), dtype=np.float32),
+    lambda m, x: torch.ops.traced.count_up(x.shape[0]) + x,
+]
+pytestmark = pytest.mark.filterwarnings("ignore:.*the keyword 'by'")
+
+
+def vector(size=5):
+    return torch.arange(1, size + 1, dtype=torch.float64)
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_one_compiled_graph_serves_every_size(traced, call):
+    torch.compiler.reset()
+    compiled = torch.compile(
+        lambda x: call(traced, x), fullgraph=True, dynamic=True, backend="aot_eager"
+    )
+    for size, stance in ((5, "default"), (8, "fail_on_recompile")):
+        ours, expected = vector(size), vector(size)
+        with torch.compiler.set_stance(stance):
+            assert_close((compiled(ours), ours), (call(traced, expected), expected))
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_fake_results_are_shaped_like_real_ones(traced, call):
+    real = call(traced, vector())
+    with FakeTensorMode():
+        fake = call(traced, vector())
+    assert (fake.shape, fake.stride(), fake.dtype) == (real.shape, real.stride(), real.dtype)
+
+
+def test_a_trace_of_real_tensors_records_the_operator(traced):
+    graph = make_fx(lambda x: -traced.scale(x))(vector())
+    assert_close(graph(-vector()), 2 * vector())
+
+
+def test_a_subclass_sees_the_operator(traced):
+    seen = []
+
+    class Watching(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, func, types, args=(), kwargs=None):
+            seen.append(func)
+            return super().__torch_function__(func, types, args, kwargs)
+
+    result = traced.scale(vector().as_subclass(Watching))
+    assert torch.ops.traced.scale.default in seen
+    assert (type(result), result.tolist()) == (Watching, [2, 4, 6, 8, 10])
+
+
+@pytest.mark.parametrize(
+    ("others", "error", "message"),
+    [
+        ({"size": (4,)}, ValueError, r"factor has shape \(4,\), expected T\[n\]"),
+        ({"size": (5, 1)}, ValueError, r"factor has shape \(5, 1\)"),
+        ({"size": (5,), "dtype": torch.float64}, TypeError, "factor has dtype torch.float64"),
+    ],
+)
+def test_meta_tensors_are_held_to_the_contract(traced, others, error, message):
+    with pytest.raises(error, match=message):
+        traced.scale(torch.empty(5, device="meta"), torch.empty(**others, device="meta"))
+
+
+def test_mutation_is_declared(traced):
+    assert str(torch.ops.traced.scale_.default._schema).endswith("!) x, float factor) -> ()")
+
+
+def test_an_operator_with_no_contract_runs_and_asks_for_a_fake_kernel(traced):
+    assert_close(torch.ops.traced.undescribed(vector()), 3 * vector())
+    with FakeTensorMode(), pytest.raises(NotImplementedError, match=r"traced/fakes\.py"):
+        traced.undescribed(vector())
+
+
+def test_what_cannot_be_registered_is_reported_with_the_reason(project, traced):
+    report = project.opwright("generate").stderr
+    assert "'mean' is not registered with PyTorch: torch.compile would freeze its 'float'" in report
+    assert "'same' is not registered with PyTorch: torch.compile cannot follow" in report
+    assert not hasattr(torch.ops.traced, "mean")
+    assert traced.mean(vector()) == 3
+    with FakeTensorMode(), pytest.raises(RuntimeError, match="would freeze"):
+        traced.mean(vector())
+
+
+def test_opwright_to_is_handed_to_pytorch():
+    __import__("opwright.torch")
+
+    def halve(x):
+        return opwright.to(x, opwright.float16, copy=True) / opwright.to(x, "float32")
+
+    for function in (halve, torch.compile(halve, fullgraph=True, backend="aot_eager")):
+        x = vector().requires_grad_()
+        result = function(x)
+        assert (result.dtype, result.tolist()) == (torch.float32, [1] * 5)
+        assert_close(
+            torch.autograd.grad(result.sum(), x)[0], torch.zeros_like(x), atol=1e-3, rtol=0
+        )

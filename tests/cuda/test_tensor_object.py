@@ -39,8 +39,7 @@ def mock_cupy(monkeypatch):
 
     class Array:
         def __init__(self, source):
-            with ow.cuda.stream(stream):
-                self.tensor = ow.from_dlpack(source.__dlpack__(stream=stream.cuda_stream))
+            self.tensor = ow.from_dlpack(source.__dlpack__(stream=stream.cuda_stream))
 
         def __dlpack_device__(self):
             return self.tensor.__dlpack_device__()

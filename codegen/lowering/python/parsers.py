@@ -122,7 +122,7 @@ def _branch(
         loads=tuple(_load(overload, index) for index in _load_order(overload.parameters)),
         omitted=tuple(_omitted(overload)),
         target=_target(overload, overload.signature, package),
-        out_target=twin and _target(overload, twin, package),
+        out_target=_target(overload, twin, package) if twin else None,
     )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 
 from ...schema.signature import Kind, Value
@@ -66,10 +65,7 @@ def _literal(value: Value, kind: Kind) -> str:
     if isinstance(value, tuple):
         items = [_literal(each, kind) for each in value]
         return "..." if "..." in items else f"[{', '.join(items)}]"
-    if isinstance(value, str) and kind in (Kind.LAYOUT, Kind.MEMORY_FORMAT):
-        return "..."
-    if isinstance(value, float) and math.isinf(value):
-        return "-1e999" if value < 0 else "1e999"
-    if isinstance(value, complex) or (isinstance(value, float) and math.isnan(value)):
+    is_constant = isinstance(value, str) and kind in (Kind.LAYOUT, Kind.MEMORY_FORMAT)
+    if is_constant or isinstance(value, complex):
         return "..."
     return ascii(value)

@@ -60,7 +60,7 @@ struct Overload {
   std::span<const KeywordAlias> aliases{};
   Places places = kFunction;
   uint8_t positional = 0;
-  uint8_t required = 0;  // the parameters from here on are all optional
+  uint16_t required = 0;  // the parameters from here on are all optional
   uint8_t self = 0;      // the parameter that a method's receiver fills
   bool varargs = false;  // the last positional parameter is an int[] that may be spread out
   bool has_backward = false;

@@ -1,26 +1,27 @@
 """One build: operators that echo their arguments, and a sample of PyTorch's with no kernels."""
 
+import re
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.python.binding.pytorch_schema import read_entries, name_of
+from tests.python.binding.pytorch_schema import name_of, read_entries
 
-SAMPLE = """
-    __and__ _cufft_clear_plan_cache _local_scalar_dense _pin_memory _test_string_default
-    _test_optional_floatlist _to_cpu _fused_sgd _fused_sgd_ _sparse_coo_tensor_with_dims add add_ all
-    arange avg_pool2d cat clamp convolution_backward fft_fft index lstm_mps_backward max
-    native_layer_norm_backward promote_types q_scale qscheme random_ record_stream repeat
-    select set_ squeeze sym_is_contiguous sym_size to where item
-    equal logit
-    _validate_sparse_compressed_tensor_args to_sparse _foreach_clamp_min
-""".split()
+# Between them, these have every type that the file uses, and its awkward overloads.
+SAMPLE = re.compile(
+    "__and__|_cufft_clear_plan_cache|_foreach_clamp_min|_fused_sgd_?|_local_scalar_dense|"
+    "_pin_memory|_sparse_coo_tensor_with_dims|_test_optional_floatlist|_test_string_default|"
+    "_to_cpu|_validate_sparse_compressed_tensor_args|add_?|all|arange|avg_pool2d|cat|clamp|"
+    "convolution_backward|equal|fft_fft|index|item|logit|lstm_mps_backward|max|"
+    "native_layer_norm_backward|promote_types|q_scale|qscheme|random_|record_stream|repeat|select|"
+    "set_|squeeze|sym_is_contiguous|sym_size|to|to_sparse|where"
+)
 
 
 @pytest.fixture(scope="session")
 def sample_entries():
-    return [entry for entry in read_entries() if name_of(entry) in SAMPLE]
+    return [entry for entry in read_entries() if SAMPLE.fullmatch(name_of(entry))]
 
 
 @pytest.fixture(scope="session")

@@ -87,7 +87,7 @@ def misrouted(entries, package):
         full_name = entry["func"].partition("(")[0]
         for function, calls in calls_of(entry, package):
             names = [reached(function, *call) for call in calls]
-            if full_name not in names and entry.get("structured_delegate", "") not in names:
+            if full_name not in names:
                 faults[full_name] = names
     return faults
 

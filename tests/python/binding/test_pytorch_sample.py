@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from torchgen.model import FunctionSchema
 
 from tests.python.binding.pytorch_schema import misrouted, read_entries

@@ -43,7 +43,10 @@ def test_the_redirect_gets_the_arguments_as_they_were_given(ops, x):
     ours = ops.ramp(1)
     assert ops.pick(True, ours, other=x) == ((True, ours), {"other": x})
     assert ours.pick(False, x) == ((False, ours, x), {})
-    assert ours.pick(take_self=False, other=x) == ((), dict(take_self=False, other=x, self=ours))
+    assert ours.pick(take_self=False, other=x) == (
+        (),
+        {"take_self": False, "other": x, "self": ours},
+    )
     assert ops.pick(True, ours, torch.ones(1)) is ours
 
 

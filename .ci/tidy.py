@@ -29,10 +29,9 @@ def project_flags(project: Path, work: Path) -> list[str]:
 
 
 def library_flags() -> list[str]:
-    folders = [Path(sysconfig.get_path("include"))]
-    for package in LIBRARIES:
-        if (spec := find_spec(package)) and spec.origin:
-            folders.append(Path(spec.origin).parent / "include")
+    specs = filter(None, map(find_spec, LIBRARIES))
+    folders = [Path(spec.origin).parent / "include" for spec in specs if spec.origin]
+    folders.append(Path(sysconfig.get_path("include")))
     return [f"-isystem{folder}" for folder in folders]
 
 

@@ -25,7 +25,7 @@ endfunction()
 macro(_opwright_generate target)
   set(plan "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.opwright.cmake")
   execute_process(
-    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/configure.py"
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" configure
             --target ${target} --plan "${plan}" --top "${PROJECT_SOURCE_DIR}"
             --binary "${CMAKE_CURRENT_BINARY_DIR}" --generated "${OPWRIGHT_GENERATED_DIR}"
             --in-place "${OPWRIGHT_IN_PLACE}" --schemas ${ARGN}
@@ -73,7 +73,7 @@ function(_opwright_add_module module operators)
     PREFIX "" OUTPUT_NAME _C SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "$<1:${plan_package_dir}>")
 
   add_custom_command(TARGET ${module} PRE_LINK
-    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_kernels.py"
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" kernel_check
             --nm "${CMAKE_NM}" --manifest "${plan_generated}/kernels.txt" --csrc "${plan_root}/csrc"
             "$<TARGET_OBJECTS:${operators}>"
     COMMAND_EXPAND_LISTS VERBATIM)

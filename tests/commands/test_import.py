@@ -18,7 +18,9 @@ LINES = [
 
 def imported_schemas(opwright, path, status=0):
     Path("out.yaml").write_text(opwright("import", path, status=status).stdout, encoding="utf-8")
-    return [each["schema"] for each in json.loads(opwright("export", "out.yaml").stdout)["operators"]]
+    return [
+        each["schema"] for each in json.loads(opwright("export", "out.yaml").stdout)["operators"]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +33,12 @@ def test_the_printed_yaml_declares_the_same_operators(opwright, encoding, newlin
 
 
 def test_a_bad_line_is_reported_and_the_rest_are_printed(opwright):
-    lines = [b"f() -> ()", b"g(Dict(str, int) d) -> ()", b"f(int n) -> ()", b"h(str s='\xe9') -> ()"]
+    lines = [
+        b"f() -> ()",
+        b"g(Dict(str, int) d) -> ()",
+        b"f(int n) -> ()",
+        b"h(str s='\xe9') -> ()",
+    ]
     Path("defs.txt").write_bytes(b"\n".join([*lines, b"f()->()"]))
     result = opwright("import", "defs.txt", status=1)
     assert result.stdout == "- func: f() -> ()\n"

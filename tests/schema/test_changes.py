@@ -37,7 +37,7 @@ def edited(text, *edits):
 
 
 ENTRY = f"- func: {BASE}{KEYS}"
-OLD_ORDER = "deprecated_signatures: [\"" + BASE + '"]\n  variants'
+OLD_ORDER = 'deprecated_signatures: ["' + BASE + '"]\n  variants'
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,11 @@ def test_an_edit_that_keeps_every_call_is_compatible(edits, words):
         ("f() -> (int, int)", "f() -> (int a, int b)", False),
         ("f() -> ()\n- func: f.n(int n) -> ()", "f() -> ()", True),
         ("f() -> Tensor\n  autogen: f.out", "f() -> Tensor", True),
-        ("f(int a, str b) -> ()\n  deprecated_signatures:\n  - f(str b, int a)", "f(int a, str b) -> ()", True),
+        (
+            "f(int a, str b) -> ()\n  deprecated_signatures:\n  - f(str b, int a)",
+            "f(int a, str b) -> ()",
+            True,
+        ),
     ],
 )
 def test_less_obvious_edits(old, new, breaks):

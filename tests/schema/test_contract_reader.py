@@ -52,7 +52,9 @@ def random_number(rng, depth):
 def random_condition(rng):
     def comparison():
         links = [f" {rng.choice(['<', '>=', '==', '!='])} {random_number(rng, 1)}" for _ in "ab"]
-        return "not " * rng.randrange(2) + random_number(rng, 2) + "".join(links[: rng.randrange(3)])
+        return (
+            "not " * rng.randrange(2) + random_number(rng, 2) + "".join(links[: rng.randrange(3)])
+        )
 
     return comparison() + "".join(f" {rng.choice(['and', 'or'])} {comparison()}" for _ in "ab")
 
@@ -74,7 +76,12 @@ def test_expressions_mean_what_python_means():
         ("T[2 * n + 1]", "T[_]", {"x": (9,)}, {"n": 4}),
         ("T[20 - (n + k) * 2]", "T[_]", {"x": (6,)}, {"n": 4}),
         ("T[n * d]", "T[*sizes, d]", {"x": (12,), "y": (1, 4)}, {"d": 4, "n": 3}),
-        ("T[a, b * n]", "T[b, a * e]", {"x": (2, 15), "y": (3, 8)}, {"a": 2, "b": 3, "n": 5, "e": 4}),
+        (
+            "T[a, b * n]",
+            "T[b, a * e]",
+            {"x": (2, 15), "y": (3, 8)},
+            {"a": 2, "b": 3, "n": 5, "e": 4},
+        ),
     ],
 )
 def test_bindings_recover_each_name_from_the_sizes(x, y, sizes, expected):
@@ -89,14 +96,21 @@ def test_bindings_recover_each_name_from_the_sizes(x, y, sizes, expected):
 
 def test_a_name_is_taken_from_where_it_stands_alone_in_a_required_tensor():
     [parsed] = read(entry("T[k * n, m] | T[k * n]", y="T[n]", bias="T[n, m]"))
-    bindings = [(b.name, b.tensor, [s and s.axis for s in b.solutions]) for b in parsed.contract.bindings]
+    bindings = [
+        (b.name, b.tensor, [s and s.axis for s in b.solutions]) for b in parsed.contract.bindings
+    ]
     assert bindings == [("n", "y", [0]), ("m", "x", [1, None]), ("m", "bias", [1])]
 
 
 def test_modifiers_and_dtype_aliases_reach_the_model():
     [parsed] = read(entry("T[n, d] strides(_, 1) aligned(16) cpu", "long[?, n]"))
     [x], [result] = parsed.contract.arguments, parsed.contract.results
-    assert (x.strides[0], x.strides[1].expression, x.aligned, x.cpu) == (None, Constant(1), 16, True)
+    assert (x.strides[0], x.strides[1].expression, x.aligned, x.cpu) == (
+        None,
+        Constant(1),
+        16,
+        True,
+    )
     assert parsed.contract.dtypes_of(x.shapes[0]) == {"float32", "float16"}
     assert (result.shapes[0].dtype.name, result.is_data_dependent) == ("int64", True)
 

@@ -106,7 +106,9 @@ def test_carets_line_up_under_wide_characters():
 
 def test_a_long_line_is_shown_only_near_the_fault():
     diagnostics = Diagnostics()
-    loads(json.dumps([{"doc": "x" * 10**5, "func": "f(Tensr b) -> ()", "y" * 900: ""}]), diagnostics)
+    loads(
+        json.dumps([{"doc": "x" * 10**5, "func": "f(Tensr b) -> ()", "y" * 900: ""}]), diagnostics
+    )
     assert "Tensr b" in diagnostics.render()
     assert len(diagnostics.render()) < 5000
 
@@ -114,7 +116,10 @@ def test_a_long_line_is_shown_only_near_the_fault():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("- func: f() -> ()\n  doc: a\n  «doc»: b", "duplicate key 'doc'; first given at <string>:2:3"),
+        (
+            "- func: f() -> ()\n  doc: a\n  «doc»: b",
+            "duplicate key 'doc'; first given at <string>:2:3",
+        ),
         ("- func: f(str s='a«»: b') -> ()", "put quotes around"),
         ("- func: f() -> ()\n  doc: «»'open\n  tags: x\n", "invalid YAML"),
         ("- func: f() -> ()\n  dispatch:\n«»\tCPU: f", "not tabs"),

@@ -98,7 +98,14 @@ def test_every_fault_of_a_file_is_reported_once_and_the_valid_entries_remain():
 
 @pytest.mark.parametrize(
     ("version", "expired"),
-    [(None, False), ("0.9", False), ("0.10", True), ("0.10.0", True), ("0.10rc1", True), ("1", True)],
+    [
+        (None, False),
+        ("0.9", False),
+        ("0.10", True),
+        ("0.10.0", True),
+        ("0.10rc1", True),
+        ("1", True),
+    ],
 )
 @pytest.mark.parametrize(
     "key",

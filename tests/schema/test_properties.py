@@ -82,14 +82,22 @@ def test_mutated_signatures_never_crash_and_are_never_read_differently_from_pyto
 
 def test_mutated_schemas_never_crash():
     assert len(read(fuzz.SCHEMA)) == 5
-    counts = {len(fuzz.schema_target(text).operators) for text in fuzz.mutants([fuzz.SCHEMA], 800, 1)}
+    counts = {
+        len(fuzz.schema_target(text).operators) for text in fuzz.mutants([fuzz.SCHEMA], 800, 1)
+    }
     assert counts >= {0, 3, 4, 5}
 
 
 def names_of(signature):
     typed = (*signature.arguments, *signature.returns)
     aliases = [alias for each in typed for alias in each.alias_sets]
-    return [signature.namespace, signature.name, signature.overload, *(e.name for e in typed), *aliases]
+    return [
+        signature.namespace,
+        signature.name,
+        signature.overload,
+        *(e.name for e in typed),
+        *aliases,
+    ]
 
 
 def pytorch_reads(text):

@@ -15,7 +15,7 @@ opwright_add_extension(opwright SOURCES ${kernels})
 execute_process(COMMAND "${Python_EXECUTABLE}" -c "import pybind11; print(pybind11.get_include())"
                 OUTPUT_VARIABLE pybind11_headers OUTPUT_STRIP_TRAILING_WHITESPACE
                 COMMAND_ERROR_IS_FATAL ANY)
-file(GLOB cuda_bindings CONFIGURE_DEPENDS csrc/cuda/python/*.cpp)
+file(GLOB cuda_bindings CONFIGURE_DEPENDS csrc/python/cuda/*.cpp)
 add_library(opwright_cuda_bindings OBJECT ${cuda_bindings})
 _opwright_configure(opwright_cuda_bindings)
 target_include_directories(opwright_cuda_bindings SYSTEM PRIVATE "${pybind11_headers}")

@@ -1,12 +1,10 @@
 # Compiles kernel sources once for each instruction set. csrc/core/isa.h chooses among the copies.
 include_guard(GLOBAL)
 
-# opwright_add_isa_sources(target source...)
-#
 # Adds a baseline copy of each source to `target` and, on x86-64, an AVX2 and an AVX-512 copy, all
 # built with the target's include directories, definitions and options. The macro OPWRIGHT_ISA
-# names the copy. `target` is a library or an executable, but not an OBJECT library.
-function(opwright_add_isa_sources target)
+# names the copy.
+function(_opwright_add_isa_sources target)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     _opwright_compile_for_isa(objects ${target} "${source}" baseline)

@@ -42,7 +42,7 @@ function(_opwright_add_sources target)
   endif()
   target_sources(${target} PRIVATE ${plain})
   if(vectorised)
-    opwright_add_isa_sources(${target} ${vectorised})
+    _opwright_add_isa_sources(${target} ${vectorised})
     # An object library does not pass on objects that were compiled elsewhere.
     get_target_property(objects ${target} SOURCES)
     list(FILTER objects INCLUDE REGEX "^\\$<TARGET_OBJECTS:|\\.o$")
@@ -88,7 +88,7 @@ function(_opwright_add_runtime_part part)
   # Named through the link, these files have the same relative path in every project, so a compiler
   # cache serves them all.
   _opwright_find_sources(sources "${CMAKE_BINARY_DIR}/include/opwright/${part}")
-  list(FILTER sources EXCLUDE REGEX "/cuda/python/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/python/cuda/[^/]*$")  # Only `opwright` has this module.
   _opwright_combine_by_folder(sources)
   add_library(opwright_${part} OBJECT EXCLUDE_FROM_ALL)
   _opwright_configure(opwright_${part})

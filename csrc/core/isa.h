@@ -1,7 +1,7 @@
 // Chooses among the copies of a kernel that were compiled for different instruction sets.
 //
-// A source given to opwright_add_isa_sources() is compiled once for each, with OPWRIGHT_ISA defined
-// as its name, and puts everything it defines in a namespace of that name:
+// A source named `*.isa.cpp` is compiled once for each, with OPWRIGHT_ISA defined as its name,
+// and puts everything it defines in a namespace of that name:
 //
 //   namespace mylib::OPWRIGHT_ISA { void scale(float* data, int64_t n) { ... } }
 //

@@ -5,8 +5,8 @@
 #include <exception>
 #include <utility>
 
-#include "opwright/cuda/python/objects.h"
 #include "opwright/python/binding/module.h"
+#include "opwright/python/cuda/objects.h"
 #include "opwright/python/errors.h"
 #include "opwright/python/values.h"
 

@@ -21,6 +21,11 @@ inline Dims result_strides(const TensorBase& self, Device device, MemoryFormat f
   return strides;
 }
 
+inline void check_format_suits_sparse(std::optional<MemoryFormat> format) {
+  OPWRIGHT_CHECK(format.value_or(MemoryFormat::Preserve) == MemoryFormat::Preserve,
+                 "a sparse tensor cannot be laid out in ", *format);
+}
+
 inline TensorBase allocate(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device,
                            std::optional<bool> pin_memory) {
   if (pin_memory != true) return allocate_strided(sizes, strides, dtype, device);

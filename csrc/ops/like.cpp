@@ -68,8 +68,7 @@ Tensor empty_like(const Tensor& self, optional<ScalarType> dtype, optional<Layou
     return kernels::new_empty_strided(self, self.sizes(), strides, dtype, kStrided, device,
                                       pin_memory);
   }
-  OPWRIGHT_CHECK(memory_format.value_or(MemoryFormat::Preserve) == MemoryFormat::Preserve,
-                 "a sparse tensor cannot be laid out in ", *memory_format);
+  check_format_suits_sparse(memory_format);
   const int64_t sparse_dim = self.is_sparse() ? self.sparse_dim() : self.dim();
   Dims no_values{0};
   for (const int64_t size : self.sizes().subspan(sparse_dim)) no_values.push_back(size);

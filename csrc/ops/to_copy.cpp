@@ -50,8 +50,7 @@ Tensor to_copy_sparse(const Tensor& self, optional<ScalarType> dtype, optional<L
                       optional<Device> device, optional<bool> pin_memory, bool non_blocking,
                       optional<MemoryFormat> memory_format) {
   check_same_layout(self, layout);
-  OPWRIGHT_CHECK(memory_format.value_or(MemoryFormat::Preserve) == MemoryFormat::Preserve,
-                 "a sparse tensor cannot be laid out in ", *memory_format);
+  check_format_suits_sparse(memory_format);
   return convert_parts(self, dtype, device, pin_memory, non_blocking, nullopt);
 }
 

@@ -7,8 +7,7 @@
 #include "opwright/core/host_copy.h"
 #include "opwright/python/arrays.h"
 #include "opwright/python/binding/module.h"
-#include "opwright/python/errors.h"
-#include "opwright/python/tensor_object.h"
+#include "opwright/python/types/definition.h"
 #include "opwright/python/values.h"
 
 namespace opwright::python {
@@ -38,47 +37,42 @@ TensorBase plain_tensor(PyObject* array) {
   return tensor;
 }
 
-PyObject* fill_new_memory(PyObject* /*module*/, PyObject* byte) {
-  return guarded([&] {
-    if (byte != Py_None) fill_byte = static_cast<int>(to_int64(byte));
-    opwright::detail::new_memory_hook = byte == Py_None ? nullptr : fill;
-    return none();
-  });
+Ref fill_new_memory(PyObject* /*module*/, PyObject* byte) {
+  if (byte != Py_None) fill_byte = static_cast<int>(to_int64(byte));
+  opwright::detail::new_memory_hook = byte == Py_None ? nullptr : fill;
+  return none();
 }
 
 // A copy of an array with the given strides, or contiguous, and with zeros in any gaps.
-PyObject* copy_array(PyObject* /*module*/, PyObject* arguments) {
-  return guarded([&] {
-    PyObject* array = nullptr;
-    const char* device = nullptr;
-    PyObject* given = nullptr;
-    if (PyArg_ParseTuple(arguments, "Os|O!", &array, &device, &PyTuple_Type, &given) == 0) {
-      throw PythonError{};
-    }
-    const TensorBase source = plain_tensor(array);
-    Dims strides = given != nullptr ? Dims() : dense_strides(source.sizes());
-    for (Py_ssize_t d = 0; given != nullptr && d < PyTuple_Size(given); ++d) {
-      strides.push_back(to_int64(PyTuple_GetItem(given, d)));
-    }
-    const TensorBase copy = allocate_strided(source.sizes(), strides, source.dtype(), kCPU);
-    std::memset(copy.data_ptr(), 0, copy.memory().nbytes);
-    copy_elements(copy, source);
-    return wrap(opwright::to_device(copy, Device(device)));
-  });
+Ref copy_array(PyObject* /*module*/, PyObject* arguments) {
+  PyObject* array = nullptr;
+  const char* device = nullptr;
+  PyObject* given = nullptr;
+  if (PyArg_ParseTuple(arguments, "Os|O!", &array, &device, &PyTuple_Type, &given) == 0) {
+    throw PythonError{};
+  }
+  const TensorBase source = plain_tensor(array);
+  Dims strides = given != nullptr ? Dims() : dense_strides(source.sizes());
+  for (Py_ssize_t d = 0; given != nullptr && d < PyTuple_Size(given); ++d) {
+    strides.push_back(to_int64(PyTuple_GetItem(given, d)));
+  }
+  const TensorBase copy = allocate_strided(source.sizes(), strides, source.dtype(), kCPU);
+  std::memset(copy.data_ptr(), 0, copy.memory().nbytes);
+  copy_elements(copy, source);
+  return wrap(opwright::to_device(copy, Device(device)));
 }
 
-PyObject* element_bytes(PyObject* /*module*/, PyObject* array) {
-  return guarded([&] {
-    const TensorBase copy = contiguous_host_copy(plain_tensor(array));
-    return own(PyBytes_FromStringAndSize(static_cast<char*>(copy.data_ptr()), copy.nbytes()));
-  });
+Ref element_bytes(PyObject* /*module*/, PyObject* array) {
+  const TensorBase copy = contiguous_host_copy(plain_tensor(array));
+  return own(PyBytes_FromStringAndSize(static_cast<char*>(copy.data_ptr()), copy.nbytes()));
 }
 
 const ModuleHook hook([](PyObject* module) {
   static PyMethodDef functions[] = {
-      {"_fill_new_memory", fill_new_memory, METH_O, "Start new tensors with a byte, or None."},
-      {"_copy_array", copy_array, METH_VARARGS, "Copy an array to a device, with given strides."},
-      {"_element_bytes", element_bytes, METH_O, "Return an array's elements as bytes."},
+      unary<fill_new_memory>("_fill_new_memory", "Start new tensors with a byte, or None."),
+      {"_copy_array", Guarded<copy_array>::call, METH_VARARGS,
+       "Copy an array to a device, with given strides."},
+      unary<element_bytes>("_element_bytes", "Return an array's elements as bytes."),
       {}};
   checked(PyModule_AddFunctions(module, functions));
 });

@@ -53,9 +53,7 @@ void Call::start_in_full() {
 }
 
 void Call::trace(const std::vector<TensorBase>& results) const {
-  if (!tracing::report_call(function_.name, overload_->onnx, tensors_.all(), results)) {
-    throw PythonError{};
-  }
+  tracing::report_call(function_.name, overload_->onnx, tensors_.all(), results);
 }
 
 PyObject* Call::no_match() {

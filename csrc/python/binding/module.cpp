@@ -6,14 +6,13 @@
 #include <vector>
 
 #include "opwright/core/error.h"
-#include "opwright/python/errors.h"
 #include "opwright/python/runtime.h"
+#include "opwright/python/types/definition.h"
 
 namespace opwright::python {
 namespace {
 
 constinit const ModuleHook* hooks = nullptr;
-constinit const char* package = nullptr;
 constinit std::span<Function* const> functions;
 
 // CPython keeps pointers into these for as long as the process lives.
@@ -52,7 +51,7 @@ PyMethodDef* method_table() {
 PyObject* submodule(PyObject* extension, const char* name) {
   PyObject* module = PyDict_GetItemString(PyModule_GetDict(extension), name);
   if (module != nullptr) return module;
-  const std::string path = concat(package, '.', name);
+  const std::string path = concat(runtime_package, '.', name);
   const Ref created = own(PyModule_New(path.c_str()));
   checked(PyDict_SetItemString(PyImport_GetModuleDict(), path.c_str(), created.get()));
   set(extension, name, created);
@@ -67,7 +66,7 @@ void add_binding(PyObject* extension, const Function& function, const Binding& b
 }
 
 void add_named_result(PyObject* extension, NamedResult& result) {
-  const Ref make = attribute(own(PyImport_ImportModule("collections")).get(), "namedtuple");
+  const Ref make = attribute(import_module("collections").get(), "namedtuple");
   Ref type = own(PyObject_CallFunction(make.get(), "ss", result.name, result.fields));
   set(type.get(), "__module__", own(PyModule_GetNameObject(extension)));
   set(type.get(), "__qualname__", from_text(result.attribute));
@@ -106,7 +105,7 @@ Ref exported_names(PyObject* extension) {
   return list;
 }
 
-Ref new_extension() {
+Ref new_extension(const char* package) {
   static PyModuleDef definition{};
   definition.m_base = PyModuleDef_HEAD_INIT;
   definition.m_name = definitions->texts.emplace_front(concat(package, "._C")).c_str();
@@ -132,13 +131,12 @@ PyMethodDef fastcall_definition(const char* name, Entry entry, const char* doc) 
 
 std::span<Function* const> generated_functions() noexcept { return functions; }
 
-PyObject* create_module(const char* name, std::span<Function* const> generated) noexcept {
-  package = name;
+PyObject* create_module(const char* package, std::span<Function* const> generated) noexcept {
   functions = generated;
   GilRelease::install();
-  return guarded([] {
+  return guarded([&] {
     definitions = new Definitions;
-    Ref extension = new_extension();
+    Ref extension = new_extension(package);
     add_runtime(extension.get(), package, method_table());
     for (const Function* function : functions) add_function(extension.get(), *function);
     ModuleHook::run_all(extension.get());

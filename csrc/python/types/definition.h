@@ -6,8 +6,9 @@
 
 namespace opwright::python {
 
-// The package that this extension belongs to.
+// The name of the package that this extension belongs to, and its module `_C`.
 extern const char* runtime_package;
+extern PyObject* extension_module;
 
 // Adds `<package>.<name>` to the module. The type lives as long as the process.
 PyTypeObject* add_type(PyObject* module, const char* name, size_t size, PyType_Slot* slots,

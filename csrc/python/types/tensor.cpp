@@ -169,7 +169,7 @@ Ref wrap(TensorBase tensor) {
 }
 
 void expose(const TensorBase& tensor, const char* route) {
-  if (!tracing::may_expose(tensor, route)) throw PythonError{};
+  if (tracing::active()) tracing::report_exit(tensor, route);
 }
 
 void add_tensor_type(PyObject* module) {

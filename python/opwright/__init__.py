@@ -47,8 +47,10 @@ else:
                 "opwright's extension is not built: run `opwright build` in its checkout, "
                 "or install it again without OPWRIGHT_EXTENSION=0"
             )
-        names = {name: value for name, value in vars(_import("_C")).items() if name[:2] != "__"}
-        globals().update(names, __all__=[name for name in names if name[0] != "_"])
+        extension = _import("_C")
+        # `int` and `float` are not in `__all__`, so that `import *` does not hide Python's own.
+        for name in (*extension.__all__, "__all__", "int", "float"):
+            globals()[name] = getattr(extension, name)
         # CPython does not specialise attribute look-ups on a module that has a `__getattr__`.
         globals().pop("__getattr__", None)
         globals().pop("__dir__", None)

@@ -1,13 +1,11 @@
 """Tests an operator against its own schema."""
 
-TYPE_CHECKING = False  # This module is loaded with the extension, so it imports nothing up front.
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
 __all__ = ["check"]
 
 
-def check(operator: "Callable[..., object]", /, *args: object, **kwargs: object) -> tuple[str, ...]:
+def check(operator: Callable[..., object], /, *args: object, **kwargs: object) -> tuple[str, ...]:
     """Call `operator` on copies of the arguments, and raise AssertionError at the first fault.
 
     Returns the names of the checks that could run:

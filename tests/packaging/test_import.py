@@ -25,3 +25,12 @@ def test_names_are_there_however_they_are_first_asked_for(tmp_path):
         "import opwright; print(not hasattr(opwright, 'nothing'))",
     ):
         assert Scratch(tmp_path).python(code) == "True"
+
+
+def test_only_the_extensions_exports_are_offered(tmp_path):
+    code = """
+        from opwright import *
+        import opwright
+        print(int("3"), opwright.int, callable(_to_copy), hasattr(opwright, "_set_redirect"))
+    """
+    assert Scratch(tmp_path).python(code) == "3 opwright.int32 True False"

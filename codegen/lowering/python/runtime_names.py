@@ -21,7 +21,7 @@ _OF_EVERY_OBJECT = """
 """
 _OF_THE_MODULE = """
     __all__ __file__ __loader__ __package__ __path__ __spec__ _C _bind _call_direct _operators
-    _rebuild_constant _rebuild_device _rebuild_tensor _set_redirect _to_device
+    _rebuild_constant _rebuild_device _rebuild_tensor _set_redirect _copy_array _element_bytes
     _fill_new_memory torch
 """
 _OF_TENSOR = """

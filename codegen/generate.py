@@ -1,25 +1,32 @@
 """From a project's schema files to generated text, reporting every diagnostic on the way."""
 
-import sys
 from collections.abc import Sequence
 
-from .emit.cpp import emit_stubs
-from .emit.files import emit_files
+from .emit.cpp import emit_cpp, emit_stubs
+from .emit.python import emit_python
+from .emit.pytorch import emit_torch
+from .emit.units import emit_units
 from .lowering.model import Package
 from .lowering.package import lower
+from .lowering.python import lower_functions
+from .lowering.pytorch import lower_torch
 from .project import Project
 from .schema import Diagnostics, load
 from .schema.loader import collector_paused
 
 
+@collector_paused()
 def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]:
     """Return the text of every generated file, by its path within the output folder."""
     diagnostics = Diagnostics()
-    with collector_paused():
-        files = emit_files(_lower(project, only, diagnostics), diagnostics, project.torch)
+    package = _lower(project, only, diagnostics)
+    functions = lower_functions(package.operators, diagnostics)
     diagnostics.raise_if_failed()
-    sys.stderr.write(diagnostics.render())
-    return files
+    torch_module = lower_torch(package.operators, functions, project.torch, diagnostics)
+    diagnostics.conclude()
+
+    files = emit_cpp(package) | emit_python(package, functions)
+    return files | emit_units(files) | emit_torch(package.name, package.operators, torch_module)
 
 
 def generate_stubs(project: Project, only: Sequence[str] = ()) -> str:

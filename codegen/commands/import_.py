@@ -34,8 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     if entries := [{"func": str(signature)} for signature in signatures.values()]:
         entry_texts = (yaml.safe_dump([e], allow_unicode=True, width=sys.maxsize) for e in entries)
         sys.stdout.write("\n".join(entry_texts))
-    diagnostics.raise_if_failed()
-    sys.stderr.write(diagnostics.render())
+    diagnostics.conclude()
     return 0
 
 

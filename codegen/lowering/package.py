@@ -90,4 +90,4 @@ def _needs(operator: Operator) -> Iterator[str]:
     for gradient in operator.backward:
         for node in walk(gradient.formula) if gradient.formula else ():
             if isinstance(node, Call):
-                yield f"{node.name}.{node.overload}" if node.overload else node.name
+                yield node.full_name

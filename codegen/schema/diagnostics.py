@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -85,6 +86,11 @@ class Diagnostics:
     def raise_if_failed(self) -> None:
         if self.failed:
             raise SchemaError(self.render().rstrip("\n"))
+
+    def conclude(self) -> None:
+        """Raise if there are errors, and otherwise print the warnings and notes."""
+        self.raise_if_failed()
+        sys.stderr.write(self.render())
 
 
 def did_you_mean(word: str, choices: Collection[str]) -> str:

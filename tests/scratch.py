@@ -1,4 +1,4 @@
-"""Projects that tests create, build and import, as a user would."""
+"""Projects that tests create, build and import as a user would, and new interpreters."""
 
 import importlib
 import json
@@ -17,6 +17,12 @@ project({package} LANGUAGES CXX)
 find_package(Opwright CONFIG REQUIRED)
 opwright_add_extension({package})
 """
+
+
+def run_python(code, **options):
+    """Run code in a new interpreter, in this process's folder and environment."""
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 
 class Scratch:

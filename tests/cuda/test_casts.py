@@ -5,6 +5,7 @@ import pytest
 
 import opwright as ow
 from tests.cuda.support import DTYPES, download, numbered, upload
+from tests.ops.cpu.oracle import mismatches
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*imaginary", "ignore::RuntimeWarning")
 
@@ -24,13 +25,6 @@ def hard_values(dtype):
     return np.concatenate([random, edges.astype(dtype), (-edges).astype(dtype)])
 
 
-def comparable(array):
-    """The bits, with every NaN the same."""
-    if array.dtype.kind == "c":
-        array = array.view(array.real.dtype)
-    return np.where(array != array, 0x7F, array.view(f"u{array.itemsize}"))
-
-
 @pytest.mark.parametrize("source", DTYPES)
 def test_every_cast_matches_the_cpu_bit_for_bit(source):
     values = hard_values(DTYPES[source])
@@ -40,7 +34,7 @@ def test_every_cast_matches_the_cpu_bit_for_bit(source):
         expected = ow.from_numpy(values).to(target).numpy()
         for tensor, wanted in [(on_device, expected), (misaligned, expected[1:])]:
             got = download(tensor.to(target))
-            assert np.array_equal(comparable(got), comparable(wanted)), target
+            assert not mismatches(got, wanted).any(), target
 
 
 def test_casts_round_once_and_saturate():

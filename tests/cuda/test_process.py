@@ -1,6 +1,7 @@
 """Starting CUDA late, forking and exiting."""
 
-from tests.cuda.support import printed_by, run_python
+from tests.cuda.support import printed_by
+from tests.scratch import run_python
 
 IN_A_CHILD = """
 import os

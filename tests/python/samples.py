@@ -1,11 +1,9 @@
 """Dtypes and arrays that the tests of the Python runtime share."""
 
-import subprocess
-import sys
-import textwrap
-
 import ml_dtypes
 import numpy as np
+
+from tests.scratch import run_python
 
 NUMPY_NAMES = [
     "bool",
@@ -45,7 +43,6 @@ def read_only(array):
 
 def output_of(code):
     """Run code in a new interpreter, which must exit cleanly, and return what it prints."""
-    command = [sys.executable, "-c", textwrap.dedent(code)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    result = run_python(code)
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout.strip()

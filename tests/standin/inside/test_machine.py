@@ -5,7 +5,8 @@ import signal
 
 import pytest
 
-from tests.cuda.support import extension, printed_by, run_python
+from tests.cuda.support import extension, printed_by
+from tests.scratch import run_python
 
 DOUBLED_SUM = 2 * sum(range(3 * 128))
 

@@ -19,10 +19,11 @@ from ..schema.contract import (
 from ..schema.expression import Constant, Role, names_in
 from .contract_model import Bind, Broadcast, Checks, DtypeVariable, Form, Match, Operand, Step
 from .expressions import CONTRACT, Expressions
+from .literals import string_literal
 from .model import Origin, Result
 from .names import Scope
 from .table_model import Elementwise, Parameter
-from .types import dtype_constant, element_type, string_literal
+from .types import dtype_constant, element_type
 
 
 def instances_of(contract: Contract) -> tuple[tuple[str, ...], ...]:

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from ..schema.expression import Binary, Builtin, Constant, Expression, Name, Unary
 from ..schema.signature import BaseType, Kind, without_optional
 from .contract_model import Variable
+from .literals import default_expression, number_literal
 from .names import Scope
 from .table_model import Parameter
-from .types import default_expression, number_literal
 
 CONTRACT = "contract::"
 _NUMERIC = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.SCALAR)

@@ -4,17 +4,11 @@ from __future__ import annotations
 
 from ..schema.model import Form, Operator
 from ..schema.signature import Argument, BaseType, Kind, Return, Signature, without_optional
+from .literals import default_expression
 from .model import Placement
 from .names import Scope
 from .table_model import Parameter
-from .types import (
-    SUBSCRIPTS,
-    SUPPORTED_KINDS,
-    TENSOR_REFERENCE,
-    default_expression,
-    owned_type,
-    parameter_type,
-)
+from .types import SUBSCRIPTS, SUPPORTED_KINDS, TENSOR_REFERENCE, owned_type, parameter_type
 
 
 def _subscripts(operator: Operator) -> list[str]:

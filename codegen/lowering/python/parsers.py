@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from ...schema.model import Form
 from ...schema.signature import Kind, ListType, Signature, Type, Value, without_optional
+from ..literals import default_expression
 from ..model import Package
-from ..types import default_expression
 from .converters import converter, converter_of
 from .model import METHOD, PACKAGE, Function, Overload, Parameter
 from .results import NamedResult, named_result

@@ -67,6 +67,7 @@ function(_opwright_add_module module operators)
   target_link_options(${module} PRIVATE
     "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map"
     "LINKER:--gc-sections"
+    "LINKER:--wrap=__gxx_personality_v0"  # See csrc/python/shutdown.cpp.
     "$<TARGET_PROPERTY:${operators},LINK_OPTIONS>")
   # The generator expression keeps multi-configuration generators from adding a folder.
   set_target_properties(${module} PROPERTIES

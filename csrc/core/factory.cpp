@@ -1,6 +1,7 @@
 #include "opwright/core/factory.h"
 
 #include "opwright/core/backend.h"
+#include "opwright/core/long_work.h"
 #include "opwright/core/tensor_parts.h"
 
 namespace opwright {
@@ -53,8 +54,7 @@ TensorBase with_new_memory(TensorBase tensor, const Allocate& allocate) {
   }
   detail::TensorImpl& impl = *tensor.impl();
   const auto nbytes = static_cast<size_t>(extent_of(tensor).end);
-  const bool long_work = nbytes >= kLongWorkBytes || !tensor.is_cpu();
-  if (long_work && detail::long_work_hook != nullptr) detail::long_work_hook();
+  if (nbytes >= kLongWorkBytes || !tensor.is_cpu()) detail::announce_long_work();
   impl.storage = allocate(nbytes);
   impl.data = static_cast<char*>(impl.storage.memory().data);
   if (const auto hook = detail::new_memory_hook.load(std::memory_order_relaxed)) hook(tensor);

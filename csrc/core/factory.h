@@ -30,10 +30,6 @@ TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int
 TensorBase broadcast_view(const TensorBase& tensor, IntSpan sizes);
 
 namespace detail {
-// Called before an allocation that is large or off the CPU, a sign that long work follows. The
-// Python bindings release the GIL here, so calls that turn out to be short never pay for that.
-inline void (*long_work_hook)() = nullptr;
-
 // Called with each tensor over new memory, so that tests can tell what a kernel left unwritten.
 inline std::atomic<void (*)(const TensorBase&)> new_memory_hook = nullptr;
 }  // namespace detail

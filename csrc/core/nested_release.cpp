@@ -20,17 +20,17 @@ thread_local PendingRelease** pending_releases = nullptr;
 void release_flat(void (*release)(void*), void* owner) noexcept {
   if (PendingRelease** list = pending_releases) {
     auto* deferred = new (std::nothrow) PendingRelease{release, owner, *list};
-    if (deferred == nullptr) return release(owner);
+    if (deferred == nullptr) return detail::run_release(release, owner);
     *list = deferred;
     return;
   }
   PendingRelease* first = nullptr;
   pending_releases = &first;
-  release(owner);
+  detail::run_release(release, owner);
   while (first != nullptr) {
     const PendingRelease next = *first;
     delete std::exchange(first, next.next);
-    next.release(next.owner);
+    detail::run_release(next.release, next.owner);
   }
   pending_releases = nullptr;
 }

@@ -8,4 +8,11 @@ namespace opwright {
 // until the outermost one has returned.
 void release_flat(void (*release)(void* owner), void* owner) noexcept;
 
+namespace detail {
+// Makes each of those calls. The Python runtime puts a more careful function here.
+inline void (*run_release)(void (*)(void*), void*) = [](void (*release)(void*), void* owner) {
+  release(owner);
+};
+}  // namespace detail
+
 }  // namespace opwright

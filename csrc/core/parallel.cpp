@@ -11,6 +11,7 @@
 #include <new>
 
 #include "opwright/core/error.h"
+#include "opwright/core/long_work.h"
 
 namespace opwright {
 namespace {
@@ -182,6 +183,8 @@ void set_num_threads(int64_t count) {
 
 void detail::run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFunction function,
                              const void* context) {
+  // A worker may need the GIL, to warn, so the caller must not wait for it holding that.
+  announce_long_work();
   const int64_t threads = get_num_threads();
   const int64_t pieces =
       smaller((end - begin) / (grain > 1 ? grain : 1), threads * kPiecesPerThread);

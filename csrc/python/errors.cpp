@@ -3,7 +3,7 @@
 #include <new>
 #include <stdexcept>
 
-#include "opwright/core/factory.h"
+#include "opwright/core/error.h"
 
 namespace opwright::python {
 namespace {
@@ -76,8 +76,6 @@ void install_error_handling(PyObject* module, const char* package) {
           .release();
   checked(PyModule_AddObjectRef(module, "OutOfMemoryError", out_of_memory_error));
   set_warning_handler([](const std::string& message) {
-    // A call that would release the GIL later must do so now, before Python code runs inside it.
-    if (opwright::detail::long_work_hook != nullptr) opwright::detail::long_work_hook();
     const AcquireGil gil;
     checked(PyErr_WarnFormat(PyExc_UserWarning, 1, "%s", message.c_str()));
   });

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "opwright/core/dims.h"
+#include "opwright/core/long_work.h"
 
 namespace opwright::python {
 
@@ -78,7 +79,11 @@ Ref call_method(PyObject* object, const char* name);
 // Holds the GIL, whether or not this thread had it.
 class AcquireGil {
  public:
-  AcquireGil() noexcept : state_(PyGILState_Ensure()) {}
+  AcquireGil() noexcept {
+    // A call that would release the GIL later must do so now, before Python code runs inside it.
+    opwright::detail::announce_long_work();
+    state_ = PyGILState_Ensure();
+  }
   AcquireGil(const AcquireGil&) = delete;
   AcquireGil& operator=(const AcquireGil&) = delete;
   ~AcquireGil() { PyGILState_Release(state_); }

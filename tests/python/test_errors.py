@@ -40,3 +40,15 @@ def test_a_warning_points_at_the_caller_and_obeys_the_filters(size):
     assert caught[0].filename == __file__
     with warnings.catch_warnings(action="error"), pytest.raises(UserWarning):
         x.to(ow.float32)
+
+
+@pytest.mark.threaded
+def test_workers_may_warn_in_a_kernel_that_has_so_far_been_quick(guest):
+    before = guest.get_num_threads()
+    guest.set_num_threads(4)
+    for _ in range(1000):
+        guest.warn_from_threads(0)
+    with pytest.warns(UserWarning, match="warned") as caught:
+        guest.warn_from_threads(2000)
+    guest.set_num_threads(before)
+    assert len(caught) == 2000

@@ -1,16 +1,14 @@
 """The CUDA suite passes on the stand-in, and fails there when a safeguard is taken out."""
 
-import os
-
 import pytest
 
+from tests.sanitizers import skip_if_sanitized
 from tests.scratch import REPOSITORY
 from tests.standin import Mutation
 from tests.standin.suite import SUITE, run_on_standin
 
-pytestmark = pytest.mark.skipif(
-    "-fsanitize" in os.environ.get("CXXFLAGS", ""),
-    reason="the stand-in handles faults and switches stacks itself, which sanitizers cannot follow",
+pytestmark = skip_if_sanitized(
+    "the stand-in handles faults and switches stacks itself, which sanitizers cannot follow"
 )
 
 COPIES = REPOSITORY / "csrc/cuda/copies.cpp"

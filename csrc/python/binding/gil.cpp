@@ -4,7 +4,7 @@
 #include <ctime>
 #include <utility>
 
-#include "opwright/core/factory.h"
+#include "opwright/core/long_work.h"
 
 namespace opwright::python {
 namespace {

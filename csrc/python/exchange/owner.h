@@ -10,7 +10,6 @@ namespace opwright::python {
 // The last tensor may go on any thread, or after the interpreter has.
 inline void release_owner(const Memory& memory) {
   const auto drop = [](void* owner) {
-    if (Py_IsInitialized() == 0) return;
     const AcquireGil gil;
     Py_DECREF(static_cast<PyObject*>(owner));
   };

@@ -14,4 +14,8 @@
 
 - func: reversed(Tensor(a) x) -> Tensor(a)
 
+- func: keep(Tensor? x) -> ()
+
+- func: warn_from_threads(int count) -> ()
+
 - func: throw_exception(str name) -> ()

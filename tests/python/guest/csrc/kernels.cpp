@@ -4,6 +4,7 @@
 
 #include "api/functions.h"
 #include "opwright/core/factory.h"
+#include "opwright/core/parallel.h"
 
 namespace guest::kernels {
 
@@ -25,6 +26,18 @@ Tensor alias(const Tensor& x) { return make_view(x, x.sizes(), x.strides(), x.st
 Tensor reversed(const Tensor& x) {
   const int64_t last = x.storage_offset() + (x.size(0) - 1) * x.stride(0);
   return make_view(x, x.sizes(), {-x.stride(0)}, last);
+}
+
+// Holds a tensor until the next call, or else until static objects are destroyed.
+void keep(const std::optional<Tensor>& x) {
+  static std::optional<Tensor> kept;
+  kept = x;
+}
+
+void warn_from_threads(int64_t count) {
+  parallel_for(0, count, 1, [](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last; ++i) warn("warned");
+  });
 }
 
 void throw_exception(std::string_view name) {

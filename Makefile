@@ -82,6 +82,9 @@ sanitize-thread: CHECKS := -fsanitize=thread
 sanitize-thread: LIBRARY := libtsan.so
 sanitize-thread: SELECT := threaded
 
+# These test the generator, which is all Python.
+NOT_COMPILED := tests/codegen tests/commands tests/schema
+
 # CMake reads CXXFLAGS, so the projects that the tests build are instrumented too. The interpreter
 # is not, and never frees all that it allocates; the tests measure leaks themselves.
 sanitize-%: export CXXFLAGS = $(CHECKS) -g1 -fno-omit-frame-pointer
@@ -98,7 +101,7 @@ sanitize-address sanitize-thread: $(call needs,test)
 	interpreter="$$($(python) -c 'import sys; print(sys.executable)')" && \
 	LD_PRELOAD="$$($(CXX) -print-file-name=$(LIBRARY)) $$($(CXX) -print-file-name=libstdc++.so)" \
 	PYTHONPATH="$(CURDIR)/build-$@/python" PYTHONMALLOC=malloc \
-	"$$interpreter" -m pytest --capture=sys -m "$(SELECT)" $(TESTS)
+	"$$interpreter" -m pytest --capture=sys -m "$(SELECT)" $(NOT_COMPILED:%=--ignore=%) $(TESTS)
 
 # --- The environment ------------------------------------------------------------------------------
 

@@ -14,6 +14,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+import pytest
+
+from tests.sanitizers import SANITIZED
+
 HERE = Path(__file__).resolve().parent
 BACKEND = HERE.parents[1] / "csrc" / "cuda"
 # Real CUDA, and the list of exports, which would hide the hooks that tests call through ctypes.
@@ -48,6 +52,8 @@ class Mutation:
 
 def build_package(root, package, sources=(), mutation=None):
     """Return a folder to import `package` from. `opwright build` must have run in `root`."""
+    if SANITIZED:
+        pytest.skip("sanitizers cannot follow the stand-in's protected memory and switched stacks")
     build = Path(root).resolve() / "build"
     folder = build / "standin" / (mutation.name if mutation else "intact")
     (folder / package).mkdir(parents=True, exist_ok=True)

@@ -2,14 +2,9 @@
 
 import pytest
 
-from tests.sanitizers import skip_if_sanitized
 from tests.scratch import REPOSITORY
 from tests.standin import Mutation
 from tests.standin.suite import SUITE, run_on_standin
-
-pytestmark = skip_if_sanitized(
-    "the stand-in handles faults and switches stacks itself, which sanitizers cannot follow"
-)
 
 COPIES = REPOSITORY / "csrc/cuda/copies.cpp"
 MEMORY = REPOSITORY / "csrc/cuda/device_memory.cpp"

@@ -9,7 +9,6 @@ from .generate import generate_files
 from .output import plan_update
 from .paths import ROOT, TEMPLATES
 from .project import Project, load_project
-from .sources import Sources
 
 
 def main() -> int:
@@ -83,8 +82,8 @@ def _inputs(project: Project) -> list[Path]:
     """The files whose change calls for generating again."""
     generator = [*(ROOT / "codegen").rglob("*.py"), *TEMPLATES.rglob("*.jinja")]
     paths = [*project.schemas, project.root / "pyproject.toml", *sorted(generator)]
-    # The generator looks through these for the scalar functions of elementwise operators.
-    paths += Sources(project.root / "csrc").headers
+    # The generator looked through these for the scalar functions of elementwise operators.
+    paths += project.sources.texts_read
     return [path.absolute() for path in paths if path.exists()]
 
 

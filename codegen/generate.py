@@ -37,4 +37,4 @@ def generate_stubs(project: Project, only: Sequence[str] = ()) -> str:
 def _lower(project: Project, only: Sequence[str], diagnostics: Diagnostics) -> Package:
     schema = load(project.schemas, diagnostics, project.version)
     diagnostics.raise_if_failed()
-    return lower(schema, project.package, only, project.missing_kernels, project.root / "csrc")
+    return lower(schema, project.package, only, project.missing_kernels, project.sources)

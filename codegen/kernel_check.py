@@ -63,8 +63,12 @@ def _report(
     found = [symbol for symbol, kinds in symbols.items() if kinds == {"T"}]
     if expected[0].startswith("template") and len(missing) == len(symbols):
         # A template that matches no declaration is never instantiated, and leaves no symbol.
-        paths = sources.defining_template(name.rpartition("::")[2])
-        found = [f"a template in {path}" for path in paths]
+        found = [
+            f"a template in {definition.path}:{each.line}"
+            for definition in sources.definitions(name.rpartition("::")[2])
+            for each in definition.overloads
+            if each.template_size
+        ]
     lines = "".join(f"  expected: {each}\n" for each in expected)
     if found:
         lines += "".join(f"  found:    {each}\n" for each in found)

@@ -6,11 +6,13 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from .errors import InputError, fault
 from .schema.diagnostics import choose_from
+from .sources import Sources
 
 _SETTINGS = ("package", "schemas", "cuda_architectures", "missing_kernels", "torch")
 _ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")
@@ -27,6 +29,10 @@ class Project:
     cuda_architectures: tuple[str, ...] = ()
     missing_kernels: Literal["error", "raise"] = "error"
     torch: bool = True
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.root / "csrc")
 
     def with_schemas(self, schemas: Iterable[Path | str]) -> "Project":
         """Return the project with the schemas given on a command line, if there are any."""

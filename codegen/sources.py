@@ -1,47 +1,47 @@
-"""Finds where the author's C++ defines a function, by its spelling alone."""
+"""Finds where the author's C++ defines a function."""
 
 from __future__ import annotations
 
-import re
-from functools import cached_property
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-_HEADERS = (".h", ".hpp", ".cuh")
-_SOURCES = (*_HEADERS, ".cpp", ".cc", ".cxx", ".cu")
-_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+from .outline import Declaration, Directive, outline
+
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh")
+_SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".cu")
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """The overloads of one function, and all else in the file that has them."""
+
+    path: Path
+    overloads: tuple[Declaration, ...]
+    outline: tuple[Directive | Declaration, ...]
 
 
 class Sources:
     """The files under a project's csrc/, which are read only if something is looked for."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
+        self.texts_read: dict[Path, str] = {}
 
-    @property
-    def headers(self) -> list[Path]:
-        return self._find(_HEADERS)
+    def definitions(self, function: str) -> Iterator[Definition]:
+        """One for each file and namespace that defines a function of this name."""
+        for path, text in self._read().items():
+            pieces = tuple(outline(text)) if function in text else ()
+            found: dict[tuple[str, ...], list[Declaration]] = {}
+            for each in pieces:
+                if isinstance(each, Declaration) and each.is_definition and function in each.names:
+                    found.setdefault(each.namespace, []).append(each)
+            for overloads in found.values():
+                yield Definition(path, tuple(overloads), pieces)
 
-    def header_defining(self, function: str) -> str | None:
-        """What to `#include`. The detour through `..` keeps generated headers from hiding it."""
-        found = [path for path in self._defining(r"[\w>]\s+", function) if path.suffix in _HEADERS]
-        # A member or helper may have the same name; the scalar function is among the kernels.
-        found.sort(key=lambda path: "kernels" not in self._code[path])
-        return f"../{found[0].relative_to(self._folder.parent).as_posix()}" if found else None
-
-    def defining_template(self, function: str) -> list[Path]:
-        return self._defining(r"\btemplate\s*<[^;{}]*\b", function)
-
-    def _defining(self, before: str, function: str) -> list[Path]:
-        definition = re.compile(rf"{before}{function}\s*\([^;{{}}]*\)[\w\s<>:,-]*{{")
-        return [path for path, code in self._code.items() if definition.search(code)]
-
-    @cached_property
-    def _code(self) -> dict[Path, str]:
-        return {
-            path: _COMMENT_OR_STRING.sub(" ", path.read_text(encoding="utf-8", errors="replace"))
-            for path in self._find(_SOURCES)
-        }
-
-    def _find(self, suffixes: tuple[str, ...]) -> list[Path]:
-        paths = sorted(self._folder.rglob("*"))
-        return [path for path in paths if path.suffix in suffixes and path.is_file()]
+    def _read(self) -> dict[Path, str]:
+        if not self.texts_read:
+            for path in sorted(self.folder.rglob("[!.]*")):
+                if path.suffix in _SUFFIXES and path.is_file():
+                    self.texts_read[path] = path.read_text(encoding="utf-8-sig", errors="replace")
+        return self.texts_read

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 
 from ..lowering.model import Overload, Package
-from ..lowering.table_model import Action, Kernel
+from ..lowering.table_model import Action, Kernel, ScalarSource
 from .render import render
 from .wrapping import wrap_lines
 
@@ -22,6 +22,9 @@ def emit_cpp(package: Package) -> dict[str, str]:
         for path, template, context in _operator_files(name, overloads):
             text = render(f"cpp/{template}.jinja", package=package, name=name, **context)
             files[path] = wrap_lines(text)
+    for source in _scalar_sources(package.overloads.values()):
+        if source.copy:
+            files[source.header] = render("cpp/copy.h.jinja", package=package, copy=source.copy)
     return files
 
 
@@ -61,13 +64,19 @@ def _operator_files(
     routes = [(each, route) for each in overloads if each.owns_table for route in each.table.routes]
     headers = [header, "opwright/core/call.h", "opwright/cuda/launch.h"]
     if loops := [each for each, route in routes if route.action is Action.ELEMENTWISE_CPU]:
-        authors = (one.header for each in loops if (one := each.table.elementwise))
-        needed = _unique(header, "opwright/core/elementwise.h", *filter(None, authors))
+        authors = (each.header for each in _scalar_sources(loops))
+        needed = _unique(header, "opwright/core/elementwise.h", *authors)
         yield f"elementwise/{name}.h", "functor.h", {"overloads": loops, "headers": needed}
         yield f"elementwise/{name}.cpp", "loops.cpp", {"overloads": loops}
         headers += ["opwright/cuda/elementwise.cuh", f"elementwise/{name}.h"]
     if wrappers := [(each, route) for each, route in routes if route.needs_cuda]:
         yield f"cuda/{name}.cu", "wrapper.cu", {"wrappers": wrappers, "headers": headers}
+
+
+def _scalar_sources(overloads: Iterable[Overload]) -> Iterator[ScalarSource]:
+    for each in overloads:
+        if (function := each.table.elementwise) and function.source:
+            yield function.source
 
 
 def _dispatch_headers(overload: Overload) -> Iterable[str]:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ..schema.contract import DtypeSource
 from ..schema.model import Operator
-from ..sources import Sources
 from .routes import split_kernel_name
-from .table_model import Elementwise, Parameter
+from .table_model import Elementwise, Parameter, ScalarSource
 from .types import element_type
 
 
@@ -16,7 +15,7 @@ def lower_elementwise(
     operator: Operator,
     parameters: tuple[Parameter, ...],
     variables: Mapping[str, str],
-    sources: Sources,
+    find: Callable[[str, str], ScalarSource | None],
 ) -> Elementwise | None:
     """`parameters` end with the allocated result; `variables` names the template parameters."""
     contract = operator.contract
@@ -35,7 +34,7 @@ def lower_elementwise(
     return Elementwise(
         qualified_namespace=namespace,
         name=name,
-        header=sources.header_defining(name),
+        source=find(namespace, name),
         template_parameters=tuple(variables.values()),
         arguments=tuple((each, elements.get(each.argument.name)) for each in read),
         output=output,

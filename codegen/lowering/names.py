@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import count
 
-from .reserved import PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, is_reserved
+from .reserved import GLOBAL_NAMES, PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, is_reserved
 
 
 @cache
@@ -16,8 +16,8 @@ def cpp_name(name: str) -> str:
 
 
 def namespace_name(name: str) -> str:
-    """As `cpp_name`, for a namespace, which would also hide another of its name."""
-    hides = name in PACKAGE_NAMESPACES | RUNTIME_NAMESPACES | {"std", "main"}
+    """As `cpp_name`, for a namespace, which cannot share its name with anything in sight."""
+    hides = name in PACKAGE_NAMESPACES | RUNTIME_NAMESPACES | GLOBAL_NAMES
     return f"{name}_" if hides else cpp_name(name)
 
 

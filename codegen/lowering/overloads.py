@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from ..schema.model import Operator
 from ..schema.signature import Argument, BaseType, Kind, Signature
@@ -15,6 +16,7 @@ from .model import Declaration, Origin, Overload, Result, header_of
 from .names import OverloadSet, Scope
 from .reserved import PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, TENSOR_MEMBERS
 from .routes import KernelNames, base_name, generated_routes, kernel_routes
+from .scalar_source import find_scalar_source
 from .signatures import (
     lower_parameters,
     lower_placement,
@@ -63,7 +65,7 @@ class OverloadLowering:
         sources: Sources,
         allows_missing: bool,
     ) -> None:
-        self._sources = sources
+        self._find_source = partial(find_scalar_source, sources, namespace)
         self._allows_missing = allows_missing
         self._operators = {operator.full_name: operator for operator in operators}
         self._declared = set(self._operators)
@@ -144,8 +146,9 @@ class OverloadLowering:
             route.key: route
             for route in kernel_routes(operator, like, scope.fresh("stream"), self._kernels)
         }
-        function = lower_elementwise(operator, parameters, variables, self._sources)
-        has_loops = bool(function and (function.header or not self._allows_missing))
+        find = partial(self._find_source, entry=self._entry(frame.signature))
+        function = lower_elementwise(operator, parameters, variables, find)
+        has_loops = bool(function and (function.source or not self._allows_missing))
         for route in generated_routes(operator, _has_shapes(operator) and not returns, has_loops):
             routes.setdefault(route.key, route)
         return Table(

@@ -22,13 +22,14 @@ def lower(
     package: str,
     only: Collection[str] = (),
     missing_kernels: str = "error",
-    csrc: Path = Path("csrc"),
+    sources: Sources | None = None,
 ) -> Package:
-    """`csrc` is the folder in which to look for the scalar functions of elementwise operators."""
+    """`sources` are the files in which to look for the scalar functions of elementwise operators."""
     namespace = namespace_name(package)
     allows_missing = missing_kernels == "raise"
     operators = _select(schema.operators, only) if only else schema.operators
-    lowering = OverloadLowering(operators, namespace, Sources(csrc), allows_missing)
+    sources = sources or Sources(Path("csrc"))
+    lowering = OverloadLowering(operators, namespace, sources, allows_missing)
     overloads = {
         overload.signature.full_name: overload
         for operator in operators

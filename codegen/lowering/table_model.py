@@ -91,19 +91,51 @@ FALLBACK = "Composite"
 
 
 @dataclass(frozen=True, slots=True)
+class Passage:
+    """Declarations in one namespace, each with its line; or directives, which have neither."""
+
+    namespace: tuple[str, ...] | None
+    pieces: tuple[tuple[int | None, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """Part of the author's file `path`, to be repeated in a namespace of its own."""
+
+    path: str
+    namespace: str
+    passages: tuple[Passage, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ScalarSource:
+    """The header that defines a scalar function: the author's, or one generated from `copy`."""
+
+    header: str
+    qualified_name: str
+    template_size: int
+    copy: Copy | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Elementwise:
     """A scalar function, and the C++ element type of each tensor that it reads or writes.
 
-    `header` is the author's file that defines it, or None if there is no such file.
+    `source` is None if no file defines it.
     """
 
     qualified_namespace: str
     name: str
-    header: str | None
+    source: ScalarSource | None
     template_parameters: tuple[str, ...]
     arguments: tuple[tuple[Parameter, str | None], ...]
     output: Parameter
     output_type: str
+
+    @property
+    def template_arguments(self) -> tuple[str, ...]:
+        """As many of the dtype variables as the author's function has template parameters for."""
+        return self.template_parameters[: self.source.template_size if self.source else 0]
 
     @property
     def inputs(self) -> tuple[Parameter, ...]:

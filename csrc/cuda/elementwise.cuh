@@ -9,6 +9,11 @@
 #include "opwright/cuda/indexer.cuh"
 #include "opwright/cuda/launch.h"
 
+// nvcc only warns when a scalar function calls one for the host, and then leaves the call out.
+#ifdef __NVCC__
+#pragma nv_diag_error 20011, 20014
+#endif
+
 namespace opwright::cuda {
 namespace detail {
 

@@ -44,6 +44,18 @@ def test_a_missing_kernel_is_named_with_its_signature(scratch, include):
     assert "expected: Tensor op0(const Tensor& x, int64_t n);" in report
 
 
+def test_a_missing_scalar_function_is_the_one_error_and_shows_its_signature(scratch, include):
+    entry = "- {func: f(Tensor x) -> Tensor, dtypes: {T: [float32]}, elementwise: absent}"
+    project = scratch("no_function", files={"native_functions.yaml": entry})
+    project.opwright("generate")
+    flags = ("-std=c++20", "-fsyntax-only", "-DOPWRIGHT_ISA=baseline", f"-I{include}")
+    unit = "generated/elementwise/f.cpp"
+    report = project.run("c++", *flags, "-Igenerated", unit, status=1, LD_PRELOAD="").stderr
+    assert "no file under csrc/ defines template <class T>" in report
+    assert "T absent(T x)" in report
+    assert report.count("error: ") == 1
+
+
 def schema(count):
     return "".join(f"- func: op{i}(Tensor x, int n=1) -> Tensor\n" for i in range(count))
 

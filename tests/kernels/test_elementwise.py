@@ -97,3 +97,19 @@ def test_an_output_may_be_an_input_but_not_straddle_one(lab):
 def test_meta_broadcasts_too(lab, meta):
     result = lab.exceeds(meta(4, 1), meta(5, dtype="int16"), meta(dtype="bool"))
     assert (result.shape, result.dtype) == ((4, 5), lab.bool)
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "arguments", "expected"),
+    [
+        ("clipped", np.float16, (), lambda x: np.clip(2 * x, -10, 10)),
+        ("width", np.float16, (), lambda x: np.full_like(x, 4)),
+        ("width", np.float64, (), lambda x: np.full_like(x, 8)),
+        ("damped", np.float64, (3.0,), lambda x: x / (1 + abs(x)) * 3),
+        ("square", np.float64, (), lambda x: x * x),
+        ("cube", np.float64, (), lambda x: x * (x * x)),
+    ],
+)
+def test_a_scalar_function_may_be_any_function_in_any_file(lab, name, dtype, arguments, expected):
+    x = values(dtype, 100)
+    np.testing.assert_array_equal(getattr(lab, name)(x, *arguments), expected(x), strict=True)

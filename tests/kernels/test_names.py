@@ -122,6 +122,15 @@ def test_a_manual_binding_gets_an_entry_point_but_no_function(awkward):
     assert "Tensor manual(" not in before
 
 
+@pytest.mark.parametrize("package", ["gamma", "index"])
+def test_a_package_may_be_named_like_a_function_of_the_c_library(scratch, include, package):
+    root = scratch(f"holds_{package}")
+    root.opwright("new", package)
+    root.opwright("generate", f"{package}/native_functions.yaml", "--package", package)
+    flags = ("-std=gnu++20", "-fsyntax-only", f"-I{include}", "-Igenerated")
+    root.run("c++", *flags, f"{package}/csrc/blend.cpp", LD_PRELOAD="")
+
+
 def test_every_macro_of_the_headers_in_use_is_reserved(include):
     source = '#include <Python.h>\n#include "opwright/core/kernel.h"\n#include <cmath>\n'
     flags = ("-std=gnu++20", f"-I{include}", f"-I{sysconfig.get_path('include')}")

@@ -164,6 +164,28 @@
     result: bool[...]
   elementwise: exceeds
 
+- func: clipping_limit(Tensor x) -> int
+
+- func: clipped(Tensor x) -> Tensor
+  dtypes: {T: [float16]}
+  elementwise: clipped
+
+- func: width(Tensor x) -> Tensor
+  dtypes: {T: [float16, float64]}
+  elementwise: width
+
+- func: damped(Tensor x, float by) -> Tensor
+  dtypes: {T: [float64]}
+  elementwise: damped
+
+- func: square(Tensor x) -> Tensor
+  dtypes: {T: [float64]}
+  elementwise: square
+
+- func: cube(Tensor x) -> Tensor
+  dtypes: {T: [float64]}
+  elementwise: cube
+
 # Structured operators and autogen
 
 - func: shift(Tensor self, float by) -> Tensor

@@ -1,0 +1,139 @@
+"""Splits a C++ file into its directives and declarations, by their spelling alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+_TOKEN = re.compile(
+    r"""(?P<comment> //[^\n]* | /\*.*?\*/ )
+    | ^[ \t]*\# (?: \\\n | /\*.*?\*/ | //[^\n]* | [^\n] )*
+    | R"(?P<fence>\w*)\( .*? \)(?P=fence)"
+    | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
+    | \d[\w.']* | \w+ | :: | -> | [<>=!]= | \S
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_OPENS_SCOPE = re.compile(r'(?:inline )?namespace ([\w: ]*)\{|extern "C" \{')
+# Brackets after these do not make a function of them.
+_SPECIFIERS = frozenset(["__attribute__", "alignas", "decltype", "noexcept", "requires"])
+
+_Token = re.Match[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    """A line for the preprocessor that stands between declarations."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """`names` are those that it may declare, and `words` all that it holds.
+
+    A function's name starts at `name_at` in `text`. `template_size` is None unless it is a template.
+    """
+
+    text: str
+    line: int
+    namespace: tuple[str, ...]
+    names: frozenset[str]
+    words: frozenset[str]
+    name_at: int | None
+    template_size: int | None
+
+    @property
+    def is_definition(self) -> bool:
+        return "{" in self.words
+
+
+def outline(source: str) -> Iterator[Directive | Declaration]:
+    """Anonymous namespaces are left out of a declaration's `namespace`."""
+    scopes: list[list[str]] = []
+    pending: list[_Token] = []
+    depth = 0
+    for token in _TOKEN.finditer(source):
+        text = token[0].strip()
+        if token["comment"] or (text.startswith("#") and pending):
+            continue
+        if text.startswith("#"):
+            yield Directive(text)
+        elif text == "}" and depth == 0:
+            scopes, pending = scopes[:-1], []
+        else:
+            pending.append(token)
+            if text == "{" and depth == 0 and (opened := _scope_opened_by(pending)) is not None:
+                scopes, pending = [*scopes, opened], []
+                continue
+            depth += _NESTING.get(text, 0)
+            if depth == 0 and (text == ";" or (text == "}" and _function_name(_head(pending)))):
+                yield _declaration(pending, tuple(name for scope in scopes for name in scope))
+                pending = []
+
+
+def _scope_opened_by(tokens: list[_Token]) -> list[str] | None:
+    found = _OPENS_SCOPE.fullmatch(" ".join(token[0] for token in tokens))
+    return re.findall(r"\w+", found[1] or "") if found else None
+
+
+def _declaration(tokens: list[_Token], namespace: tuple[str, ...]) -> Declaration:
+    source, start = tokens[0].string, tokens[0].start()
+    words = frozenset(token[0] for token in tokens)
+    head = _head(tokens)
+    function = _function_name(head)
+    names = {name[0] for name, after in pairwise(head) if after[0] in "={;[:,("}
+    if function:
+        names = {function[0]}
+    elif any(token[0] == "enum" for token in head):
+        names = set(filter(str.isidentifier, words))
+    return Declaration(
+        text=source[start : tokens[-1].end()],
+        line=source.count("\n", 0, start) + 1,
+        namespace=namespace,
+        names=frozenset(names),
+        words=words,
+        name_at=function.start() - start if function else None,
+        template_size=_template_size(tokens),
+    )
+
+
+def _head(tokens: list[_Token]) -> list[_Token]:
+    """The tokens outside all brackets, with the opening one of each `(`, `[` and `{`."""
+    head: list[_Token] = []
+    depth = angles = 0
+    for token in tokens:
+        if depth == 0 and token[0] in "<>" and not (head and head[-1][0] == "operator"):
+            angles = max(angles + (1 if token[0] == "<" else -1), 0)
+        elif depth == 0 and angles == 0:
+            head.append(token)
+        depth += _NESTING.get(token[0], 0)
+    return head
+
+
+def _function_name(head: list[_Token]) -> _Token | None:
+    """The last name before a `(`, since macros may come first. A variable has none."""
+    name = None
+    for token, after in pairwise(head):
+        if token[0] == "operator":
+            return token
+        if token[0] == "=":
+            return None
+        if after[0] == "(" and token[0].isidentifier() and token[0] not in _SPECIFIERS:
+            name = token
+    return name
+
+
+def _template_size(tokens: list[_Token]) -> int | None:
+    if tokens[0][0] != "template":
+        return None
+    size = depth = 0
+    for token in tokens[1:]:
+        depth += {"<": 1, ">": -1, **_NESTING}.get(token[0], 0)
+        if depth == 0:
+            break
+        size += depth == 1 and token[0] in "<,"
+    return size

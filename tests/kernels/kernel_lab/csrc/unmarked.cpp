@@ -1,0 +1,35 @@
+// Scalar functions as people first write them: among other kernels, and not marked for the GPU.
+#include "ops/clipped.h"
+#include "ops/clipping_limit.h"
+#include "scalar_functions.h"
+
+#define SCALE 2
+
+namespace {
+constexpr int kLimit = 1'0;
+enum Side { kBelow = -1, kAbove = 1 };
+}  // namespace
+
+namespace kernel_lab::kernels {
+namespace bounds {
+double of(Side side) { return side * kLimit; }
+}  // namespace bounds
+
+int64_t clipping_limit(const Tensor& x) {
+  OPWRIGHT_CHECK(x.numel() > 0, "a brace in a message: }");
+  return kLimit;
+}
+
+template <typename Number>
+Number clipped(Number x) {
+  return std::fmin(std::fmax(SCALE * x, bounds::of(kBelow)), bounds::of(kAbove));
+}
+
+float width(float) { return 4; }
+double width(double) { return 8; }
+
+}  // namespace kernel_lab::kernels
+
+namespace kernel_lab {
+auto damped(auto x, auto by) { return kernels::softsign(x) * by; }
+}  // namespace kernel_lab

@@ -35,7 +35,7 @@ class Directive:
 class Declaration:
     """`names` are those that it may declare, and `words` all that it holds.
 
-    A function's name starts at `name_at` in `text`. `template_size` is None unless it is a template.
+    A function's name starts at `name_at` in `text`. Only a template has a `template_size`.
     """
 
     text: str

@@ -24,7 +24,7 @@ def lower(
     missing_kernels: str = "error",
     sources: Sources | None = None,
 ) -> Package:
-    """`sources` are the files in which to look for the scalar functions of elementwise operators."""
+    """`sources` is where to look for the scalar functions of elementwise operators."""
     namespace = namespace_name(package)
     allows_missing = missing_kernels == "raise"
     operators = _select(schema.operators, only) if only else schema.operators

@@ -50,6 +50,8 @@ const TensorBase& strided(PyObject* self, const char* method) {
   return unwrap(self);
 }
 
+Ref bytes_in(PyObject* self) { return from_int(strided(self, "nbytes: ask its parts").nbytes()); }
+
 Ref all_or_one(IntSpan values, const char* format, PyObject* arguments, PyObject* keywords) {
   PyObject* dim = Py_None;
   parse_arguments(arguments, keywords, format, {"dim"}, &dim);
@@ -105,7 +107,7 @@ PyGetSetDef tensor_properties[] = {
     property<layout_of>("layout", "Whether it is strided or sparse."),
     property<count<&TensorBase::dim>>("ndim", "The number of dimensions."),
     property<count<&TensorBase::element_size>>("itemsize", "The bytes in one element."),
-    property<count<&TensorBase::nbytes>>("nbytes", "The bytes in all the elements."),
+    property<bytes_in>("nbytes", "The bytes in all the elements."),
     property<flag<&TensorBase::is_cpu>>("is_cpu", "Whether it is on the CPU."),
     property<flag<&TensorBase::is_cuda>>("is_cuda", "Whether it is on a CUDA device."),
     property<flag<&TensorBase::is_meta>>("is_meta", "Whether it has a shape and no data."),

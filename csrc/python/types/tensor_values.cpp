@@ -34,6 +34,21 @@ Ref as_index(PyObject* self) {
   return own(PyNumber_Long(only_element(self, "__index__()").get()));
 }
 
+// Without this, `bytes` would take a tensor of one integer for a count of zeros.
+Ref as_bytes(PyObject* self) { return own(PyBytes_FromObject(self)); }
+
+// Going by identity would make `x[0] == 1` and `1 in x` false, whatever the values.
+Ref equals(PyObject* self, PyObject* other) {
+  const bool is_number = number_kind(other) != NumberKind::None;
+  if (!is_number && !is_tensor(other)) return share(Py_NotImplemented);
+  if (unwrap(self).numel() != 1 || (!is_number && unwrap(other).numel() != 1)) {
+    if (self == other) return from_bool(true);
+    fail(ErrorKind::Type, "== compares tensors of one element only: use tolist(), numpy() or `is`");
+  }
+  const Ref value = is_number ? share(other) : only_element(other, "==");
+  return own(PyObject_RichCompare(only_element(self, "==").get(), value.get(), Py_EQ));
+}
+
 Ref formatted(PyObject* self, PyObject* specification) {
   const TensorBase& tensor = unwrap(self);
   const bool is_number = tensor.dim() == 0 && !tensor.is_meta() && !tensor.is_sparse();
@@ -99,6 +114,8 @@ PyMethodDef value_methods[] = {
     nullary<as_float>("__float__", nullptr),
     nullary<as_complex>("__complex__", nullptr),
     nullary<as_index>("__index__", nullptr),
+    nullary<as_bytes>("__bytes__", nullptr),
+    unary<equals>("__eq__", nullptr),
     unary<formatted>("__format__", nullptr),
     {},
 };

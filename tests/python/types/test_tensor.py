@@ -45,6 +45,9 @@ def test_the_geometry_is_reported_as_pytorch_reports_it():
         (lambda: ow.empty(1, dtype=ow.float8_e8m0fnu).tolist(), TypeError),
         (lambda: ow.ones(2).to_sparse().tolist(), TypeError),
         (lambda: ow.ones(2).to_sparse().stride(), RuntimeError),
+        (lambda: ow.ones(2).to_sparse().nbytes, RuntimeError),
+        (lambda: ow.ones(2) == 1, TypeError),
+        (lambda: ow.ones(1) != ow.ones(2), TypeError),
         (ow.Tensor, TypeError),
         (lambda: object.__new__(ow.Tensor), TypeError),
         (lambda: type("Subclass", (ow.Tensor,), {}), TypeError),
@@ -73,6 +76,25 @@ def test_a_single_element_converts_as_its_number_does(value):
 
 def test_an_integer_tensor_is_an_index():
     assert "abc"[ow.full((1, 1), 2)] == "c"
+
+
+@pytest.mark.parametrize("values", [[3], [3, 4]])
+def test_bytes_are_the_elements_own(values):
+    assert bytes(ow.tensor(values, dtype=ow.uint8)) == bytes(values)
+
+
+def test_single_elements_are_compared_by_value():
+    x = ow.tensor([1.0, 2.0, 1.0, float("nan")])
+    assert [each == 1 for each in x] == [True, False, True, False]
+    assert [each != x[0] for each in x] == [False, True, False, True]
+    assert (2 in x, np.float32(2) in x, 3 in x) == (True, True, False)
+
+
+def test_a_tensor_is_a_key_by_identity():
+    x, y = ow.ones(2), ow.ones(2)
+    assert {x: 1, y: 2, "other": 3}[y] == 2
+    assert weakref.WeakKeyDictionary({x: 1, y: 2})[x] == 1
+    assert x in [None, "other", x]
 
 
 def test_any_nonzero_byte_is_true():

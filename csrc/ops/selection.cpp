@@ -39,6 +39,16 @@ int64_t clamp_bound(int64_t bound, int64_t size) {
   return std::clamp<int64_t>(bound < 0 ? bound + size : bound, 0, size);
 }
 
+Tensor signed_positions(const Tensor& index) {
+  Tensor indices = index.to(kInt64);
+  // One that has wrapped around would count from the end.
+  const int64_t lowest = index.dtype() == kUInt64 ? positions::extremes(indices).lowest : 0;
+  if (lowest < 0) {
+    fail(ErrorKind::Index, "index ", static_cast<uint64_t>(lowest), " is out of range");
+  }
+  return indices;
+}
+
 // Reads subscripts from left to right, each taking the next dimensions of the tensor.
 class Selector {
  public:
@@ -101,17 +111,18 @@ class Selector {
   void new_axis() { append(1, dim_ < tensor_.dim() ? stride_over(tensor_.size(dim_)) : 1); }
 
   void apply_tensor(const TensorBase& index) {
-    if (index.is_sparse() || index.dtype() == kUInt64 ||
-        !(is_integer(index.dtype()) || is_mask(index))) {
-      fail(ErrorKind::Index, "an index must be a strided tensor of bools, or of integers that fit ",
-           "int64, not a ", index.layout(), " one of ", index.dtype());
+    // An empty list has no element to take a dtype from, and so arrives as floats.
+    const bool has_positions = is_integer(index.dtype()) || index.numel() == 0;
+    if (index.is_sparse() || !(has_positions || is_mask(index))) {
+      fail(ErrorKind::Index, "an index must be a strided tensor of bools or integers, not a ",
+           index.layout(), " one of ", index.dtype());
     }
     if (!index.is_cpu() && index.device() != tensor_.device()) {
       fail(ErrorKind::Runtime, "an index on ", index.device(), " cannot be used with a tensor on ",
            tensor_.device(), ": it must be there or on the CPU");
     }
     if (is_mask(index)) return apply_mask(index);
-    const Tensor indices = Tensor(index).to(kInt64);
+    const Tensor indices = signed_positions(index);
     if (indices.dim() == 0 && !indices.is_meta()) return pick(*to_host(indices).data<int64_t>());
     unchecked_.push_back({dim_, indices});
     add_index(sizes_.size(), indices);
@@ -179,6 +190,9 @@ class Selector {
 }  // namespace
 
 Selection select(const TensorBase& tensor, std::span<const Subscript> subscripts) {
+  if (tensor.is_sparse()) {
+    fail(ErrorKind::NotImplemented, "a sparse tensor cannot be indexed: use to_dense()");
+  }
   const int64_t left_over = dims_left_over(tensor, subscripts);
   Selector selector(tensor);
   for (const Subscript& subscript : subscripts) selector.apply(subscript, left_over);

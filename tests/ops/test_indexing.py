@@ -164,7 +164,7 @@ def test_negative_strides_are_indexed_as_numpy_does():
         (s_[MASK.T], r"mask .*\(3, 2\).*\(2, 3\)"),
         (s_[[0, 1], [0, 1, 2]], r"\(2,\).*\(3,\)"),
         (s_[np.array([0.0])], "float64"),
-        (s_[np.array([2**64 - 1], np.uint64)], "uint64"),
+        (s_[np.array([2**64 - 1], np.uint64)], "18446744073709551615 is out of range"),
         ((None,) * 63, "64"),
     ],
     ids=str,
@@ -199,3 +199,10 @@ def test_meta_tensors_give_shapes_unless_a_mask_decides_them():
     assert x[MASK].shape == (3, 4)
     with pytest.raises(RuntimeError, match="meta"):
         x[ow.empty(2, dtype=bool, device="meta")]
+
+
+@pytest.mark.parametrize("index", [np.array([1, 0], np.uint64), np.array(1, np.uint64), [[], []]])
+def test_unsigned_and_nested_empty_indices_select_as_in_numpy(index, device):
+    array = np.arange(6).reshape(2, 3)
+    result = ow.tensor(array, device=device)[index]
+    assert (result.shape, result.tolist()) == (array[index].shape, array[index].tolist())

@@ -97,10 +97,7 @@ Subscript load_subscript(PyObject* item, TensorArguments& tensors) {
     fail(ErrorKind::Index, "must hold integers, slices, None, ..., or arrays or lists of integers ",
          "or bools, not ", type_name(item));
   }
-  // With no element to go by, an empty list would be taken for floats.
-  const bool is_empty = is_list && checked(PyObject_Not(item)) != 0;
-  const auto dtype = is_empty ? std::optional(kInt64) : std::nullopt;
-  return {.kind = Subscript::Kind::Tensor, .tensor = tensors.add(item, Use::Data, dtype)};
+  return {.kind = Subscript::Kind::Tensor, .tensor = tensors.add(item, Use::Data, std::nullopt)};
 }
 
 }  // namespace

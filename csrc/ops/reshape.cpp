@@ -28,12 +28,11 @@ Dims resolve_shape(IntSpan shape, const Tensor& self) {
 // The strides that visit the same elements in the same order, if any do. From the last dimension
 // backwards, each new one is cut from a run of evenly spaced elements, which the old ones extend.
 std::optional<Dims> view_strides(const Tensor& self, IntSpan sizes) {
-  if (sizes == self.sizes()) return Dims(self.strides());
-  if (self.is_contiguous()) return dense_strides(sizes);
+  if (self.numel() == 0) return sizes == self.sizes() ? Dims(self.strides()) : dense_strides(sizes);
   Dims strides(sizes.size());
   int64_t old_dim = self.dim();
   int64_t run_length = 1;
-  int64_t run_stride = 1;
+  int64_t run_stride = old_dim > 0 ? self.stride(old_dim - 1) : 1;
   for (size_t d = sizes.size(); d-- > 0;) {
     while (run_length % sizes[d] != 0) {
       if (self.size(--old_dim) == 1) continue;

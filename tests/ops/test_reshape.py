@@ -86,3 +86,9 @@ def test_any_nonzero_byte_viewed_as_bool_is_true(device):
     flags = ow.tensor([0, 2, 128], dtype=ow.uint8, device=device).view(ow.bool)
     assert flags.int().cpu().tolist() == [0, 1, 1]
     assert ow.tensor([4, 5, 6], device=device)[flags].cpu().tolist() == [5, 6]
+
+
+@pytest.mark.parametrize("shape", [(3, 2, 1), (1, 3, 1, 2, 1, 1), (3, 2)])
+def test_dimensions_of_size_one_get_pytorchs_strides(shape, device):
+    ours, theirs = (x.permute(2, 0, 1) for x in pair(counting(2, 1, 3), device))
+    assert ours.view(shape).stride() == theirs.view(shape).stride()

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import pickle
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -141,6 +142,8 @@ ESCAPES = [
     ("leaves", np.asarray),
     ("leaves", memoryview),
     ("leaves", bool),
+    ("leaves", bytes),
+    ("==", lambda x: ow.ones(1) == x),
     ("leaves", float),
     ("leaves", lambda x: range(x.long())),
     ("leaves", pickle.dumps),
@@ -210,6 +213,9 @@ class Batch:
         (lambda x: x, ow.ones(1).to_sparse(), TypeError, "sparse"),
         (lambda x: x, ow.quantize_per_tensor(ow.ones(1), 1, 0, ow.qint8), TypeError, "qint8"),
         (lambda batch: batch.images, Batch(ow.ones(1)), TypeError, "Batch"),
+        (lambda queue: queue[0], deque([ow.ones(1)]), TypeError, "deque"),
+        (lambda items: items.pop(), {ow.ones(1)}, TypeError, "set"),
+        (next, iter([ow.ones(1)]), TypeError, "iterator"),
     ],
 )
 def test_what_a_model_cannot_hold_is_refused(fn, argument, error, message, path):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from enum import Enum
 from typing import Any, TypeGuard
 
 import onnx
@@ -27,13 +28,20 @@ def _stand_in(trace: Trace, argument: object) -> object:
         return trace.add_input(argument)
     if hasattr(argument, "__dlpack__") and not isinstance(argument, type):
         return trace.add_input(_C.as_tensor(argument))
-    # Tensors inside an object of unknown structure would be taken for constants.
-    if not callable(argument) and (hasattr(argument, "__dict__") or hasattr(argument, "__slots__")):
+    if _may_hide_tensors(argument):
         raise TypeError(
             f"export(): cannot look for tensors inside a {type(argument).__name__}; "
             "pass them in tuples, lists or dicts"
         )
     return argument
+
+
+def _may_hide_tensors(argument: object) -> bool:
+    """Tensors inside an object of unknown structure would be taken for constants."""
+    if callable(argument) or isinstance(argument, str | bytes | range | Enum):
+        return False
+    has_attributes = hasattr(argument, "__dict__") or hasattr(argument, "__slots__")
+    return has_attributes or isinstance(argument, Iterable)
 
 
 def _add_output(trace: Trace, result: object) -> None:

@@ -47,7 +47,7 @@ class Stub:
 
 
 def lower_stubs(function: Function, place: str) -> list[Stub]:
-    """One for each overload, and one more where sizes may be spread out."""
+    """One for each overload, and more for NumPy and where sizes may be spread out."""
     stubs = (
         stub for each in function.overloads_at(place) for stub in _stubs(each, function, place)
     )
@@ -69,12 +69,23 @@ def result_fields(function: Function) -> dict[str, dict[str, str]]:
 def _stubs(overload: Overload, function: Function, place: str) -> Iterator[Stub]:
     model, kind = _result_kind(overload, place)
     returns = _returns(overload, function, kind, model)
+    has_kind = "_Kind" in returns
+    # NumPy's type holds a dtype and a shape, which a new array need not share with the argument.
+    if has_kind and not all(each.is_mutable for each in overload.signature.returns):
+        for_numpy = returns.replace("_Kind", "_NumPyResult")
+        yield from _call_forms(overload, place, model, "_NumPyArray", for_numpy)
+    yield from _call_forms(overload, place, model, "_Kind" if has_kind else "_Array", returns)
+
+
+def _call_forms(
+    overload: Overload, place: str, model: Parameter | None, model_type: str, returns: str
+) -> Iterator[Stub]:
     parameters = overload.parameters_at(place)
     defaults = shown_defaults(parameters)
 
     def spell(parameter: Parameter) -> str:
-        is_model = parameter is model and "_Kind" in returns
-        text = f"{parameter.name}: {_annotation(parameter, '_Kind' if is_model else '_Array')}"
+        array = model_type if parameter is model else "_Array"
+        text = f"{parameter.name}: {_annotation(parameter, array)}"
         return f"{text} = {defaults[parameter.name]}" if parameter.name in defaults else text
 
     receiver = ["self", "/"] if place == METHOD else []

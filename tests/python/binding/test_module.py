@@ -12,7 +12,8 @@ import pytest
 from codegen.lowering.python.runtime_names import MODULE_NAMES, TENSOR_NAMES
 
 CALLER = """
-    from typing import assert_type
+    from typing import Any, assert_type
+    import numpy as np
     import callforms as ops
     from callforms import maths
 
@@ -21,6 +22,7 @@ CALLER = """
 
     x = ops.ramp(2)
     assert_type(ops.tripled(Foreign(), out=x), Foreign)
+    assert_type(ops.tripled(np.ones(2, np.float32)), np.ndarray[Any, Any])
     assert_type(ops.signs(x).negated, ops.Tensor)
     assert_type(x.to("cuda", ops.float16, copy=True).to(float).to(x), ops.Tensor)
     assert_type(ops.echo_sizes(2, 3, scale=1) + ops.echo_sizes(x.shape), list[int])
@@ -100,7 +102,8 @@ def test_the_generator_knows_every_name_of_the_runtime(ops, project):
     declared = {path.stem for path in (project.root / "generated/python").glob("*.cpp")}
     aliases = {"short", "int", "long", "half", "float", "double", "cfloat", "cdouble"}
     others = {"lambda_", "maths", "fft", "nn"} | aliases
-    for owner, known in ((ops._C, MODULE_NAMES | others), (ops.Tensor, TENSOR_NAMES)):
+    methods = TENSOR_NAMES | {"__eq__"}  # which gives way to an operator, as the aliases do
+    for owner, known in ((ops._C, MODULE_NAMES | others), (ops.Tensor, methods)):
         assert {name for name in vars(owner) if not re.match("_[^_]", name)} - declared <= known
 
 

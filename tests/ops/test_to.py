@@ -201,3 +201,10 @@ def test_arrays_come_back_in_kind():
     tensor = torch.from_numpy(array.copy())
     torch.testing.assert_close(ow.to(tensor, torch.bfloat16), tensor.bfloat16(), rtol=0, atol=0)
     assert ow.to(tensor, "cpu") is tensor
+
+
+def test_a_string_that_names_the_wrong_thing_is_quoted():
+    with pytest.raises(TypeError, match="must be a dtype or None, not 'flaot16'"):
+        ow.ones(1).to(dtype="flaot16")
+    with pytest.raises(TypeError, match="must be a device or None, not 'float16'"):
+        ow.ones(1).to(device="float16")

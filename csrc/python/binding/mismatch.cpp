@@ -26,6 +26,14 @@ std::string expectation(const ValueType& type) {
   return type.takes_none ? text + " or None" : text;
 }
 
+// Some strings name a dtype or a device, so there the fault is in the text and not in its type.
+std::string describe_value(const ValueType& type, PyObject* value) {
+  const bool takes_names =
+      type.sort == ValueType::Sort::Dtype || type.sort == ValueType::Sort::Device;
+  if (takes_names && PyUnicode_Check(value)) return str_of(own(PyObject_Repr(value)).get());
+  return value == Py_None ? "None" : type_name(value);
+}
+
 // "must be int, not str", following a list down to the item that is at fault.
 std::string describe_wrong_type(const ValueType& type, PyObject* value, const std::string& path) {
   if (type.element != nullptr && detail::is_sequence(value)) {
@@ -36,7 +44,7 @@ std::string describe_wrong_type(const ValueType& type, PyObject* value, const st
       return describe_wrong_type(*type.element, item, concat(path, '[', i, ']'));
     }
   }
-  const std::string found = value == Py_None ? "None" : type_name(value);
+  const std::string found = describe_value(type, value);
   return concat("argument '", path, "' must be ", expectation(type), ", not ", found);
 }
 

@@ -10,7 +10,10 @@ namespace {
 
 Device device_of_producer(PyObject* array) {
   const Ref getter = optional_attribute(array, "__dlpack_device__");
-  if (!getter) fail(ErrorKind::Type, "has __dlpack__ but no __dlpack_device__");
+  if (!getter) {
+    fail(ErrorKind::Type, "is a ", type_name(array), ", which has no __dlpack_device__ to say ",
+         "where its data is; an array that is being traced has no data");
+  }
   dlpack::DeviceId id{};
   if (!PyArg_Parse(call(getter.get()).get(), "(ii)", &id.type, &id.index)) throw PythonError{};
   return dlpack::from_device_id(id);

@@ -105,6 +105,11 @@ def test_a_jax_array_is_never_written_nor_a_result_narrowed(guest):
         ow.to(array, ow.float64)
 
 
+def test_a_traced_jax_array_is_refused():
+    with pytest.raises(TypeError, match="being traced has no data"):
+        jax.jit(lambda array: ow.to(array, ow.float16))(jnp.zeros(2))
+
+
 def test_another_packages_tensor_is_shared_as_it_is_and_comes_back(guest):
     ours = ow.from_dlpack(np.arange(3, dtype=np.float32)[::-1])
     assert guest.address(ours) == ours.data_ptr()

@@ -33,6 +33,9 @@ _INSTEAD = {
     "=": "compare with '=='",
     "&": "write 'and'",
     ".": "name the dimension under 'tensors', and use that name",
+    "[": "pass the element as an argument of its own",
+    "in": "join comparisons with 'or'",
+    "if": "use 'and' and 'or', or min() and max()",
 }
 
 

@@ -15,8 +15,13 @@ void TensorBase::fail_axis(int64_t d) const {
   fail(ErrorKind::Index, "dimension ", d, " is out of range for a tensor of shape ", sizes());
 }
 
-void TensorBase::fail_element_type(size_t size) const {
-  fail(ErrorKind::Type, "data<T>() with a T of ", size, " bytes cannot read a tensor of ", dtype());
+void TensorBase::fail_element_type() const {
+  fail(ErrorKind::Type, "the kernel's data<T>() is for another dtype than this tensor's ", dtype());
+}
+
+void TensorBase::fail_no_data() const {
+  fail(ErrorKind::NotImplemented, "the kernel reads elements, but a ",
+       is_sparse() ? "sparse" : "Meta", " tensor has no block of them");
 }
 
 }  // namespace opwright

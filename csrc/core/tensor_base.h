@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "opwright/core/device.h"
@@ -16,6 +17,8 @@
 
 namespace opwright {
 
+struct BFloat16;
+struct Half;
 struct Quantizer;
 struct SparseParts;
 
@@ -48,6 +51,19 @@ inline void release(TensorImpl* impl) noexcept {
       impl->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     destroy(impl);
   }
+}
+
+// Unsigned integers and other libraries' types only have to be of the right size: they are how
+// kernels get at an element's bits.
+template <class T>
+constexpr bool can_read(ScalarType type) {
+  if (std::is_same_v<T, float>) return type == kFloat32;
+  if (std::is_same_v<T, double>) return type == kFloat64;
+  if (std::is_same_v<T, Half>) return type == kFloat16;
+  if (std::is_same_v<T, BFloat16>) return type == kBFloat16;
+  if (std::is_same_v<T, int32_t>) return type == kInt32 || type == kQInt32;
+  if (std::is_same_v<T, int64_t>) return type == kInt64;
+  return sizeof(T) == static_cast<size_t>(element_size(type));
 }
 
 }  // namespace detail
@@ -102,9 +118,11 @@ class TensorBase {
 
   // The first element. Null on Meta and when sparse, and possibly when empty.
   void* data_ptr() const { return impl_->data; }
+  // The same, but an error if there are elements and no memory, or if T would misread them.
   template <class T>
   T* data() const {
-    if (sizeof(T) != static_cast<size_t>(element_size())) fail_element_type(sizeof(T));
+    if (!detail::can_read<std::remove_cv_t<T>>(dtype())) fail_element_type();
+    if (data_ptr() == nullptr && numel() != 0) fail_no_data();
     return static_cast<T*>(data_ptr());
   }
 
@@ -127,7 +145,8 @@ class TensorBase {
     return index;
   }
   [[noreturn]] void fail_axis(int64_t d) const;
-  [[noreturn]] void fail_element_type(size_t size) const;
+  [[noreturn]] void fail_element_type() const;
+  [[noreturn]] void fail_no_data() const;
 
   detail::TensorImpl* impl_ = nullptr;
 };

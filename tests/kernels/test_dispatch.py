@@ -49,6 +49,14 @@ def test_reserved_names_and_awkward_defaults_reach_the_kernel(lab):
     assert lab.delete(np.zeros(1), new=7, new_=2) == 5
 
 
+def test_a_kernel_with_no_contract_cannot_misread_its_tensor(lab, meta):
+    assert lab.first_float(np.full(1, 2.5, np.float32)) == 2.5
+    with pytest.raises(TypeError, match="another dtype than this tensor's int32"):
+        lab.first_float(np.ones(1, np.int32))
+    with pytest.raises(NotImplementedError, match="a Meta tensor"):
+        lab.first_float(meta(1))
+
+
 def test_cpp_callers_get_functions_methods_and_the_same_defaults(lab):
     assert lab.from_cpp(np.zeros(3)) == (33, 2, lab.describe())
 

@@ -19,6 +19,8 @@
 
 - func: together(Tensor a, Tensor? b, Tensor[] rest) -> ()
 
+- func: first_float(Tensor x) -> float
+
 - func: scratch_like(Tensor x) -> Tensor
 
 - func: 'describe(int new=-9223372036854775808, float errno=1e-3, str NULL="a \"b\" \\ */ ??/", int[2] std=3, bool[] Tensor=[True], Scalar call_kernel=2.5, ScalarType and=long, Device? this="meta") -> str'

@@ -28,6 +28,8 @@ std::string made_by_sparse(std::optional<ScalarType> /*dtype*/, std::optional<La
 void together(const Tensor& /*a*/, const std::optional<Tensor>& /*b*/,
               std::span<const Tensor> /*rest*/) {}
 
+double first_float(const Tensor& x) { return *x.data<const float>(); }
+
 Tensor scratch_like(const Tensor& x) { return empty(x.sizes(), x.dtype()); }
 
 std::string describe(int64_t integer, double real, std::string_view text,

@@ -11,6 +11,11 @@ function(opwright_add_extension target)
     message(FATAL_ERROR "opwright_add_extension: unexpected '${given_UNPARSED_ARGUMENTS}'. "
                         "Usage: opwright_add_extension(target [SCHEMAS ...] [SOURCES ...])")
   endif()
+  set(listed_sources "")
+  foreach(source IN LISTS given_SOURCES)
+    cmake_path(ABSOLUTE_PATH source)
+    list(APPEND listed_sources "${source}")
+  endforeach()
   _opwright_generate(${target} ${given_SCHEMAS})
   if(NOT given_SOURCES)
     _opwright_find_sources(given_SOURCES "${plan_root}/csrc")
@@ -28,7 +33,7 @@ macro(_opwright_generate target)
     COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" configure
             --target ${target} --plan "${plan}" --top "${PROJECT_SOURCE_DIR}"
             --binary "${CMAKE_CURRENT_BINARY_DIR}" --generated "${OPWRIGHT_GENERATED_DIR}"
-            --in-place "${OPWRIGHT_IN_PLACE}" --schemas ${ARGN}
+            --in-place "${OPWRIGHT_IN_PLACE}" --schemas ${ARGN} --sources ${listed_sources}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
@@ -76,7 +81,7 @@ function(_opwright_add_module module operators)
   add_custom_command(TARGET ${module} PRE_LINK
     COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" kernel_check
             --nm "${CMAKE_NM}" --manifest "${plan_generated}/kernels.txt" --csrc "${plan_root}/csrc"
-            "$<TARGET_OBJECTS:${operators}>"
+            "$<TARGET_OBJECTS:${operators}>" --sources ${listed_sources}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_command(TARGET ${module} POST_BUILD
     COMMAND "${CMAKE_COMMAND}" "-DMODULE=$<TARGET_FILE:${module}>"

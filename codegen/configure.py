@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from .cli import exit_status
@@ -17,6 +18,7 @@ def main() -> int:
     for option in ("--target", "--plan", "--top", "--binary", "--generated", "--in-place"):
         parser.add_argument(option, required=True)
     parser.add_argument("--schemas", nargs="*")
+    parser.add_argument("--sources", nargs="*", type=Path)
     return exit_status(lambda: _configure(parser.parse_args()))
 
 
@@ -25,6 +27,7 @@ def _configure(options: argparse.Namespace) -> int:
     is_project = any((here / name).exists() for name in ("pyproject.toml", "native_functions.yaml"))
     root = Path() if is_project else Path(options.top)
     project = load_project(root, name=options.target).with_schemas(options.schemas)
+    project = replace(project, listed_sources=tuple(options.sources))
     files = generate_files(project)
 
     binary = Path(options.binary)

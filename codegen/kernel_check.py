@@ -26,10 +26,12 @@ def main() -> int:
     for option in ("--nm", "--manifest", "--csrc"):
         parser.add_argument(option, required=True, type=Path)
     parser.add_argument("objects", nargs="*")
+    parser.add_argument("--sources", nargs="*", type=Path, default=[])
     options = parser.parse_args()
     command = [options.nm, "--demangle", "--extern-only", *options.objects]
     listing = subprocess.run(command, capture_output=True, check=True, encoding="latin-1").stdout
-    reports = list(_reports(listing, _expectations(options.manifest), Sources(options.csrc)))
+    sources = Sources(options.csrc, options.sources)
+    reports = list(_reports(listing, _expectations(options.manifest), sources))
     sys.stderr.writelines(reports)
     return int(any(report.startswith("error") for report in reports))
 
@@ -61,18 +63,29 @@ def _report(
     if not missing:
         return
     found = [symbol for symbol, kinds in symbols.items() if kinds == {"T"}]
-    if expected[0].startswith("template") and len(missing) == len(symbols):
-        # A template that matches no declaration is never instantiated, and leaves no symbol.
-        found = [
-            f"a template in {definition.path}:{each.line}"
-            for definition in sources.definitions(name.rpartition("::")[2])
-            for each in definition.overloads
-            if each.template_size
-        ]
+    templates, hints = _written(name, sources) if len(missing) == len(symbols) else ([], [])
+    # A template that matches no declaration is never instantiated, and leaves no symbol.
+    found = found or templates
     lines = "".join(f"  expected: {each}\n" for each in expected)
+    lines += "".join(f"  found:    {each}\n" for each in found or hints)
     if found:
-        lines += "".join(f"  found:    {each}\n" for each in found)
         yield f"error: kernel {name} is not defined as its header declares it\n{lines}"
-    elif {"U"} in missing:
+    elif hints or {"U"} in missing:
         # The linker has the last word, since a library of the author's may define it.
         yield f"note: no source defines kernel {name}; see `opwright generate --stubs`\n{lines}"
+
+
+def _written(name: str, sources: Sources) -> tuple[list[str], list[str]]:
+    """The templates that stand where a kernel belongs, and why other namesakes don't count."""
+    *namespace, function = name.split("::")
+    templates, others = [], []
+    for definition in sources.definitions(function):
+        for each in definition.overloads:
+            place = f"{definition.path}:{each.line}"
+            if each.namespace != tuple(namespace):
+                others.append(f"one in {place}, which is not in namespace {'::'.join(namespace)}")
+            elif each.template_size:
+                templates.append(f"a template in {place}, which must also include that header")
+            else:
+                others.append(f"one in {place}, which is inline, local or not compiled")
+    return templates, others

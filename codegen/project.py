@@ -29,10 +29,11 @@ class Project:
     cuda_architectures: tuple[str, ...] = ()
     missing_kernels: Literal["error", "raise"] = "error"
     torch: bool = True
+    listed_sources: tuple[Path, ...] = ()
 
     @cached_property
     def sources(self) -> Sources:
-        return Sources(self.root / "csrc")
+        return Sources(self.root / "csrc", self.listed_sources)
 
     def with_schemas(self, schemas: Iterable[Path | str]) -> "Project":
         """Return the project with the schemas given on a command line, if there are any."""

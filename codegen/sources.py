@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,10 +23,11 @@ class Definition:
 
 
 class Sources:
-    """The files under a project's csrc/, which are read only if something is looked for."""
+    """The files under csrc/ and those `listed` for the build, read only if something is sought."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, listed: Iterable[Path] = ()) -> None:
+        self._folder = folder.resolve()
+        self._listed = [path.resolve() for path in listed]
         self.texts_read: dict[Path, str] = {}
 
     def definitions(self, function: str) -> Iterator[Definition]:
@@ -39,9 +41,16 @@ class Sources:
             for overloads in found.values():
                 yield Definition(path, tuple(overloads), pieces)
 
+    def include_path(self, path: Path) -> str:
+        """What to `#include`. The detour through `..` keeps generated headers from hiding it."""
+        path = Path(os.path.normpath(path))
+        if path.is_relative_to(self._folder):
+            return f"../{path.relative_to(self._folder.parent).as_posix()}"
+        return path.as_posix()
+
     def _read(self) -> dict[Path, str]:
         if not self.texts_read:
-            for path in sorted(self.folder.rglob("[!.]*")):
+            for path in (*self._listed, *sorted(self._folder.rglob("[!.]*"))):
                 if path.suffix in _SUFFIXES and path.is_file():
                     self.texts_read[path] = path.read_text(encoding="utf-8-sig", errors="replace")
         return self.texts_read

@@ -6,7 +6,6 @@ call a function that is not marked for it. Copying the function answers both.
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -33,11 +32,11 @@ def find_scalar_source(
     # A helper elsewhere may have the same name.
     definition = min(found, key=lambda each: each.overloads[0].namespace != expected)
     first = next(each for each in definition.overloads if not _is_kernel(each))
+    path = sources.include_path(definition.path)
     if first.namespace == expected and _can_be_included(definition):
-        header = _include_path(definition.path, sources)
-        return ScalarSource(header, f"{namespace}::{name}", first.template_size or 0)
+        return ScalarSource(path, f"{namespace}::{name}", first.template_size or 0)
     copy = Copy(
-        path=_include_path(definition.path, sources).removeprefix("../"),
+        path=path.removeprefix("../"),
         namespace=f"kernels::copy_for_{entry}",
         passages=tuple(_passages(definition, name, package, sources)),
     )
@@ -62,11 +61,6 @@ def _guard_length(definition: Definition) -> int:
     """How many of a file's first directives keep it from being included twice."""
     guard = _INCLUDE_GUARD.match("\n".join(each.text for each in definition.outline[:2]))
     return len(guard[0].splitlines()) if guard else 0
-
-
-def _include_path(path: Path, sources: Sources) -> str:
-    """The detour through `..` keeps generated headers from hiding the author's."""
-    return f"../{Path(os.path.relpath(path, sources.folder.parent)).as_posix()}"
 
 
 def _within(package: str, namespace: tuple[str, ...]) -> tuple[str, ...]:
@@ -98,13 +92,18 @@ def _needed(definition: Definition, name: str) -> set[Declaration]:
     """The function, and the declarations in its file that it names, directly or through others."""
     rest = {each for each in definition.outline if isinstance(each, Declaration)}
     needed = {each for each in rest if each.text.startswith("using namespace")}
-    words = {name, "operator"}
-    while reached := {
-        each for each in rest - needed if each.names & words and not _is_kernel(each)
-    }:
+    words = {name}
+    while reached := {each for each in rest - needed if _is_reached(each, words, needed)}:
         needed |= reached
         words.update(*(each.words for each in reached))
     return needed
+
+
+def _is_reached(declaration: Declaration, words: set[str], needed: set[Declaration]) -> bool:
+    """Nothing names an operator, so it comes along with the types that it is for."""
+    if declaration.names == {"operator"}:
+        return any(each.names & declaration.words for each in needed if each.name_at is None)
+    return bool(declaration.names & words) and not _is_kernel(declaration)
 
 
 def _copied(
@@ -120,5 +119,5 @@ def _copied(
         )
     quoted = re.match(r'#\s*include\s*"(.+?)"', piece.text)
     if quoted and (beside := path.parent / quoted[1]).is_file():
-        return None, f'#include "{_include_path(beside, sources)}"'
+        return None, f'#include "{sources.include_path(beside)}"'
     return None if _LEFT_OUT.match(piece.text) else (None, piece.text)

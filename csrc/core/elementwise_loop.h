@@ -134,7 +134,7 @@ struct PatchKernel<Functor, Output(Inputs...)> {
   // The output's patch comes first.
   static void run(const void* functor, const Patch* patches) {
     [&]<size_t... K>(std::index_sequence<K...>) {
-      struct : InputBuffer<K, Inputs>... {
+      [[maybe_unused]] struct : InputBuffer<K, Inputs>... {
       } inputs;
       PatchBuffer<Output> output;
       map_values(*static_cast<const Functor*>(functor), patches->count(), output.target(*patches),

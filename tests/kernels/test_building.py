@@ -33,7 +33,12 @@ def test_a_wrong_signature_fails_the_build_even_when_kernels_may_be_missing(lab_
 
 
 def test_a_missing_kernel_is_named_with_its_signature(scratch, include):
-    project = scratch("lacking", files={"native_functions.yaml": schema(1)})
+    misplaced = """
+        namespace lacking { Tensor op1(const Tensor& x, int64_t n) { return x; } }
+        namespace lacking::kernels { inline Tensor op2(const Tensor& x, int64_t n) { return x; } }
+    """
+    files = {"native_functions.yaml": schema(3), "csrc/misplaced.cpp": misplaced}
+    project = scratch("lacking", files=files)
     project.opwright("generate")
     flags = ("-std=c++20", "-c", f"-I{include}", "-Igenerated")
     project.run("c++", *flags, "generated/units/dispatch_0.cpp", LD_PRELOAD="")
@@ -42,6 +47,8 @@ def test_a_missing_kernel_is_named_with_its_signature(scratch, include):
     report = project.run(sys.executable, script, "kernel_check", *options, "dispatch_0.o").stderr
     assert "no source defines kernel lacking::kernels::op0" in report
     assert "expected: Tensor op0(const Tensor& x, int64_t n);" in report
+    assert "misplaced.cpp:2, which is not in namespace lacking::kernels" in report
+    assert "misplaced.cpp:3, which is inline" in report
 
 
 def test_a_missing_scalar_function_is_the_one_error_and_shows_its_signature(scratch, include):

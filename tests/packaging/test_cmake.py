@@ -36,6 +36,7 @@ def test_program_calls_operators_with_no_python(project):
 def test_module_installs_and_uses_the_projects_library_and_flags(project):
     project.run(CMAKE, "--install", "build", "--prefix", project.root)
     assert project.python("from existing._C import *; print(ramp(3).total())") == "30.5"
+    assert project.python("from existing._C import *; print(stepped(ramp(2)).total())") == "30.5"
     assert (project.root / "existing/_C.pyi").exists()
 
 

@@ -1,5 +1,9 @@
 - func: ramp(int n) -> Tensor
 
+- func: stepped(Tensor x) -> Tensor
+  dtypes: {T: [float32]}
+  elementwise: stepped
+
 - func: total(Tensor self, float start=0.5) -> float
   variants: function, method
   tensors:

@@ -25,8 +25,13 @@ Number clipped(Number x) {
   return std::fmin(std::fmax(SCALE * x, bounds::of(kBelow)), bounds::of(kAbove));
 }
 
-float width(float) { return 4; }
-double width(double) { return 8; }
+struct Bits {
+  int count;
+};
+int operator/(Bits bits, int by) { return bits.count / by; }
+
+float width(float) { return static_cast<float>(Bits{32} / 8); }
+double width(double) { return Bits{64} / 8; }
 
 }  // namespace kernel_lab::kernels
 

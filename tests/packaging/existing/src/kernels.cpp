@@ -16,6 +16,8 @@ Tensor ramp(int64_t n) {
   return result;
 }
 
+float stepped(float x) { return x + STEP; }
+
 double total_cpu(const Tensor& self, double start) {
   return start + sum(self.data<float>(), self.numel());
 }

@@ -42,8 +42,9 @@ T narrow(From value, const Scalar& origin) {
 template <class T>
 T Scalar::to() const {
   constexpr ScalarType kType = kScalarTypeOf<T>;
-  if (kind_ == Kind::Bool || kind_ == Kind::Int)
+  if (kind_ == Kind::Bool || kind_ == Kind::Int) {
     return narrow<T>(static_cast<int64_t>(bits_), *this);
+  }
   if (kind_ == Kind::UInt) return narrow<T>(bits_, *this);
   // Just below int64's range, the nearest double would fit although the integer does not.
   if (kind_ == Kind::HugeInt && kIsInteger<T>) fail_to_fit(*this, kType);

@@ -25,8 +25,9 @@ void check_writable(const TensorBase& dst) {
 
 void check_cast(ScalarType from, ScalarType to) {
   if (from == to) return;
-  if (!is_castable(from) || !is_castable(to))
+  if (!is_castable(from) || !is_castable(to)) {
     fail(ErrorKind::Type, "cannot cast ", from, " to ", to);
+  }
   if (is_complex(from) && !is_complex(to) && to != kBool) {
     warn(concat("casting ", from, " to ", to, " discards the imaginary part"));
   }

@@ -52,8 +52,9 @@ Tensor full(Sizes size, const Scalar& fill_value, optional<ScalarType> dtype,
 
 Tensor zeros(Sizes size, optional<ScalarType> dtype, optional<Layout> layout,
              optional<Device> device, optional<bool> pin_memory) {
-  if (layout == kSparse)
+  if (layout == kSparse) {
     return kernels::empty(size, dtype, layout, device, pin_memory, std::nullopt);
+  }
   return kernels::full(size, 0.0, dtype, layout, device, pin_memory);
 }
 

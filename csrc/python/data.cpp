@@ -21,8 +21,9 @@ int tier(ScalarType dtype) {
 // The dtype for a mixture of the two, by PyTorch's rules.
 ScalarType promote(ScalarType a, ScalarType b) {
   if (a == b) return a;
-  if (tier(a) < tier(b) || (tier(a) == tier(b) && element_size(a) < element_size(b)))
+  if (tier(a) < tier(b) || (tier(a) == tier(b) && element_size(a) < element_size(b))) {
     std::swap(a, b);
+  }
   if (is_complex(a)) return b == kFloat64 ? kComplex128 : a;
   if (tier(a) != tier(b)) return a;
   if (is_floating_point(a)) return element_size(a) == element_size(b) ? kFloat32 : a;
@@ -226,8 +227,9 @@ TensorBase tensor_from_data(PyObject* object, std::optional<ScalarType> dtype) {
   if (!dtype) {
     DtypeFinder finder;
     walker.walk(finder);
-    if (finder.dtype && finder.dtype != kFloat32)
+    if (finder.dtype && finder.dtype != kFloat32) {
       tensor = allocate_tensor(walker.shape(), *finder.dtype);
+    }
   }
   ElementWriter writer(tensor);
   walker.walk(writer);

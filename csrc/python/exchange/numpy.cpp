@@ -170,8 +170,9 @@ Ref share_tensor(TensorBase tensor) {
   Descriptor* descriptor = descriptor_for(tensor.dtype());
   const Constructor& make = constructor();
   int64_t strides[kMaxDims];
-  for (int64_t d = 0; d < tensor.dim(); ++d)
+  for (int64_t d = 0; d < tensor.dim(); ++d) {
     strides[d] = tensor.strides()[d] * tensor.element_size();
+  }
 
   // Given no address, as an empty tensor may have, NumPy would allocate.
   void* data = tensor.data_ptr() != nullptr ? tensor.data_ptr() : descriptor;

@@ -11,8 +11,9 @@ namespace {
 
 std::optional<bool> copy_option(PyObject* copy) {
   if (copy == Py_None) return std::nullopt;
-  if (!PyBool_Check(copy))
+  if (!PyBool_Check(copy)) {
     fail(ErrorKind::Type, "copy must be a bool or None, not ", type_name(copy));
+  }
   return copy == Py_True;
 }
 

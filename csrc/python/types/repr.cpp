@@ -185,8 +185,9 @@ std::string indented_repr(const TensorBase& tensor, size_t indent) {
   }
 
   if (!tensor.is_cpu()) call.add(concat("device='", tensor.device(), "'"));
-  if (!shows_values && !(shows_nothing && tensor.dim() == 1))
+  if (!shows_values && !(shows_nothing && tensor.dim() == 1)) {
     call.add(concat("size=", tensor.sizes()));
+  }
   const ScalarType dtype = tensor.dtype();
   const bool is_evident = dtype == kInt64 || dtype == kBool || dtype == kComplex64;
   if (dtype != kFloat32 && !(shows_values && is_evident)) {

@@ -95,7 +95,8 @@ def traced_paths(function: Function, module: TorchModule) -> list[str]:
             each.operator.torch_fallback or each.signature.full_name in module.registered
             for each in overloads
         )
-        if place != METHOD and known and all(map(_sets_result_kind, overloads)):
+        # Tracing changes nothing only if PyTorch tensors in mean PyTorch tensors out.
+        if place != METHOD and known and all(each.result_model for each in overloads):
             paths += [
                 _path(name, place) for name in dict.fromkeys((function.name, function.python_name))
             ]
@@ -126,14 +127,6 @@ def conformed_alignment(callee: Operator, parameter: str, value: Expression) -> 
 
 def _path(name: str, place: str) -> str:
     return name if place == PACKAGE else f"{place}.{name}"
-
-
-def _sets_result_kind(overload: Overload) -> bool:
-    """Whether PyTorch tensors in mean PyTorch tensors out, so that tracing changes nothing."""
-    return any(
-        each.argument.kind is Kind.TENSOR and each.form in (None, Form.COPY)
-        for each in overload.parameters
-    )
 
 
 def _obstacle(operator: Operator, overload: Overload) -> str:

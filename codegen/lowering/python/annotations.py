@@ -99,8 +99,7 @@ def _call_forms(
 
 def _result_kind(overload: Overload, place: str) -> tuple[Parameter | None, str]:
     """The parameter whose kind of array the results have, and the type that stands for it."""
-    arrays = (each for each in overload.parameters if each.argument.kind is Kind.TENSOR)
-    model = next((each for each in arrays if each.form in (None, Form.COPY)), None)
+    model = overload.result_model
     if place == METHOD or model is None:
         return None, "_Tensor"
     is_certain = model.required and not model.argument.is_optional

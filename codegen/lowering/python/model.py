@@ -61,6 +61,12 @@ class Overload:
         """How many parameters there are, up to the last that has no default."""
         return max((n for n, each in enumerate(self.parameters, 1) if each.required), default=0)
 
+    @property
+    def result_model(self) -> Parameter | None:
+        """The parameter whose kind of array the results have, unless it is called as a method."""
+        arrays = (each for each in self.parameters if each.argument.kind is Kind.TENSOR)
+        return next((each for each in arrays if each.form in (None, Form.COPY)), None)
+
     def parameters_at(self, place: str) -> tuple[Parameter, ...]:
         """What stands between the parentheses: everything but a method's `self`."""
         if place != METHOD:

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from codegen.lowering.python.runtime_names import MODULE_NAMES, TENSOR_NAMES
+from codegen.lowering.python.runtime_names import DTYPE_ALIASES, MODULE_NAMES, TENSOR_NAMES
 
 CALLER = """
     from typing import Any, assert_type
@@ -100,11 +100,11 @@ def test_the_stub_has_the_public_names_that_the_extension_has(ops, stub):
 
 def test_the_generator_knows_every_name_of_the_runtime(ops, project):
     declared = {path.stem for path in (project.root / "generated/python").glob("*.cpp")}
-    aliases = {"short", "int", "long", "half", "float", "double", "cfloat", "cdouble"}
-    others = {"lambda_", "maths", "fft", "nn"} | aliases
+    others = {"lambda_", "maths", "fft", "nn", *DTYPE_ALIASES}
     methods = TENSOR_NAMES | {"__eq__"}  # which gives way to an operator, as the aliases do
     for owner, known in ((ops._C, MODULE_NAMES | others), (ops.Tensor, methods)):
-        assert {name for name in vars(owner) if not re.match("_[^_]", name)} - declared <= known
+        names = {name for name in vars(owner) if not re.fullmatch(r"_\w+_result\d*", name)}
+        assert names - declared <= known
 
 
 def test_the_stubs_type_check_good_calls_and_refuse_bad_ones(project):

@@ -45,8 +45,11 @@ def test_casts_round_once_and_saturate():
     assert upload(np.array([0, 2, 128], np.uint8).view(bool)).to(ow.int32).tolist() == [0, 1, 1]
 
 
-@pytest.mark.parametrize("length", [0, 1, 3, 4, 7, 9, 4095, 4096, 4097, 8199])
-@pytest.mark.parametrize(("source", "target"), [("float32", "float16"), ("uint8", "bfloat16")])
+@pytest.mark.parametrize("length", [0, 1, 3, 4, 7, 9, 4095, 4096, 4097, 8199, 16385])
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [("float32", "float16"), ("uint8", "bfloat16"), ("int8", "uint8"), ("int16", "complex128")],
+)
 def test_lengths_that_end_inside_a_pack_or_a_block(length, source, target):
     values = numbered(length, source)
     assert np.array_equal(download(upload(values).to(target)), values.astype(DTYPES[target]))

@@ -26,7 +26,13 @@ class AnyCast {
   using Value = Pack<uint64_t, 2>;
 
   AnyCast(ScalarType to, ScalarType from)
-      : to_(to), from_(from), to_size_(element_size(to)), from_size_(element_size(from)) {}
+      : to_(to),
+        from_(from),
+        to_size_(static_cast<uint32_t>(element_size(to))),
+        from_size_(static_cast<uint32_t>(element_size(from))) {}
+
+  __host__ __device__ uint32_t to_size() const { return to_size_; }
+  __host__ __device__ uint32_t from_size() const { return from_size_; }
 
   // A complex number is aligned only for its parts, so the two widest sizes go in halves.
   __device__ Value read(const char* from) const {
@@ -81,7 +87,7 @@ class AnyCast {
   }
 
   ScalarType to_, from_;
-  int64_t to_size_, from_size_;
+  uint32_t to_size_, from_size_;
 };
 
 }  // namespace opwright::cuda

@@ -62,7 +62,9 @@ void cast(const Request& request) {
       request.try_strided<Half, float>() || request.try_strided<float, Half>() ||
       request.try_strided<BFloat16, float>() || request.try_strided<float, BFloat16>() ||
       request.try_strided<float, uint8_t>() || request.try_strided<Half, uint8_t>();
-  if (!done) strided_copy(request.stream, request.loop, AnyCast(request.to, request.from));
+  const AnyCast any(request.to, request.from);
+  if (done || try_staged_cast(request.stream, request.loop, any)) return;
+  strided_copy(request.stream, request.loop, any);
 }
 
 void copy_on_device(const TensorBase& dst, const TensorBase& src) {

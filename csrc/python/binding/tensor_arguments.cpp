@@ -93,6 +93,11 @@ void TensorArguments::report_to_frameworks() const {
 Ref TensorArguments::to_new_array(TensorBase result) const {
   if (!result.defined()) return none();
   const Entry* model = result_model();
+  // It was made on a framework's stream, and whoever else takes it from us waits only for ours.
+  const bool is_for_torch = model != nullptr && model->kind == ArrayKind::Torch;
+  if (result.is_cuda() && !is_for_torch && ForeignScope::active() != nullptr) {
+    take_back(result, current_stream(result.device()));
+  }
   if (model == nullptr || model->kind == ArrayKind::Ours) return wrap(std::move(result));
   return array_like(std::move(result), model->object, model->kind);
 }

@@ -26,6 +26,7 @@
 
 - func: to.dtype_layout(Tensor(a) self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, bool non_blocking=False, bool copy=False, MemoryFormat? memory_format=None) -> Tensor(a)
   doc: Give every option by keyword. The layout cannot change.
+  torch_fallback: aten.to.dtype_layout
   <<: *to
 
 - func: cpu(Tensor(a) self, *, MemoryFormat? memory_format=None) -> Tensor(a)

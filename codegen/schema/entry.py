@@ -170,7 +170,7 @@ _FIELDS: dict[str, Callable[[Node, Diagnostics], object]] = {
     "doc": lambda node, _: as_text(node, "'doc'").value.strip(),
     "release_gil": lambda node, _: as_bool(node, "'release_gil'"),
     "onnx": lambda node, _: as_name(node, "'onnx'"),
-    "torch_fallback": lambda node, _: as_name(node, "'torch_fallback'"),
+    "torch_fallback": lambda node, _: as_name(node, "'torch_fallback'", "."),
     "elementwise": lambda node, _: as_name(node, "'elementwise'", "::"),
 }
 _SIGNATURE_FIELDS: dict[str, Callable[[Node, Signature, Diagnostics, str | None], object]] = {

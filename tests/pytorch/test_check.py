@@ -17,6 +17,8 @@ def test_right_kernels_pass_and_the_arguments_are_left_alone(traced):
     assert check(traced.faulty, MATRIX, "none") == (*KERNEL_CHECKS, "opcheck")
     assert check(traced.scale, x, x, from_=x) == (*KERNEL_CHECKS, "opcheck", "gradcheck")
     assert check(traced.scale_, x, 2.0) == (*KERNEL_CHECKS, "opcheck")
+    for operator in (traced.scale, traced.exponential):
+        assert check(operator, x, out=torch.empty(6)) == (*KERNEL_CHECKS, "opcheck")
     assert check(traced.mean, MATRIX[0]) == KERNEL_CHECKS
     assert x.tolist() == before
 

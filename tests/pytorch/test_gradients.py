@@ -1,8 +1,11 @@
 """`backward` formulas under autograd, against PyTorch's own derivatives."""
 
+import numpy as np
 import pytest
 import torch
+from torch.autograd import forward_ad
 from torch.testing import assert_close
+from torch.testing._internal.two_tensor import TwoTensor
 
 
 def vector(size=5, requires_grad=True):
@@ -75,6 +78,8 @@ def test_a_tensor_that_requires_grad_is_not_written(traced):
         traced.scale_(x, 2.0)
     with pytest.raises(RuntimeError, match="out="):
         traced.scale(x, out=torch.empty(3))
+    with pytest.raises(RuntimeError, match="out="):
+        traced.exponential(x, out=torch.empty(3))
     assert x.tolist() == [1, 1, 1]
 
 
@@ -91,3 +96,28 @@ def test_a_deprecated_keyword_warns_once_at_the_callers_line(traced):
     with pytest.warns(DeprecationWarning, match="factor") as caught:
         assert traced.scale(vector(), by=4).requires_grad
     assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_autograd_notices_a_write_to_a_wrapper_subclass(traced):
+    constant = TwoTensor(vector(requires_grad=False), vector(requires_grad=False))
+    loss = (vector() * constant).sum()
+    traced.scale_(constant, 2.0)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+@pytest.mark.filterwarnings("ignore:`torch.jit.script` is deprecated")
+def test_a_tangent_is_refused_rather_than_dropped(traced):
+    x = vector(requires_grad=False)
+    with pytest.raises(NotImplementedError, match="'x' has a tangent"):
+        torch.func.jvp(traced.scale, (x,), (x,))
+    with forward_ad.dual_level():
+        assert traced.scale(vector()).requires_grad
+        with pytest.raises(NotImplementedError, match="'factor' has a tangent"):
+            traced.scale(x, forward_ad.make_dual(x, x))
+
+
+def test_an_array_that_pytorch_cannot_hold_is_still_an_input(traced):
+    x = vector()
+    traced.scale(x, np.arange(5.0)[::-1]).sum().backward()
+    assert x.grad.tolist() == [4, 3, 2, 1, 0]

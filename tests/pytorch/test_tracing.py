@@ -14,6 +14,7 @@ CALLS = [
     lambda m, x: m.scale(x, by=0.5),
     lambda m, x: m.scale(x, x, from_=x),
     lambda m, x: m.scale(x, 3, out=torch.empty_like(x)),
+    lambda m, x: m.exponential(x, out=torch.empty_like(x)),
     lambda m, x: m.scale_(x, 3.0) + 1,
     lambda m, x: (m.scale_(x[1:], 3.0), x)[1],
     lambda m, x: m.add(x[:, None], x),
@@ -54,6 +55,45 @@ def test_fake_results_are_shaped_like_real_ones(traced, call):
 def test_a_trace_of_real_tensors_records_the_operator(traced):
     graph = make_fx(lambda x: -traced.scale(x))(vector())
     assert_close(graph(-vector()), 2 * vector())
+
+
+def test_a_float_may_be_computed_from_a_symbolic_size(traced):
+    class Average(torch.nn.Module):
+        def forward(self, x):
+            return traced.scale(x, 1 / x.shape[0])
+
+    sizes = ({0: torch.export.Dim.AUTO},)
+    for module in (
+        torch.compile(Average(), fullgraph=True, dynamic=True, backend="aot_eager"),
+        torch.export.export(Average(), (vector(),), dynamic_shapes=sizes, strict=False).module(),
+    ):
+        assert_close(module(vector()), vector() / 5)
+
+
+def test_a_symbolic_trace_records_the_operator(traced):
+    graph = torch.fx.symbolic_trace(lambda x: traced.scale(traced.scale(x, 3), factor=x))
+    assert_close(graph(vector()), 3 * vector() ** 2)
+
+
+def test_results_are_placed_as_the_kernel_places_them(traced):
+    with FakeTensorMode():
+        on_gpu = traced.measure(torch.empty(5, dtype=torch.float64, device="cuda"))
+        on_cpu = traced.measure(vector(), of="cuda")
+    assert [each.device.type for each in (*on_gpu, *on_cpu)] == ["cuda", "cpu", "cpu", "cpu"]
+    assert torch.ops.traced.count_down(3, device="meta").is_meta
+
+
+@pytest.mark.parametrize("times", [np.int8(3), torch.tensor(3), np.array(3)])
+def test_an_int_is_whatever_it_is_on_the_direct_path(traced, times):
+    direct = traced.measure(vector(), times)
+    assert traced.measure(vector().to("meta"), times).here.shape == direct.here.shape == (3,)
+
+
+def test_another_frameworks_array_is_not_written_through_pytorch(traced):
+    out = np.broadcast_to(np.zeros(5), 5)
+    with pytest.raises(TypeError, match="'out' is written"):
+        make_fx(lambda x: traced.scale(x, out=out))(vector())
+    assert not out.any()
 
 
 def test_a_subclass_sees_the_operator(traced):
@@ -107,7 +147,9 @@ def test_opwright_to_is_handed_to_pytorch():
     __import__("opwright.torch")
 
     def halve(x):
-        return opwright.to(x, opwright.float16, copy=True) / opwright.to(x, "float32")
+        return opwright.to(x, opwright.float16, copy=True) / opwright.to(
+            x, dtype="float32", layout=opwright.strided
+        )
 
     for function in (halve, torch.compile(halve, fullgraph=True, backend="aot_eager")):
         x = vector().requires_grad_()

@@ -58,6 +58,7 @@ void Call::trace(const std::vector<TensorBase>& results) const {
 
 PyObject* Call::no_match() {
   if (function_.is_binary_operator && place_ == kMethod) return Py_NewRef(Py_NotImplemented);
+  if (Ref traced = hand_placeholders_to_torch(function_, arguments_)) return traced.release();
   PyErr_SetString(PyExc_TypeError, explain_mismatch(function_, place_, arguments_).c_str());
   return nullptr;
 }

@@ -41,6 +41,16 @@ Ref for_torch(const ValueType& type, PyObject* value) {
   return call(torch_attribute("device").get(), from_text(to_string(to_device(value))).get());
 }
 
+// A method of `self`, or else an operator such as "aten.to.dtype_layout" with `self` bound to it.
+Ref find_fallback(const char* name, PyObject* self) {
+  if (std::string_view(name).find('.') == std::string_view::npos) return attribute(self, name);
+  const Ref getter = attribute(import_module("operator").get(), "attrgetter");
+  const Ref op =
+      call(call(getter.get(), from_text(name).get()).get(), torch_attribute("ops").get());
+  const Ref partial = attribute(import_module("functools").get(), "partial");
+  return own(PyObject_CallFunctionObjArgs(partial.get(), op.get(), self, nullptr));
+}
+
 // Arguments go by position up to the first that is absent, since PyTorch names some differently.
 Ref call_torch_method(const Overload& overload, const Arguments& arguments) {
   const Ref positional = own(PyList_New(0));
@@ -54,8 +64,8 @@ Ref call_torch_method(const Overload& overload, const Arguments& arguments) {
     checked(by_position ? PyList_Append(positional.get(), value.get())
                         : PyDict_SetItemString(named.get(), parameter.name, value.get()));
   }
-  return call_with(attribute(arguments[overload.self], overload.torch_fallback).get(), positional,
-                   named);
+  return call_with(find_fallback(overload.torch_fallback, arguments[overload.self]).get(),
+                   positional, named);
 }
 
 std::string advice(const Overload& overload, TorchNeed need) {
@@ -85,9 +95,31 @@ PyObject* registered_redirect(const Function& function) {
   return function.redirect;
 }
 
+Ref positional_list(const Arguments& arguments) {
+  Ref list = own(PyList_New(0));
+  for (PyObject* value : arguments.positional()) checked(PyList_Append(list.get(), value));
+  return list;
+}
+
+// Whether a list holds, at the top or one level down, what a tracer puts in place of a value.
+// A SymInt needs no mention, since it passes for an int.
+bool holds_placeholder(PyObject* values, bool is_nested = false) {
+  const Ref list = own(PySequence_List(values));
+  for (Py_ssize_t i = 0; i < Py_SIZE(list.get()); ++i) {
+    PyObject* value = PyList_GetItem(list.get(), i);
+    const std::string type = type_name(value);
+    if (type == "torch.SymFloat" || type == "torch.SymBool" ||
+        type.starts_with("torch.fx.proxy.")) {
+      return true;
+    }
+    const bool is_list = PyList_Check(value) || PyTuple_Check(value);
+    if (is_list && !is_nested && holds_placeholder(value, true)) return true;
+  }
+  return false;
+}
+
 Ref call_redirect(PyObject* redirect, const Overload& overload, const Arguments& arguments) {
-  const Ref positional = own(PyList_New(0));
-  for (PyObject* value : arguments.positional()) checked(PyList_Append(positional.get(), value));
+  const Ref positional = positional_list(arguments);
   const Ref named = arguments.named();
   if (PyObject* self = arguments.receiver()) {
     checked(overload.self <= arguments.positional().size()
@@ -108,6 +140,16 @@ bool has_fallback(const Overload& overload, const Arguments& arguments) {
 bool can_hand_to_torch(const Function& function, const Overload& overload,
                        const Arguments& arguments) {
   return registered_redirect(function) != nullptr || has_fallback(overload, arguments);
+}
+
+Ref hand_placeholders_to_torch(const Function& function, const Arguments& arguments) {
+  const Ref positional = positional_list(arguments);
+  const Ref named = arguments.named();
+  const bool is_traced = holds_placeholder(positional.get()) ||
+                         holds_placeholder(own(PyDict_Values(named.get())).get());
+  if (!is_traced || arguments.receiver() != nullptr) return {};
+  PyObject* redirect = registered_redirect(function);
+  return redirect != nullptr ? call_with(share(redirect).get(), positional, named) : Ref();
 }
 
 Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,

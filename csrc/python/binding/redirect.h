@@ -13,6 +13,10 @@ namespace opwright::python {
 Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
                   size_t culprit, TorchNeed need);
 
+// For a call that matches no overload: if a tracer has put a symbolic float or a proxy among its
+// arguments, `<package>.torch` takes it. Otherwise the result is null.
+Ref hand_placeholders_to_torch(const Function& function, const Arguments& arguments);
+
 bool can_hand_to_torch(const Function& function, const Overload& overload,
                        const Arguments& arguments);
 

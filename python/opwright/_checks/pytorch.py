@@ -2,7 +2,7 @@
 
 import importlib
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
@@ -24,14 +24,14 @@ def check_with_pytorch(call: Call, device: str) -> Iterator[str]:
     operator = library.operators.get(call.name)
     if operator is None or (device == "cuda" and not torch.cuda.is_available()):
         return
-    differentiable = [
-        name for each in operator.gradients if each.formula for name in each.arguments
-    ]
+    # A call that writes to `out=` has no gradient.
+    gradients = operator.gradients if call.arguments.get("out") is None else ()
+    differentiable = [name for each in gradients if each.formula for name in each.arguments]
 
-    with _Recorder(operator.op) as recorder:
+    with _Recorder(each.op for each in library.operators.values()) as recorder:
         library.fronts[operator.name](**_torch_arguments(call, device, differentiable))
     try:
-        torch.library.opcheck(operator.op, recorder.args, recorder.kwargs)
+        torch.library.opcheck(recorder.op, recorder.args, recorder.kwargs)
     except Exception as error:
         raise AssertionError(f"{call.name} fails opcheck: {error}") from error
     yield "opcheck"
@@ -43,16 +43,17 @@ def check_with_pytorch(call: Call, device: str) -> Iterator[str]:
 
 
 class _Recorder(torch.overrides.TorchFunctionMode):
-    """Catches an operator's arguments as the dispatcher gets them."""
+    """Catches which of `ops` a call goes to, and its arguments as the dispatcher gets them."""
 
-    def __init__(self, op: object) -> None:
-        self.op = op
+    def __init__(self, ops: Iterable[object]) -> None:
+        self.ops = set(ops)
+        self.op: Any = None
         self.args: tuple[Any, ...] = ()
         self.kwargs: dict[str, Any] = {}
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is self.op:
-            self.args, self.kwargs = args, kwargs or {}
+        if func in self.ops:
+            self.op, self.args, self.kwargs = func, args, kwargs or {}
         return func(*args, **kwargs or {})
 
 

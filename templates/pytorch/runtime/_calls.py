@@ -5,12 +5,13 @@ The extension sends here the calls that need PyTorch, and `torch.compile` traces
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import torch
 
 from ._contract import Values
-from ._values import converted, matches
+from ._values import converted, is_foreign, matches
 
 # Takes a call's arguments by name.
 Target = Callable[[Values], Any]
@@ -23,6 +24,7 @@ class Parameter(NamedTuple):
     type: str
     required: bool = True
     repeat: int = 0
+    written: bool = False
 
 
 class Form(NamedTuple):
@@ -50,17 +52,29 @@ class Form(NamedTuple):
             given[name] = value
 
         values = {}
-        for name, type_, required, repeat in self.parameters:
+        for name, type_, required, repeat, _ in self.parameters:
             if name in given:
                 value = given[name]
                 if repeat and value is not None and not isinstance(value, list | tuple):
                     value = [value] * repeat
                 if not matches(value, type_):
                     return None
-                values[name] = converted(value, type_)
+                values[name] = value
             elif required:
                 return None
         return values if len(values) == len(given) else None
+
+    def convert(self, function: str, values: Values) -> Values:
+        """What `bind` gave, as PyTorch's own values."""
+        given = [each for each in self.parameters if each.name in values]
+        for each in given:
+            # PyTorch may have to copy another framework's array, and knows no read-only memory.
+            if each.written and is_foreign(values[each.name]):
+                raise TypeError(
+                    f"{function}(): argument '{each.name}' is written, so it must be a "
+                    "torch.Tensor in a call that has to go through PyTorch"
+                )
+        return {each.name: converted(values[each.name], each.type) for each in given}
 
     def warn(self, kwargs: Values) -> None:
         keywords = [self.spellings[each][1] for each in kwargs if each in self.spellings]
@@ -78,7 +92,7 @@ def front(name: str, forms: Sequence[Form]) -> Callable[..., Any]:
                 # The compiler cannot trace a warning.
                 if (form.spellings or form.deprecation) and not torch.compiler.is_compiling():
                     form.warn(kwargs)
-                return form.target(values)
+                return form.target(form.convert(name, values))
         raise TypeError(f"{name}(): no overload takes these arguments")
 
     return call
@@ -94,11 +108,13 @@ def refused(reason: str) -> Target:
     return call
 
 
-def method(name: str) -> Target:
-    """A `torch_fallback`: the call goes to a method of `self`."""
+def fallback(name: str) -> Target:
+    """A `torch_fallback`: the call goes to a method of `self`, or to one of `torch.ops`."""
+    op = attrgetter(name)(torch.ops) if "." in name else None
 
     def call(values: Values) -> Any:
-        return getattr(values.pop("self"), name)(**values)
+        self = values.pop("self")
+        return getattr(self, name)(**values) if op is None else op(self, **values)
 
     return call
 

@@ -67,6 +67,8 @@ class Contract:
     bindings: Sequence[Binding] = ()
     requires: Sequence[Expression] = ()
     results: Mapping[str, Shape] = field(default_factory=dict)
+    # The arguments and results that are marked `cpu`.
+    on_host: Sequence[str] = ()
     # With `elementwise`, the leading sizes broadcast.
     broadcasts: bool = False
 
@@ -107,7 +109,7 @@ class Contract:
         if dtype is None:
             present = (values[name] for name in self.arguments if values[name] is not None)
             dtype = next((tensor.dtype for tensor in present), torch.float32)
-        return torch.empty(sizes, dtype=dtype, device=device)
+        return torch.empty(sizes, dtype=dtype, device="cpu" if result in self.on_host else device)
 
     def _choose(self, operator: str, name: str, values: Values) -> int:
         """The first of an argument's shapes that has its rank, preferring one with its dtype."""

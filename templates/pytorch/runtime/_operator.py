@@ -1,10 +1,11 @@
 """Registers one overload with PyTorch's dispatcher: its kernel, fake kernel and gradients."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
+from torch.autograd import forward_ad
 from torch.utils.dlpack import from_dlpack
 
 from ._calls import Target
@@ -87,12 +88,30 @@ class Operator:
         return _as_torch(output) if self.results else None
 
     def _record(self, *args: Any, **kwargs: Any) -> Any:
+        if forward_ad._current_level >= 0:
+            self._refuse_tangents(self._by_name(args, kwargs))
         if torch.is_grad_enabled() and torch._C._any_requires_grad(*args, **kwargs):
             values = self._by_name(args, kwargs)
             if needed := self._needed_gradients(values):
                 return self._autograd.apply(self, needed, *[values[name] for name in self.names])
+        if self.written:
+            # The kernel does this for the tensors that it sees, but a wrapper is not among them.
+            values = self._by_name(args, kwargs)
+            written = _tensors_in([values[name] for name in self.written])
+            torch.autograd.graph.increment_version([t for t in written if _is_wrapper(t)])
         with torch._C._AutoDispatchBelowAutograd():
             return self.op(*args, **kwargs)
+
+    def _refuse_tangents(self, values: Values) -> None:
+        constants = {name for g in self.gradients if not g.formula for name in g.arguments}
+        for name in values.keys() - (constants - self.written):
+            if any(
+                forward_ad.unpack_dual(t).tangent is not None for t in _tensors_in(values[name])
+            ):
+                raise NotImplementedError(
+                    f"{self.name}(): argument '{name}' has a tangent, but only reverse-mode "
+                    "differentiation is supported"
+                )
 
     def _needed_gradients(self, values: Values) -> list[Gradient]:
         wanting = {name for name, value in values.items() if torch._C._any_requires_grad(value)}
@@ -102,6 +121,8 @@ class Operator:
             fault = f"has no gradient formula: {remedy} in its schema entry, or"
             if name in self.written:
                 fault = "is written in place, which autograd cannot follow:"
+            elif self.written:
+                fault = "a call that writes to an argument, or to `out=`, has no gradient:"
             raise RuntimeError(
                 f"{self.name}(): argument '{name}' requires grad but {fault} detach() the tensor, "
                 "or call under torch.no_grad()"
@@ -115,7 +136,7 @@ class Operator:
                 f"{self.op} cannot be traced until its results are described: add `tensors:` to "
                 f"its schema entry, or use torch.library.register_fake in {self.package}/fakes.py"
             )
-        device = _device_of(values)
+        device = _device_of(values, contract.on_host)
         values = contract.bind(self.name, values)
         results = tuple(contract.allocate(name, values, device) for name in self.results)
         return results[0] if len(results) == 1 else results or None
@@ -152,11 +173,27 @@ def _as_torch(output: Any) -> Any:
         return output
     if isinstance(output, tuple | list):
         return type(output)(map(_as_torch, output))
+    if output.device.type == "meta":
+        dtype = getattr(torch, str(output.dtype).rpartition(".")[2])
+        return torch.empty_strided(output.shape, output.stride(), dtype=dtype, device="meta")
     return from_dlpack(output)
 
 
-def _device_of(values: Values) -> torch.device:
-    """Where the results go: a `cpu` argument of a CUDA call does not count."""
-    devices = [each for each in values.values() if isinstance(each, torch.device)]
-    devices += [each.device for each in values.values() if isinstance(each, torch.Tensor)]
+def _tensors_in(value: Any) -> Iterator[torch.Tensor]:
+    if isinstance(value, torch.Tensor):
+        yield value
+    elif isinstance(value, list | tuple):
+        for each in value:
+            yield from _tensors_in(each)
+
+
+def _is_wrapper(tensor: torch.Tensor) -> bool:
+    return type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+
+
+def _device_of(values: Values, on_host: Sequence[str]) -> torch.device:
+    """Where the call runs: with its tensors or, if it is a factory, on the device that it names."""
+    tensors = _tensors_in([value for name, value in values.items() if name not in on_host])
+    devices = [each.device for each in tensors]
+    devices = devices or [each for each in values.values() if isinstance(each, torch.device)]
     return next((each for each in devices if each.type != "cpu"), torch.device("cpu"))

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import opwright
+from tests.scratch import run_python
 
 
 class Subclass(torch.Tensor):
@@ -69,6 +70,17 @@ def test_the_fallback_method_gets_pytorchs_own_values(dtype):
         y = opwright.to(x, opwright.device("cpu"), dtype, **options)
     y.sum().backward()
     assert (y.dtype, x.grad.tolist(), len(caught)) == (torch.float64, [1, 1], 1)
+
+
+def test_a_fallback_may_be_one_of_pytorchs_operators():
+    code = """
+        import sys, torch, opwright
+        sys.modules["opwright.torch"] = None
+        x = torch.ones(2, requires_grad=True)
+        y = opwright.to(x, dtype="float64", layout=opwright.strided)
+        print(y.dtype, y.requires_grad)
+    """
+    assert run_python(code).stdout == "torch.float64 True\n"
 
 
 def test_the_fallback_method_gets_other_arrays_as_torch_tensors():

@@ -68,6 +68,24 @@
     result: int64[n]
   dispatch: {CPU: count_up_cpu}
 
+- func: scale.out(Tensor x, float factor=2.0, *, Tensor(a!) out) -> Tensor(a!)
+  dtypes: *floats
+  tensors:
+    x, out: T[n] contiguous
+  dispatch: {CPU: scale_cpu}
+
+- func: count_down(int n, *, Device? device=None) -> Tensor
+  tensors:
+    result: int64[n]
+  dispatch: {CPU: count_down_cpu}
+
+- func: measure(Tensor x, int times=1, Device? of=None) -> (Tensor here, Tensor on_host)
+  tensors:
+    x: float64[n]
+    here: int64[times] zeroed
+    on_host: int64[1] cpu zeroed
+  dispatch: {CPU: measure_cpu}
+
 - func: undescribed(Tensor x) -> Tensor
 
 - func: mean(Tensor x) -> float

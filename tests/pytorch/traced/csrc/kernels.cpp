@@ -52,6 +52,15 @@ void count_up_cpu(int64_t n, const Tensor& result) {
   for (int64_t i = 0; i < n; ++i) result.data<int64_t>()[i] = i;
 }
 
+void count_down_cpu(int64_t n, std::optional<Device> /*device*/, const Tensor& result) {
+  for (int64_t i = 0; i < n; ++i) result.data<int64_t>()[i] = n - i;
+}
+
+void measure_cpu(const Tensor& x, int64_t /*times*/, std::optional<Device> /*of*/,
+                 const Tensor& /*here*/, const Tensor& on_host) {
+  *on_host.data<int64_t>() = x.numel();
+}
+
 Tensor undescribed(const Tensor& x) { return traced::scale(x, 3.0); }
 
 double mean(const Tensor& x) {

@@ -12,13 +12,25 @@
 
 #include "opwright/core/error.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace opwright {
 namespace {
 
 #ifdef __SANITIZE_ADDRESS__
 constexpr bool kAddressSanitizer = true;
+
+// The sanitizer knows nothing of mapped blocks, so it is told how much of one may be touched.
+void mark_usable(void* data, size_t usable, size_t size) {
+  __asan_unpoison_memory_region(data, usable);
+  __asan_poison_memory_region(static_cast<char*>(data) + usable, size - usable);
+}
 #else
 constexpr bool kAddressSanitizer = false;
+
+void mark_usable(void* /*data*/, size_t /*usable*/, size_t /*size*/) {}
 #endif
 
 constexpr size_t kLargeBlock = size_t{64} << 10;
@@ -63,6 +75,7 @@ struct Mapping {
 };
 
 void unmap(void* data, size_t size) {
+  mark_usable(data, size, size);
   if (size != 0) munmap(data, size);
 }
 
@@ -150,9 +163,7 @@ constinit BlockCache cache;
 [[maybe_unused]] const int cache_fork_hook =
     pthread_atfork([] { cache.lock(); }, [] { cache.unlock(); }, [] { cache.unlock(); });
 
-void* allocate_large(size_t bytes) {
-  if (bytes > kLargestBlock) return nullptr;
-  const size_t size = size_class(bytes);
+void* find_block(size_t size) {
   if (void* data = cache.take(size)) return data;
   // The cache should neither add to the peak of a very large result nor be why a request fails.
   if (void* data = size <= kHostCacheLimit ? map_block(size) : nullptr) return data;
@@ -160,9 +171,18 @@ void* allocate_large(size_t bytes) {
   return map_block(size);
 }
 
+void* allocate_large(size_t bytes) {
+  if (bytes > kLargestBlock) return nullptr;
+  const size_t size = size_class(bytes);
+  void* data = find_block(size);
+  if (data != nullptr) mark_usable(data, bytes, size);
+  return data;
+}
+
 void free_large(void* data, size_t bytes) {
   const size_t size = size_class(bytes);
   if (size <= kHostCacheLimit) {
+    mark_usable(data, 0, size);
     cache.keep({data, size});
   } else {
     unmap(data, size);

@@ -34,6 +34,11 @@ def examples(page):
     return [(text.count("\n", 0, block.start(1)), block[1]) for block in BLOCK.finditer(text)]
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
 def test_examples_run_and_print_what_they_show(page, tmp_path):
     Scratch(tmp_path).python(f"PAGE, BLOCKS = {str(page)!a}, {examples(page)!a}\n{RUNNER}")
@@ -46,5 +51,7 @@ def test_tour_runs(tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_relative_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\(([^):#]+)[)#]", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)

@@ -117,7 +117,21 @@ def test_a_tangent_is_refused_rather_than_dropped(traced):
             traced.scale(x, forward_ad.make_dual(x, x))
 
 
+def test_torch_func_is_refused_by_name(traced):
+    with pytest.raises(NotImplementedError, match=r"total\(\) cannot .* under torch.func"):
+        torch.func.grad(traced.total)(vector())
+
+
 def test_an_array_that_pytorch_cannot_hold_is_still_an_input(traced):
     x = vector()
     traced.scale(x, np.arange(5.0)[::-1]).sum().backward()
     assert x.grad.tolist() == [4, 3, 2, 1, 0]
+
+
+def test_repeated_calls_of_one_shape_are_each_bound_afresh(traced):
+    x, y = vector(), vector()
+    for factor in (2.0, 3.0):
+        assert_close(traced.scale(x, factor), factor * x)
+        assert_close(traced.scale(x, factor * y, from_=y), factor * x * y + y)
+        with pytest.warns(DeprecationWarning, match="factor"):
+            assert_close(traced.scale(x, by=factor), factor * x)

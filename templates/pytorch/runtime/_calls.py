@@ -16,6 +16,8 @@ from ._values import converted, is_foreign, matches
 # Takes a call's arguments by name.
 Target = Callable[[Values], Any]
 
+_SETTLED_BY_TYPE = {torch.Tensor, torch.nn.Parameter, torch.dtype, bool, int, float, type(None)}
+
 
 class Parameter(NamedTuple):
     """`type` is spelt as in `int[]?`. `repeat` is the N of an `int[N]`, which takes a lone int."""
@@ -84,18 +86,41 @@ class Form(NamedTuple):
 
 def front(name: str, forms: Sequence[Form]) -> Callable[..., Any]:
     """A Python function that takes what the extension's does."""
+    # Binding costs as much as dispatching, so calls whose types alone settle it are remembered.
+    settled: dict[tuple[object, ...], tuple[Target, Sequence[str]]] = {}
 
-    def call(*args: Any, **kwargs: Any) -> Any:
+    def choose(args: tuple[Any, ...], kwargs: Values) -> tuple[Form, Values]:
         for form in forms:
             values = form.bind(args, kwargs)
             if values is not None:
-                # The compiler cannot trace a warning.
-                if (form.spellings or form.deprecation) and not torch.compiler.is_compiling():
-                    form.warn(kwargs)
-                return form.target(form.convert(name, values))
+                return form, form.convert(name, values)
         raise TypeError(f"{name}(): no overload takes these arguments")
 
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if torch.compiler.is_compiling():
+            form, values = choose(args, kwargs)
+            return form.target(values)
+        key = (*map(type, args), *kwargs, *map(type, kwargs.values()))
+        if key in settled:
+            target, names = settled[key]
+            return target(dict(zip(names, args, strict=False), **kwargs))
+        form, values = choose(args, kwargs)
+        form.warn(kwargs)
+        names = [each.name for each in form.parameters]
+        if not form.deprecation and _is_verbatim(
+            dict(zip(names, args, strict=False), **kwargs), values
+        ):
+            settled[key] = form.target, names
+        return form.target(values)
+
     return call
+
+
+def _is_verbatim(given: Values, bound: Values) -> bool:
+    """Whether binding changed nothing, and would not for other values of the same types."""
+    return given.keys() == bound.keys() and all(
+        type(value) in _SETTLED_BY_TYPE and bound[name] is value for name, value in given.items()
+    )
 
 
 def refused(reason: str) -> Target:

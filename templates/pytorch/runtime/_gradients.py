@@ -19,41 +19,73 @@ class Gradient(NamedTuple):
     formula: Callable[[Values], Any] | None = None
 
 
+class Plan:
+    """The formulas that a call needs, given which of its arguments require grad."""
+
+    def __init__(self, operator: "Operator", inputs: Sequence[str]) -> None:
+        self.operator, self.inputs = operator, inputs
+        formulas = (each for each in operator.gradients if each.formula)
+        self.needed = [each for each in formulas if not set(inputs).isdisjoint(each.arguments)]
+        used = dict.fromkeys(name for gradient in self.needed for name in gradient.uses)
+        known = {*operator.names, *operator.results, *operator.dimensions}
+        self.kept = [name for name in used if name in known]
+        self.contract = None if operator.dimensions.isdisjoint(used) else operator.contract
+        self.keeps_results = any(name in used for name in operator.results)
+
+
 class Differentiated(torch.autograd.Function):
-    """Takes the operator, the gradients that are needed, and then the operator's arguments."""
+    """Takes the plan, the operator's arguments by name, and then those that require grad."""
 
     @staticmethod
-    def forward(ctx: Any, operator: "Operator", needed: list[Gradient], *arguments: Any) -> Any:
-        values = dict(zip(operator.names, arguments, strict=True))
+    def forward(ctx: Any, plan: Plan, values: Values, *inputs: torch.Tensor) -> Any:
+        operator = plan.operator
         with torch._C._AutoDispatchBelowAutograd():
             output = operator.dispatch(values)
 
-        used = dict.fromkeys(name for gradient in needed for name in gradient.uses)
-        if operator.contract and not operator.dimensions.isdisjoint(used):
-            values = operator.contract.bind(operator.name, values)
-        results = output if len(operator.results) > 1 else [output]
-        values = dict(zip(operator.results, results, strict=True)) | values
-        tensors = {name: values[name] for name in used if torch.is_tensor(values.get(name))}
+        if plan.contract:
+            values = plan.contract.bind(operator.name, values)
+        if plan.keeps_results:
+            results = output if len(operator.results) > 1 else [output]
+            values = dict(zip(operator.results, results, strict=True)) | values
+        tensors: Values = {}
+        constants: Values = {}
+        for name in plan.kept:
+            value = values.get(name)
+            (tensors if isinstance(value, torch.Tensor) else constants)[name] = value
         ctx.save_for_backward(*tensors.values())
-        ctx.tensor_names = tuple(tensors)
-        ctx.constants = {name: values.get(name) for name in used if name not in tensors}
-        ctx.operator, ctx.needed = operator, needed
+        ctx.call = plan, tuple(tensors), constants
         return output
 
     @staticmethod
     def backward(ctx: Any, *grads: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        values = ctx.constants | dict(zip(ctx.tensor_names, ctx.saved_tensors, strict=True))
+        plan, tensor_names, constants = ctx.call
+        values = constants | dict(zip(tensor_names, ctx.saved_tensors, strict=True))
         if len(grads) == 1:
             values["grad"] = grads[0]
         else:
             values.update((f"grad{index}", grad) for index, grad in enumerate(grads))
 
         found: dict[str, torch.Tensor] = {}
-        for arguments, _, formula in ctx.needed:
+        for arguments, _, formula in plan.needed:
             gradients = formula(values) if len(arguments) > 1 else [formula(values)]
             found.update(zip(arguments, gradients, strict=True))
-        wanted = zip(ctx.operator.names, ctx.needs_input_grad[2:], strict=True)
-        return None, None, *(found.get(name) if needs else None for name, needs in wanted)
+        return None, None, *map(found.get, plan.inputs)
+
+
+def differentiator(name: str) -> Callable[[Plan, Values], Any]:
+    """Runs a call under autograd, with a `grad_fn` that is named after the operator."""
+    function: Any = type(name.title().replace("_", ""), (Differentiated,), {})
+    # What `Function.apply` adds to this is only for `torch.func`, and is slow.
+    apply = super(torch.autograd.Function, function).apply
+
+    def differentiate(plan: Plan, values: Values) -> Any:
+        if torch._C._are_functorch_transforms_active():
+            raise NotImplementedError(
+                f"{name}() cannot be differentiated under torch.func: use torch.autograd"
+            )
+        return apply(plan, values, *[values[each] for each in plan.inputs])
+
+    return differentiate
 
 
 def conform(grad: torch.Tensor, alignment: int = 1) -> torch.Tensor:

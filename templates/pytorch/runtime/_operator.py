@@ -10,13 +10,15 @@ from torch.utils.dlpack import from_dlpack
 
 from ._calls import Target
 from ._contract import Contract, Values
-from ._gradients import Differentiated, Gradient
+from ._gradients import Gradient, Plan, differentiator
 
 if TYPE_CHECKING:
     from ._library import Library
 
 # Inductor must not hand a kernel other strides than the ones that it was traced with.
 _TAGS = (torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides)
+
+_requires_grad = torch._C._any_requires_grad
 
 
 class Kernel(NamedTuple):
@@ -64,7 +66,8 @@ class Operator:
         self.dispatch = _dispatcher(self.op, arguments, self.defaults)
         self.call = _restoring_returns(self.dispatch, returns, len(results))
         self.written = {name for name, each in arguments.items() if each.is_write}
-        self._autograd: Any = type(self.name.title().replace("_", ""), (Differentiated,), {})
+        self._plans: dict[tuple[str, ...], Plan] = {}
+        self._differentiate = differentiator(self.name)
 
         library.handle.impl(full_name, self._run, "CompositeExplicitAutograd")
         library.handle.impl(full_name, self._record, "Autograd")
@@ -72,8 +75,11 @@ class Operator:
 
     def _by_name(self, args: Sequence[Any], kwargs: Values) -> Values:
         """PyTorch leaves out the arguments that equal their defaults."""
-        keywords = {self._own_name[name]: value for name, value in kwargs.items()}
-        return {**self.defaults, **dict(zip(self.names, args, strict=False)), **keywords}
+        values = dict(self.defaults)
+        values.update(zip(self.names, args, strict=False))
+        for name, value in kwargs.items():
+            values[self._own_name[name]] = value
+        return values
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
         if self._out:
@@ -90,10 +96,12 @@ class Operator:
     def _record(self, *args: Any, **kwargs: Any) -> Any:
         if forward_ad._current_level >= 0:
             self._refuse_tangents(self._by_name(args, kwargs))
-        if torch.is_grad_enabled() and torch._C._any_requires_grad(*args, **kwargs):
+        if torch.is_grad_enabled() and _requires_grad(*args, **kwargs):
             values = self._by_name(args, kwargs)
-            if needed := self._needed_gradients(values):
-                return self._autograd.apply(self, needed, *[values[name] for name in self.names])
+            inputs = tuple([name for name in self.names if _requires_grad(values[name])])
+            plan = self._plans.get(inputs) or self._make_plan(inputs)
+            if plan.needed:
+                return self._differentiate(plan, values)
         if self.written:
             # The kernel does this for the tensors that it sees, but a wrapper is not among them.
             values = self._by_name(args, kwargs)
@@ -113,8 +121,8 @@ class Operator:
                     "differentiation is supported"
                 )
 
-    def _needed_gradients(self, values: Values) -> list[Gradient]:
-        wanting = {name for name, value in values.items() if torch._C._any_requires_grad(value)}
+    def _make_plan(self, inputs: tuple[str, ...]) -> Plan:
+        wanting = set(inputs)
         unexplained = wanting.difference(*(each.arguments for each in self.gradients))
         for name in sorted(unexplained | (wanting & self.written)):
             remedy = f"add `{name}: <formula>` or `{name}: non_differentiable` under `backward:`"
@@ -127,7 +135,7 @@ class Operator:
                 f"{self.name}(): argument '{name}' requires grad but {fault} detach() the tensor, "
                 "or call under torch.no_grad()"
             )
-        return [g for g in self.gradients if g.formula and not wanting.isdisjoint(g.arguments)]
+        return self._plans.setdefault(inputs, Plan(self, inputs))
 
     def _fake(self, *args: Any, **kwargs: Any) -> Any:
         contract, values = self.contract or Contract(), self._by_name(args, kwargs)

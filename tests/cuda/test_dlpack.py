@@ -118,6 +118,15 @@ def test_a_call_on_pytorch_tensors_uses_its_stream_and_its_memory(torch):
 
 
 @real_gpu
+def test_our_stream_waits_for_a_tensor_of_ours_that_was_made_on_pytorchs(torch):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        x = torch.zeros(1000, device="cuda")
+        ow.tensor(x, dtype=ow.float16)  # loading a kernel may wait, the first time
+        torch.cuda._sleep(10**8)
+        assert ow.tensor(x.fill_(1), dtype=ow.float16).tolist() == ONES
+
+
+@real_gpu
 def test_a_call_on_pytorch_tensors_can_be_captured_in_a_graph(torch):
     x, graph = torch.zeros(1000, device="cuda"), torch.cuda.CUDAGraph()
     ow.to(x, torch.float16)

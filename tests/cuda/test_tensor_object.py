@@ -75,11 +75,3 @@ def test_a_call_on_cupy_arrays_uses_its_stream_and_its_memory(mock_cupy):
         assert result.tensor.tolist() == [3] * 4
     with pytest.raises(TypeError, match="from_dlpack"):
         ow.to(array, "cpu")
-
-
-def test_our_stream_waits_for_a_tensor_of_ours_that_was_made_on_another(mock_cupy):
-    array = mock_cupy.from_dlpack(ow.full((4,), 3, device="cuda"))
-    ow.cuda.synchronize()
-    with ow.cuda.stream(mock_cupy.stream):
-        stall()
-    assert ow.tensor(array, dtype=ow.int16).tolist() == [3] * 4

@@ -35,5 +35,8 @@ def test_the_cuda_suite_passes():
 @pytest.mark.parametrize("mutation", FAULTS, ids=lambda mutation: mutation.name)
 def test_a_test_fails_without_its_safeguard(mutation):
     test = f"tests/cuda/{FAULTS[mutation]}"
-    result = run_on_standin(test, mutation=mutation, capture_output=True, text=True)
+    # In CI, pytest would spend minutes on a full diff of two long lists.
+    result = run_on_standin(
+        "--assert=plain", test, mutation=mutation, capture_output=True, text=True
+    )
     assert f"FAILED {test}" in result.stdout, result.stdout + result.stderr

@@ -44,6 +44,16 @@ def test_values_and_gradients_match(traced, ours, theirs):
     assert_close(*(torch.autograd.grad(y.sum(), inputs, materialize_grads=True) for y in results))
 
 
+def test_calls_with_and_without_grad_can_alternate(traced):
+    for wanted in [(True, False), (False, True), (True, True), (False, False), (False, True)]:
+        x, y = (vector(requires_grad=each) for each in wanted)
+        result = traced.scale(x, y)
+        assert_close(result, x * y)
+        assert result.requires_grad == any(wanted)
+    with pytest.raises(TypeError, match="factor"):
+        traced.scale(vector(), "twice")
+
+
 def test_a_formula_of_differentiable_operators_can_be_differentiated(traced):
     assert torch.autograd.gradgradcheck(traced.scale, (vector(), vector()))
 

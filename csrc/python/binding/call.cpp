@@ -33,6 +33,7 @@ Ref Call::recover() {
   try {
     throw;
   } catch (const NeedsTorch& cause) {
+    function_.went_to_torch = true;
     return hand_to_torch(function_, *overload_, arguments_, loading_, cause.need);
   } catch (const NotPlainTorchTensor& error) {
     if (loading_ == kNotLoading) throw;
@@ -46,6 +47,25 @@ Ref Call::recover() {
   }
 }
 
+// Spares a training loop the exception, which costs as much as PyTorch's dispatch. No overload
+// matches after this has returned true, so the parser falls through to `no_match`.
+bool Call::sets_aside_for_torch() {
+  if (bypass_torch) return false;
+  bool is_first = true;
+  for (size_t i = 0; i < overload_->parameters.size(); ++i) {
+    if (arguments_[i] == nullptr || overload_->parameters[i].type.sort != ValueType::Sort::Array ||
+        array_kind(arguments_[i]) != ArrayKind::Torch) {
+      continue;
+    }
+    need_ = torch_need(arguments_[i], std::exchange(is_first, false));
+    if (need_ == TorchNeed::None) continue;
+    loading_ = i;
+    place_ = 0;
+    return true;
+  }
+  return function_.went_to_torch = false;
+}
+
 void Call::start_in_full() {
   arguments_.warn_if_deprecated(*overload_);
   if (tensors_.workload() == Workload::OffCpu) tensors_.enter_framework();
@@ -57,6 +77,10 @@ void Call::trace(const std::vector<TensorBase>& results) const {
 }
 
 PyObject* Call::no_match() {
+  if (need_ != TorchNeed::None) {
+    const size_t culprit = std::exchange(loading_, kNotLoading);
+    return hand_to_torch(function_, *overload_, arguments_, culprit, need_).release();
+  }
   if (function_.is_binary_operator && place_ == kMethod) return Py_NewRef(Py_NotImplemented);
   if (Ref traced = hand_placeholders_to_torch(function_, arguments_)) return traced.release();
   PyErr_SetString(PyExc_TypeError, explain_mismatch(function_, place_, arguments_).c_str());

@@ -35,7 +35,8 @@ class Call {
     if ((overload.places & place_) == 0 || !arguments_.fit(overload)) return false;
     overload_ = &overload;
     [[maybe_unused]] size_t index = 0;
-    return (takes<Converters>(arguments_[index++]) && ...);
+    return (takes<Converters>(arguments_[index++]) && ...) &&
+           !(function_.went_to_torch && sets_aside_for_torch());
   }
 
   // The argument for a parameter that is required, or whose default is None.
@@ -81,7 +82,7 @@ class Call {
     return to_python(std::forward<Result>(result), tensors_, overload_->named_result).release();
   }
 
-  // Raises a TypeError about the nearest overload.
+  // Raises a TypeError about the nearest overload, unless the call is for PyTorch.
   [[gnu::cold]] PyObject* no_match();
 
  private:
@@ -95,6 +96,7 @@ class Call {
     return argument == nullptr || Converter::accepts(argument);
   }
 
+  [[gnu::cold]] bool sets_aside_for_torch();
   void start_in_full();
   void stop() {
     gil_.end();
@@ -107,6 +109,7 @@ class Call {
   Places place_;
   Overload* overload_ = nullptr;
   size_t loading_ = kNotLoading;
+  TorchNeed need_ = TorchNeed::None;
   GilRelease gil_;
   Arguments arguments_;
   Arena arena_;

@@ -61,8 +61,8 @@ struct Overload {
   Places places = kFunction;
   uint8_t positional = 0;
   uint16_t required = 0;  // the parameters from here on are all optional
-  uint8_t self = 0;      // the parameter that a method's receiver fills
-  bool varargs = false;  // the last positional parameter is an int[] that may be spread out
+  uint8_t self = 0;       // the parameter that a method's receiver fills
+  bool varargs = false;   // the last positional parameter is an int[] that may be spread out
   bool has_backward = false;
   const char* deprecation = nullptr;
   const char* onnx = nullptr;
@@ -91,6 +91,7 @@ struct Function {
   std::span<const Binding> bindings;
   bool is_binary_operator = false;  // as a method, it answers a mismatch with NotImplemented
   PyObject* redirect = nullptr;     // takes the calls that have to go through PyTorch
+  bool went_to_torch = false;       // the latest call did, so the next probably will
 };
 
 // A named tuple type for results. The module makes it when it is imported.

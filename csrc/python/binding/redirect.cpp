@@ -139,7 +139,7 @@ bool has_fallback(const Overload& overload, const Arguments& arguments) {
 
 bool can_hand_to_torch(const Function& function, const Overload& overload,
                        const Arguments& arguments) {
-  return registered_redirect(function) != nullptr || has_fallback(overload, arguments);
+  return has_fallback(overload, arguments) || registered_redirect(function) != nullptr;
 }
 
 Ref hand_placeholders_to_torch(const Function& function, const Arguments& arguments) {
@@ -154,15 +154,15 @@ Ref hand_placeholders_to_torch(const Function& function, const Arguments& argume
 
 Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
                   size_t culprit, TorchNeed need) {
+  if (has_fallback(overload, arguments)) {
+    arguments.warn_if_deprecated(overload);
+    return call_torch_method(overload, arguments);
+  }
   if (PyObject* redirect = registered_redirect(function)) {
     return call_redirect(redirect, overload, arguments);
   }
-  if (!has_fallback(overload, arguments)) {
-    fail(ErrorKind::Runtime, function.name, "(): argument '", overload.parameters[culprit].name,
-         "' ", advice(overload, need));
-  }
-  arguments.warn_if_deprecated(overload);
-  return call_torch_method(overload, arguments);
+  fail(ErrorKind::Runtime, function.name, "(): argument '", overload.parameters[culprit].name, "' ",
+       advice(overload, need));
 }
 
 }  // namespace opwright::python

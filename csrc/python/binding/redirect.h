@@ -6,10 +6,10 @@
 
 namespace opwright::python {
 
-// The call goes, with its arguments as they were given, to what `<package>.torch` has registered
-// for the function; that module is imported if need be. Failing that it goes, with PyTorch's own
-// values, to the overload's `torch_fallback` method. Failing that, the error says what to do about
-// the argument at `culprit`.
+// The call goes, with PyTorch's own values, to the overload's `torch_fallback`. Failing that it
+// goes, with its arguments as they were given, to what `<package>.torch` has registered for the
+// function; that module is imported if need be. Failing that, the error says what to do about the
+// argument at `culprit`.
 Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
                   size_t culprit, TorchNeed need);
 

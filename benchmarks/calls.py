@@ -24,7 +24,7 @@ from .harness import Sample, Table, duration, race, repeated
 SOURCE = Path(__file__).parent / "noop"
 BUILD = Path(__file__).parent.parent / "build" / "benchmarks" / "noop"
 COLUMNS = ("Call", "Opwright", "Peer", "Peer's time", "Ratio")
-# Many short samples, so that each contender meets the machine at its quietest.
+# Many short samples, so that the contenders meet the machine in the same state.
 ROUNDS = 300
 SAMPLE_SECONDS = 0.0005
 

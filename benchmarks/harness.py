@@ -5,6 +5,7 @@ import time
 import timeit
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 # Runs one contender for a moment, and returns its seconds per call.
@@ -25,17 +26,18 @@ class Table:
 
 
 def race(contenders: Mapping[str, Sample], rounds: int = 7, pause: float = 0) -> dict[str, float]:
-    """Return each contender's best time.
+    """Return each contender's median time.
 
-    They take turns, so that a noisy moment hits them all. `pause` lets one contender's spinning
-    threads go to sleep before the next starts.
+    They take turns, so that a noisy spell hits them all; the best time would instead reward
+    whichever met a rare quiet moment. `pause` lets one contender's spinning threads go to sleep
+    before the next starts.
     """
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, sample in contenders.items():
             time.sleep(pause)
             times[name].append(sample())
-    return {name: min(samples) for name, samples in times.items()}
+    return {name: median(samples) for name, samples in times.items()}
 
 
 def repeated(

@@ -34,14 +34,13 @@ class Plan:
 
 
 class Differentiated(torch.autograd.Function):
-    """Takes the plan, the operator's arguments by name, and then those that require grad."""
+    """Takes the plan, the call to run, its arguments by name, and then those that require grad."""
 
     @staticmethod
-    def forward(ctx: Any, plan: Plan, values: Values, *inputs: torch.Tensor) -> Any:
-        operator = plan.operator
-        with torch._C._AutoDispatchBelowAutograd():
-            output = operator.dispatch(values)
-
+    def forward(
+        ctx: Any, plan: Plan, run: Callable[[], Any], values: Values, *inputs: torch.Tensor
+    ) -> Any:
+        operator, output = plan.operator, run()
         if plan.contract:
             values = plan.contract.bind(operator.name, values)
         if plan.keeps_results:
@@ -69,21 +68,21 @@ class Differentiated(torch.autograd.Function):
         for arguments, _, formula in plan.needed:
             gradients = formula(values) if len(arguments) > 1 else [formula(values)]
             found.update(zip(arguments, gradients, strict=True))
-        return None, None, *map(found.get, plan.inputs)
+        return None, None, None, *map(found.get, plan.inputs)
 
 
-def differentiator(name: str) -> Callable[[Plan, Values], Any]:
+def differentiator(name: str) -> Callable[[Plan, Callable[[], Any], Values], Any]:
     """Runs a call under autograd, with a `grad_fn` that is named after the operator."""
     function: Any = type(name.title().replace("_", ""), (Differentiated,), {})
     # What `Function.apply` adds to this is only for `torch.func`, and is slow.
     apply = super(torch.autograd.Function, function).apply
 
-    def differentiate(plan: Plan, values: Values) -> Any:
+    def differentiate(plan: Plan, run: Callable[[], Any], values: Values) -> Any:
         if torch._C._are_functorch_transforms_active():
             raise NotImplementedError(
                 f"{name}() cannot be differentiated under torch.func: use torch.autograd"
             )
-        return apply(plan, values, *[values[each] for each in plan.inputs])
+        return apply(plan, run, values, *[values[each] for each in plan.inputs])
 
     return differentiate
 

@@ -1,7 +1,7 @@
 """Registers one overload with PyTorch's dispatcher: its kernel, fake kernel and gradients."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
@@ -63,14 +63,14 @@ class Operator:
         arguments = dict(zip(names, self.op._schema.arguments, strict=True))
         self.names = names
         self._own_name = {each.name: name for name, each in arguments.items()}
-        self.dispatch = _dispatcher(self.op, arguments, self.defaults)
-        self.call = _restoring_returns(self.dispatch, returns, len(results))
+        dispatch = _dispatcher(self.op, arguments, self.defaults)
+        self.call = _restoring_returns(dispatch, returns, len(results))
         self.written = {name for name, each in arguments.items() if each.is_write}
         self._plans: dict[tuple[str, ...], Plan] = {}
         self._differentiate = differentiator(self.name)
 
         library.handle.impl(full_name, self._run, "CompositeExplicitAutograd")
-        library.handle.impl(full_name, self._record, "Autograd")
+        library.handle.impl(full_name, self._record, "Autograd", with_keyset=True)
         torch.library.register_fake(self.op, self._fake, lib=library.handle)
 
     def _by_name(self, args: Sequence[Any], kwargs: Values) -> Values:
@@ -93,7 +93,14 @@ class Operator:
             output = tuple(kept) if len(kept) != 1 else kept[0]
         return _as_torch(output) if self.results else None
 
-    def _record(self, *args: Any, **kwargs: Any) -> Any:
+    def _run_below_autograd(self, keys: Any, args: Sequence[Any], kwargs: Values) -> Any:
+        """A second trip through the dispatcher is made only if something there wants the call."""
+        if _leads_to_kernel(keys.raw_repr()):
+            return self._run(*args, **kwargs)
+        with torch._C._AutoDispatchBelowAutograd():
+            return self.op(*args, **kwargs)
+
+    def _record(self, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
         if forward_ad._current_level >= 0:
             self._refuse_tangents(self._by_name(args, kwargs))
         if torch.is_grad_enabled() and _requires_grad(*args, **kwargs):
@@ -101,14 +108,14 @@ class Operator:
             inputs = tuple([name for name in self.names if _requires_grad(values[name])])
             plan = self._plans.get(inputs) or self._make_plan(inputs)
             if plan.needed:
-                return self._differentiate(plan, values)
+                run = partial(self._run_below_autograd, keys, args, kwargs)
+                return self._differentiate(plan, run, values)
         if self.written:
             # The kernel does this for the tensors that it sees, but a wrapper is not among them.
             values = self._by_name(args, kwargs)
             written = _tensors_in([values[name] for name in self.written])
             torch.autograd.graph.increment_version([t for t in written if _is_wrapper(t)])
-        with torch._C._AutoDispatchBelowAutograd():
-            return self.op(*args, **kwargs)
+        return self._run_below_autograd(keys, args, kwargs)
 
     def _refuse_tangents(self, values: Values) -> None:
         constants = {name for g in self.gradients if not g.formula for name in g.arguments}
@@ -173,6 +180,12 @@ def _restoring_returns(dispatch: Target, returns: Sequence[str | int], results: 
         return tuple(returned) if len(returned) > 1 else returned[0]
 
     return dispatch if results == len(returns) else call
+
+
+@cache
+def _leads_to_kernel(raw_keys: int) -> bool:
+    keys = torch._C.DispatchKeySet.from_raw_repr(raw_keys) & torch._C._after_autograd_keyset
+    return keys.highestPriorityTypeId() in (torch._C.DispatchKey.CPU, torch._C.DispatchKey.CUDA)
 
 
 def _as_torch(output: Any) -> Any:

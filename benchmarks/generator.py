@@ -1,12 +1,12 @@
 """`check` and `generate` on PyTorch's own schema file, beside torchgen, a whole process each."""
 
 import compileall
-import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,6 +14,12 @@ from .harness import Sample, Table, duration, process, race
 
 _OPWRIGHT = (sys.executable, "-m", "codegen")
 _TORCHGEN_PARSE = "import sys, torchgen.gen as gen; gen.parse_native_yaml(*sys.argv[1:])"
+# A child's peak starts at its parent's size, so the parent must be a small process.
+_PRINT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 _COLUMNS = ("", "Opwright", "torchgen", "ratio")
 
 
@@ -84,12 +90,9 @@ def _from_nothing(command: tuple[str, ...], out: Path, peaks: dict[str, int], ke
 
     def sample() -> float:
         shutil.rmtree(out, ignore_errors=True)
-        start = os.times().elapsed
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, f"{' '.join(command)} failed"
-        peaks[key] = usage.ru_maxrss
-        return os.times().elapsed - start
+        start = time.perf_counter()
+        peaks[key] = int(subprocess.check_output((sys.executable, "-c", _PRINT_PEAK, *command)))
+        return time.perf_counter() - start
 
     return sample
 

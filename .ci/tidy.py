@@ -24,7 +24,7 @@ LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch")
 def project_flags(project: Path, work: Path) -> list[str]:
     generated = work / "generated" / project.relative_to(ROOT) / "output"
     command = [sys.executable, "-m", "opwright", "generate", "--out", str(generated)]
-    subprocess.run(command, cwd=project, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, cwd=project, check=True, capture_output=True)
     return [f"-I{generated}", f"-I{project / 'csrc'}"]
 
 

@@ -82,7 +82,8 @@ std::tuple<Tensor, int64_t> positives_cpu(const Tensor& x, bool cheat, const Ten
     mask.data<bool>()[i] = x.data<float>()[i] > 0;
     count += mask.data<bool>()[i] ? 1 : 0;
   }
-  const Tensor kept = empty({count}, cheat ? kInt32 : kFloat32);
+  if (cheat) return {empty({count}, kInt32), count};
+  const Tensor kept = empty({count}, kFloat32);
   for (int64_t i = 0, next = 0; i < x.numel(); ++i) {
     if (mask.data<bool>()[i]) kept.data<float>()[next++] = x.data<float>()[i];
   }

@@ -139,7 +139,7 @@ def test_a_generator_can_only_be_none(ops):
         (np.s_[()], ""),
         (np.s_[1:, :5:2, ::-1, 0::-1], "1::1;:5:2;::-1;0::-1;"),
         (np.s_[None, ..., np.int8(3)], "None;...;3;"),
-        (np.s_[[0, 1], True, []], "int64(2,);bool();int64(0,);"),
+        (np.s_[[0, 1], True, []], "int64(2,);bool();float32(0,);"),
         (np.s_[np.array(1, np.int32), range(3)], "int32();int64(3,);"),
     ],
 )

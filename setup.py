@@ -13,11 +13,19 @@ from setuptools.command.build_py import build_py
 ROOT = Path(__file__).resolve().parent
 sys.path.insert(0, str(ROOT))
 
-from codegen import toolchain  # noqa: E402
+from codegen.building import toolchain  # noqa: E402
 from codegen.errors import InputError  # noqa: E402
 
 # What another project's build uses. The reference kernels in csrc/ops are not part of it.
-SHIPPED = ("cmake", "codegen", "templates", "csrc/core", "csrc/cuda", "csrc/python")
+SHIPPED = (
+    "cmake",
+    "codegen",
+    "templates",
+    "csrc/core",
+    "csrc/cuda",
+    "csrc/python",
+    "python/adapters",
+)
 
 
 class CopyGenerator(build_py):

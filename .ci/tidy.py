@@ -15,7 +15,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-RUNTIME = ("core", "cuda", "python")
+RUNTIME = [
+    ROOT / "csrc" / part
+    for part in ("core", "cuda", "python", "python/binding", "python/cuda", "python/types")
+]
 # Packages whose headers some file includes.
 LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch")
 
@@ -59,12 +62,11 @@ def command_for(files: list[Path], work: Path) -> list[str]:
 
 
 def units(files: list[Path]) -> list[list[Path]]:
-    """The runtime goes a folder at a time, as it is compiled, and the rest a file at a time."""
+    """Each part of the runtime goes in one run, and the rest a file at a time."""
     grouped: dict[Path, list[Path]] = {}
     for file in files:
-        is_runtime = any(file.is_relative_to(ROOT / "csrc" / part) for part in RUNTIME)
-        together = is_runtime and file.suffixes == [".cpp"]
-        grouped.setdefault(file.parent if together else file, []).append(file)
+        part = next((folder for folder in file.parents if folder in RUNTIME), None)
+        grouped.setdefault(part if part and file.suffixes == [".cpp"] else file, []).append(file)
     return list(grouped.values())
 
 

@@ -30,7 +30,8 @@ endfunction()
 macro(_opwright_generate target)
   set(plan "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.opwright.cmake")
   execute_process(
-    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" configure
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py"
+            building.configure
             --target ${target} --plan "${plan}" --top "${PROJECT_SOURCE_DIR}"
             --binary "${CMAKE_CURRENT_BINARY_DIR}" --generated "${OPWRIGHT_GENERATED_DIR}"
             --in-place "${OPWRIGHT_IN_PLACE}" --schemas ${ARGN} --sources ${listed_sources}
@@ -72,14 +73,15 @@ function(_opwright_add_module module operators)
   target_link_options(${module} PRIVATE
     "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map"
     "LINKER:--gc-sections"
-    "LINKER:--wrap=__gxx_personality_v0"  # See csrc/python/shutdown.cpp.
+    "LINKER:--wrap=__gxx_personality_v0"  # See csrc/python/interpreter/shutdown.cpp.
     "$<TARGET_PROPERTY:${operators},LINK_OPTIONS>")
   # The generator expression keeps multi-configuration generators from adding a folder.
   set_target_properties(${module} PROPERTIES
     PREFIX "" OUTPUT_NAME _C SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "$<1:${plan_package_dir}>")
 
   add_custom_command(TARGET ${module} PRE_LINK
-    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" kernel_check
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py"
+            cxx.kernel_check
             --nm "${CMAKE_NM}" --manifest "${plan_generated}/kernels.txt" --csrc "${plan_root}/csrc"
             "$<TARGET_OBJECTS:${operators}>" --sources ${listed_sources}
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -60,36 +60,35 @@ function(_opwright_find_sources result folder)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
-# Replaces the C++ files in a list by one file for each folder, which includes them all.
-# The runtime's files are small, and most of the time to compile one goes on the headers they share.
-function(_opwright_combine_by_folder list_name)
-  set(result "")
+# Adds a part of the runtime as one translation unit, and one more for each of the part's folders
+# that is named after it. The files are small, and most of the time to compile one goes on the
+# headers that they share.
+function(_opwright_add_runtime_part part)
+  # Named through the link, these files have the same relative path in every project, so a compiler
+  # cache serves them all.
+  set(include "${CMAKE_BINARY_DIR}/include")
+  _opwright_find_sources(files "${include}/opwright/${part}")
+  list(FILTER files EXCLUDE REGEX "/python/cuda/[^/]*$")  # Only `opwright` has this module.
+  set(sources "")
   set(units "")
-  foreach(source IN LISTS ${list_name})
-    if(source MATCHES "\\.(cu|isa\\.cpp)$")
-      list(APPEND result "${source}")
+  foreach(file IN LISTS files)
+    if(file MATCHES "\\.(cu|isa\\.cpp)$")
+      list(APPEND sources "${file}")
       continue()
     endif()
-    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${CMAKE_BINARY_DIR}/include")
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "${folder}" unit)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${include}")
+    set(unit ${part})
+    if(file MATCHES "^opwright/${part}/([^/]+)/" AND CMAKE_MATCH_1 IN_LIST ARGN)
+      set(unit ${part}_${CMAKE_MATCH_1})
+    endif()
     list(APPEND units ${unit})
-    string(APPEND text_${unit} "#include \"${source}\"\n")
+    string(APPEND text_${unit} "#include \"${file}\"\n")
   endforeach()
   list(REMOVE_DUPLICATES units)
   foreach(unit IN LISTS units)
     file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/runtime/${unit}.cpp" CONTENT "${text_${unit}}")
-    list(APPEND result "${CMAKE_BINARY_DIR}/runtime/${unit}.cpp")
+    list(APPEND sources "${CMAKE_BINARY_DIR}/runtime/${unit}.cpp")
   endforeach()
-  set(${list_name} ${result} PARENT_SCOPE)
-endfunction()
-
-function(_opwright_add_runtime_part part)
-  # Named through the link, these files have the same relative path in every project, so a compiler
-  # cache serves them all.
-  _opwright_find_sources(sources "${CMAKE_BINARY_DIR}/include/opwright/${part}")
-  list(FILTER sources EXCLUDE REGEX "/python/cuda/[^/]*$")  # Only `opwright` has this module.
-  _opwright_combine_by_folder(sources)
   add_library(opwright_${part} OBJECT EXCLUDE_FROM_ALL)
   _opwright_configure(opwright_${part})
   _opwright_add_sources(opwright_${part} ${sources})
@@ -112,7 +111,7 @@ function(_opwright_add_runtime)
 
   _opwright_add_runtime_part(core)
   target_link_libraries(opwright_core PUBLIC Threads::Threads)
-  _opwright_add_runtime_part(python)
+  _opwright_add_runtime_part(python binding frameworks types)
   _opwright_use_limited_api(opwright_python)
   if(OPWRIGHT_HAS_CUDA)
     _opwright_add_runtime_part(cuda)

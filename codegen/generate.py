@@ -6,10 +6,10 @@ from .emit.cpp import emit_cpp, emit_stubs
 from .emit.python import emit_python
 from .emit.pytorch import emit_torch
 from .emit.units import emit_units
-from .lowering.model import Package
-from .lowering.package import lower
+from .lowering.adapters.torch import lower_torch
+from .lowering.cpp.model import Package
+from .lowering.cpp.package import lower
 from .lowering.python import lower_functions
-from .lowering.pytorch import lower_torch
 from .project import Project
 from .schema import Diagnostics, load
 from .schema.loader import collector_paused

@@ -4,4 +4,5 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CMAKE = ROOT / "cmake"
+ADAPTERS = ROOT / "python" / "adapters"
 TEMPLATES = ROOT / "templates"

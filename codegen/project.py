@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from .cxx.sources import Sources
 from .errors import InputError, fault
-from .schema.diagnostics import choose_from
-from .sources import Sources
+from .schema.text.diagnostics import choose_from
 
 _SETTINGS = ("package", "schemas", "cuda_architectures", "missing_kernels", "torch")
 _ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")

@@ -2,9 +2,9 @@
 
 import argparse
 
+from ..building.toolchain import build, configure
 from ..errors import fault
 from ..project import load_project
-from ..toolchain import build, configure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..schema import Diagnostics, load
-from ..schema.changes import differences
+from ..schema.diff.changes import differences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import json
 
 from ..project import load_project
 from ..schema import Diagnostics, Operator, load
-from ..schema.signature import Argument
+from ..schema.model.signature import Argument
 
 _FORMAT = 1
 

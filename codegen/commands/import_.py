@@ -9,11 +9,11 @@ from pathlib import Path
 import yaml
 
 from ..schema import Diagnostics
-from ..schema.diagnostics import ReadError
 from ..schema.loader import read_sources
-from ..schema.signature import Signature
-from ..schema.signature_parser import parse_signature
-from ..schema.source import Location, Source, Text
+from ..schema.model.signature import Signature
+from ..schema.signatures.parser import parse_signature
+from ..schema.text.diagnostics import ReadError
+from ..schema.text.source import Location, Source, Text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ import shlex
 import sys
 from pathlib import Path
 
+from ..building.requirement import own_requirement, requirement_from
 from ..emit.render import render
 from ..errors import fault
-from ..lowering.names import namespace_name
+from ..lowering.cpp.names import namespace_name
 from ..project import package_name_fault
-from ..requirement import own_requirement, requirement_from
 
 _FILES = {
     ".gitignore": "gitignore",

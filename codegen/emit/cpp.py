@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 
-from ..lowering.model import Overload, Package
-from ..lowering.table_model import Action, Kernel, ScalarSource
+from ..lowering.cpp.model import Overload, Package
+from ..lowering.cpp.table_model import Action, Kernel, ScalarSource
 from .render import render
 from .wrapping import wrap_lines
 
@@ -62,10 +62,10 @@ def _operator_files(
     yield f"dispatch/{name}.cpp", "dispatch.cpp", {"overloads": overloads, "headers": headers}
 
     routes = [(each, route) for each in overloads if each.owns_table for route in each.table.routes]
-    headers = [header, "opwright/core/call.h", "opwright/cuda/launch.h"]
+    headers = [header, "opwright/core/call/call.h", "opwright/cuda/launch.h"]
     if loops := [each for each, route in routes if route.action is Action.ELEMENTWISE_CPU]:
         authors = (each.header for each in _scalar_sources(loops))
-        needed = _unique(header, "opwright/core/elementwise.h", *authors)
+        needed = _unique(header, "opwright/core/loops/elementwise.h", *authors)
         yield f"elementwise/{name}.h", "functor.h", {"overloads": loops, "headers": needed}
         yield f"elementwise/{name}.cpp", "loops.cpp", {"overloads": loops}
         headers += ["opwright/cuda/elementwise.cuh", f"elementwise/{name}.h"]
@@ -81,13 +81,13 @@ def _scalar_sources(overloads: Iterable[Overload]) -> Iterator[ScalarSource]:
 
 def _dispatch_headers(overload: Overload) -> Iterable[str]:
     table = overload.table
-    yield "opwright/core/call.h"
+    yield "opwright/core/call/call.h"
     if overload.checks:
-        yield "opwright/core/contract.h"
+        yield "opwright/core/contract/check.h"
     if table.elementwise:
-        yield "opwright/core/isa.h"
+        yield "opwright/core/platform/isa.h"
     if table.forward or overload.shape_function:
-        yield "opwright/core/results.h"
+        yield "opwright/core/call/results.h"
     if table.forward:
         yield table.forward.header
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..lowering.model import Package
+from ..lowering.cpp.model import Package
 from ..lowering.python import METHOD, PACKAGE, Function
 from ..lowering.python.annotations import Stub, lower_stubs, result_fields
 from ..lowering.python.docs import deprecations, doc_sections

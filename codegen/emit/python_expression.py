@@ -5,9 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 
-from ..lowering.pytorch import Registration, conformed_alignment
-from ..schema.expression import Binary, Builtin, Call, Constant, Expression, ListOf, Name, Unary
-from ..schema.signature import Argument, Kind, Signature, Value
+from ..lowering.adapters.torch import Registration, conformed_alignment
+from ..schema.model.expression import (
+    Binary,
+    Builtin,
+    Call,
+    Constant,
+    Expression,
+    ListOf,
+    Name,
+    Unary,
+)
+from ..schema.model.signature import Argument, Kind, Signature, Value
 
 _BUILTINS = {"ceil_div": "ceil_div", "min": "torch.sym_min", "max": "torch.sym_max"}
 _IDENTITY = {"==": "is", "!=": "is not"}

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..lowering.adapters.torch import TorchModule, lone_value_count, traced_paths
 from ..lowering.python.results import named_result
-from ..lowering.pytorch import TorchModule, lone_value_count, traced_paths
-from ..paths import TEMPLATES
-from ..schema.contract import Wildcard
-from ..schema.expression import names_in
-from ..schema.model import Operator
-from ..schema.signature import plain_spelling
+from ..paths import ADAPTERS
+from ..schema.model.contract import Wildcard
+from ..schema.model.expression import names_in
+from ..schema.model.operator import Operator
+from ..schema.model.signature import plain_spelling
 from .python_expression import python_default, python_expression
 from .render import BANNER, render
 
@@ -35,6 +35,7 @@ def emit_torch(package: str, operators: Sequence[Operator], module: TorchModule)
         python_default=python_default,
         traced_paths=traced_paths,
     )
-    for path in sorted((TEMPLATES / "pytorch" / "runtime").glob("_[a-z]*.py")):
-        files[f"package/torch/{path.name}"] = _HEADER + path.read_text(encoding="utf-8")
+    for path in sorted(ADAPTERS.rglob("*.py")):
+        name = path.relative_to(ADAPTERS).as_posix()
+        files[f"package/_adapters/{name}"] = _HEADER + path.read_text(encoding="utf-8")
     return files

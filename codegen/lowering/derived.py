@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..schema.model import Operator
-from ..schema.signature import Alias, Argument, BaseType, Kind, Return, Signature
+from ..schema.model.operator import Operator
+from ..schema.model.signature import Alias, Argument, BaseType, Kind, Return, Signature
 
 
 def out_variants(operator: Operator) -> tuple[Signature, ...]:

@@ -1,7 +1,7 @@
 """Schema text to an immutable model with source locations. Nothing here knows C++."""
 
-from .diagnostics import Diagnostics, SchemaError
 from .loader import load, loads
-from .model import Operator, Schema
+from .model.operator import Operator, Schema
+from .text.diagnostics import Diagnostics, SchemaError
 
 __all__ = ["Diagnostics", "Operator", "Schema", "SchemaError", "load", "loads"]

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .diagnostics import Diagnostics, ReadError
-from .document import Mapping, Node, Sequence, read_document
-from .entry import read_entry
-from .limits import MAX_FILE_BYTES
-from .links import link
-from .model import Schema
-from .source import NOWHERE, Source, Span, Text
+from .entries.entry import read_entry
+from .entries.links import link
+from .model.operator import Schema
+from .text.diagnostics import Diagnostics, ReadError
+from .text.document import Mapping, Node, Sequence, read_document
+from .text.limits import MAX_FILE_BYTES
+from .text.source import NOWHERE, Source, Span, Text
 
 
 def load(paths: Iterable[Path], diagnostics: Diagnostics, version: str | None = None) -> Schema:

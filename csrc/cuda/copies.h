@@ -1,7 +1,7 @@
 // Moving bytes between the host and a device, or between two devices.
 #pragma once
 
-#include "opwright/core/tensor_base.h"
+#include "opwright/core/tensor/tensor_base.h"
 
 namespace opwright::cuda::detail {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "opwright/core/error.h"
+#include "opwright/core/platform/error.h"
 
 namespace opwright::cuda {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "opwright/core/backend.h"
+#include "opwright/core/device/backend.h"
 #include "opwright/cuda/launch.h"
 
 namespace opwright::cuda::detail {

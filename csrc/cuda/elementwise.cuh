@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "opwright/core/elementwise.h"
+#include "opwright/core/loops/elementwise.h"
 #include "opwright/cuda/indexer.cuh"
 #include "opwright/cuda/launch.h"
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "opwright/core/strided_loop.h"
+#include "opwright/core/loops/strided_loop.h"
 
 namespace opwright::cuda::detail {
 

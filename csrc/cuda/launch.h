@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "opwright/core/device.h"
+#include "opwright/core/device/device.h"
 
 namespace opwright::cuda {
 

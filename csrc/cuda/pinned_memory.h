@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "opwright/core/storage.h"
+#include "opwright/core/tensor/storage.h"
 
 namespace opwright::cuda::detail {
 

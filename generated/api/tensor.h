@@ -2,7 +2,7 @@
 // This package's Tensor: the runtime's, with the operators that are methods.
 #pragma once
 
-#include "opwright/core/kernel.h"
+#include "opwright/core/call/kernel.h"
 
 namespace opwright {
 

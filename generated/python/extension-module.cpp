@@ -2,7 +2,7 @@
 // The extension module `opwright._C`.
 #include <array>
 
-#include "opwright/python/binding/module.h"
+#include "opwright/python/module/module.h"
 
 namespace opwright::python::parsers {
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from codegen.outline import Declaration, outline
+from codegen.cxx.outline import Declaration, outline
 
 
 def declarations(source):

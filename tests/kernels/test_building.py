@@ -44,7 +44,8 @@ def test_a_missing_kernel_is_named_with_its_signature(scratch, include):
     project.run("c++", *flags, "generated/units/dispatch_0.cpp", LD_PRELOAD="")
     options = ("--nm=nm", "--manifest=generated/kernels.txt", "--csrc=csrc")
     script = REPOSITORY / "cmake/run_step.py"
-    report = project.run(sys.executable, script, "kernel_check", *options, "dispatch_0.o").stderr
+    step = (sys.executable, script, "cxx.kernel_check")
+    report = project.run(*step, *options, "dispatch_0.o").stderr
     assert "no source defines kernel lacking::kernels::op0" in report
     assert "expected: Tensor op0(const Tensor& x, int64_t n);" in report
     assert "misplaced.cpp:2, which is not in namespace lacking::kernels" in report

@@ -6,7 +6,7 @@ import sysconfig
 
 import pytest
 
-from codegen.lowering.reserved import TENSOR_MEMBERS, is_reserved
+from codegen.lowering.cpp.reserved import TENSOR_MEMBERS, is_reserved
 from tests.scratch import REPOSITORY
 
 NAMES = """
@@ -132,7 +132,7 @@ def test_a_package_may_be_named_like_a_function_of_the_c_library(scratch, includ
 
 
 def test_every_macro_of_the_headers_in_use_is_reserved(include):
-    source = '#include <Python.h>\n#include "opwright/core/kernel.h"\n#include <cmath>\n'
+    source = '#include <Python.h>\n#include "opwright/core/call/kernel.h"\n#include <cmath>\n'
     flags = ("-std=gnu++20", f"-I{include}", f"-I{sysconfig.get_path('include')}")
     listing = subprocess.run(
         ["c++", *flags, "-dM", "-E", "-xc++", "-"],
@@ -147,6 +147,6 @@ def test_every_macro_of_the_headers_in_use_is_reserved(include):
 
 
 def test_no_method_can_hide_a_member_of_the_runtimes_tensor():
-    header = (REPOSITORY / "csrc/core/tensor_base.h").read_text()
+    header = (REPOSITORY / "csrc/core/tensor/tensor_base.h").read_text()
     public = header.partition("class TensorBase {")[2].partition("private:")[0]
     assert set(re.findall(r"(\w+)\([^()]*\) const", public)) == TENSOR_MEMBERS

@@ -2,8 +2,8 @@
 
 import torch
 
-from codegen.schema.constants import CODES
-from codegen.schema.signature import Kind, ListType, aliases_of, without_optional
+from codegen.schema.model.constants import CODES
+from codegen.schema.model.signature import Kind, ListType, aliases_of, without_optional
 
 
 def assert_read_as_pytorch_reads(signature, text):

@@ -7,8 +7,8 @@ from textwrap import dedent
 import pytest
 
 from codegen.schema import Diagnostics, loads
-from codegen.schema.signature_parser import parse_signature
-from codegen.schema.source import Source, Text
+from codegen.schema.signatures.parser import parse_signature
+from codegen.schema.text.source import Source, Text
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus is absent")

@@ -3,7 +3,7 @@
 import pytest
 
 from codegen.schema import Schema
-from codegen.schema.changes import differences
+from codegen.schema.diff.changes import differences
 from tests.schema.reading import read
 
 BASE = "f(Tensor self, int a, float b=1, *, bool c=False, str d='x') -> Tensor"

@@ -3,7 +3,7 @@
 import pytest
 
 from codegen.schema import Diagnostics, load, loads
-from codegen.schema.model import Accepts, Form
+from codegen.schema.model.operator import Accepts, Form
 from tests.schema.reading import CORPUS, assert_faults, needs_corpus, read
 
 FUNC = "- func: f(Tensor self, Tensor other, int n=1, ScalarType? dtype=None) -> Tensor\n  "

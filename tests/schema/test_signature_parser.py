@@ -5,7 +5,7 @@ import torch
 import yaml
 
 from codegen.schema import Diagnostics, load
-from codegen.schema.constants import DTYPE_CODES
+from codegen.schema.model.constants import DTYPE_CODES
 from tests.schema.oracle import assert_read_as_pytorch_reads
 from tests.schema.reading import CORPUS, assert_faults, needs_corpus, parse, pytorch_file
 

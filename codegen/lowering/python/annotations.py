@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...schema.model import Form
-from ...schema.signature import BaseType, Kind, OptionalType, Return, Type
+from ...schema.model.operator import Form
+from ...schema.model.signature import BaseType, Kind, OptionalType, Return, Type
 from .converters import is_only_none, takes_lone_value
 from .model import METHOD, Function, Overload, Parameter
 from .results import named_result

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...schema.model import Form
-from ...schema.signature import BaseType, Kind, ListType, OptionalType, Type, base_of
+from ...schema.model.operator import Form
+from ...schema.model.signature import BaseType, Kind, ListType, OptionalType, Type, base_of
 from .model import Parameter
 
 _SIMPLE = {

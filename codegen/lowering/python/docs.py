@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...schema.model import Operator
+from ...schema.model.operator import Operator
 from .model import METHOD, Function, Overload
 from .signatures import shown_signature
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ...schema.diagnostics import Diagnostics
-from ...schema.model import Operator
-from ...schema.signature import Kind, base_of, python_name
+from ...schema.model.operator import Operator
+from ...schema.model.signature import Kind, base_of, python_name
+from ...schema.text.diagnostics import Diagnostics
 from ..derived import out_variants
 from .converters import is_readable, is_returnable
 from .model import METHOD, PACKAGE, Function, Overload

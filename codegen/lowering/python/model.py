@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...schema.model import Accepts, Form, Operator
-from ...schema.signature import Argument, BaseType, Kind, ListType, Signature, without_optional
+from ...schema.model.operator import Accepts, Form, Operator
+from ...schema.model.signature import (
+    Argument,
+    BaseType,
+    Kind,
+    ListType,
+    Signature,
+    without_optional,
+)
 
 # A place is where a name is bound: on Tensor, in the package, or else in the submodule so named.
 METHOD = "<Tensor>"

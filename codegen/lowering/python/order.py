@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from ...schema.model import Form
-from ...schema.signature import BaseType, Kind, OptionalType, Type, without_optional
+from ...schema.model.operator import Form
+from ...schema.model.signature import BaseType, Kind, OptionalType, Type, without_optional
 from .converters import takes_lone_value
 from .model import Overload, Parameter
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...schema.model import DeprecatedKeyword, DeprecatedSignature, Operator
-from ...schema.signature import Argument, Signature, python_name
+from ...schema.model.operator import DeprecatedKeyword, DeprecatedSignature, Operator
+from ...schema.model.signature import Argument, Signature, python_name
 from .converters import converter
 from .model import KeywordAlias, Overload, Parameter
 

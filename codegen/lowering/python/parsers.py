@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...schema.model import Form
-from ...schema.signature import Kind, ListType, Signature, Type, Value, without_optional
-from ..literals import default_expression
-from ..model import Package
+from ...schema.model.operator import Form
+from ...schema.model.signature import Kind, ListType, Signature, Type, Value, without_optional
+from ..cpp.literals import default_expression
+from ..cpp.model import Package
 from .converters import converter, converter_of
 from .model import METHOD, PACKAGE, Function, Overload, Parameter
 from .results import NamedResult, named_result

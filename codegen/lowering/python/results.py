@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...schema.signature import python_name
+from ...schema.model.signature import python_name
 from .model import Function, Overload
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ...schema.signature import Kind, Value
+from ...schema.model.signature import Kind, Value
 from .model import METHOD, Function, Overload, Parameter
 
 

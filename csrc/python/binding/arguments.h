@@ -5,7 +5,7 @@
 #include <span>
 
 #include "opwright/python/binding/function.h"
-#include "opwright/python/ref.h"
+#include "opwright/python/interpreter/ref.h"
 
 namespace opwright::python {
 

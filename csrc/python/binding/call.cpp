@@ -2,8 +2,8 @@
 #include "opwright/python/binding/call.h"
 
 #include "opwright/python/binding/mismatch.h"
-#include "opwright/python/binding/redirect.h"
-#include "opwright/python/errors.h"
+#include "opwright/python/frameworks/torch/redirect.h"
+#include "opwright/python/interpreter/errors.h"
 
 namespace opwright::python {
 namespace {

@@ -16,7 +16,7 @@
 #include "opwright/python/binding/arguments.h"
 #include "opwright/python/binding/converters.h"
 #include "opwright/python/binding/results.h"
-#include "opwright/python/tracing.h"
+#include "opwright/python/module/tracing.h"
 
 namespace opwright::python {
 

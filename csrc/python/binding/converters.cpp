@@ -1,7 +1,7 @@
 // The converters' less common cases, and lists.
 #include "opwright/python/binding/converters.h"
 
-#include "opwright/python/binding/module.h"
+#include "opwright/python/module/module.h"
 
 namespace opwright::python {
 namespace detail {

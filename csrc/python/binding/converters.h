@@ -7,10 +7,10 @@
 #include <tuple>
 
 #include "opwright/core/numeric/complex.h"
-#include "opwright/core/subscript.h"
+#include "opwright/core/tensor/subscript.h"
 #include "opwright/python/binding/function.h"
 #include "opwright/python/binding/tensor_arguments.h"
-#include "opwright/python/values.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::python {
 

@@ -4,7 +4,7 @@
 #include <ctime>
 #include <utility>
 
-#include "opwright/core/long_work.h"
+#include "opwright/core/call/long_work.h"
 
 namespace opwright::python {
 namespace {

@@ -8,7 +8,7 @@
 #include "opwright/core/numeric/complex.h"
 #include "opwright/python/binding/function.h"
 #include "opwright/python/binding/tensor_arguments.h"
-#include "opwright/python/values.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::python {
 

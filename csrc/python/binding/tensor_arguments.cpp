@@ -1,7 +1,7 @@
 // Borrows other frameworks' arrays for one call, and gives results back in their kind.
 #include "opwright/python/binding/tensor_arguments.h"
 
-#include "opwright/core/stream.h"
+#include "opwright/core/device/stream.h"
 #include "opwright/python/exchange/loans.h"
 
 namespace opwright::python {

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "opwright/python/arrays.h"
 #include "opwright/python/binding/arena.h"
 #include "opwright/python/binding/gil.h"
-#include "opwright/python/tensor_object.h"
+#include "opwright/python/frameworks/arrays.h"
+#include "opwright/python/types/tensor_object.h"
 
 namespace opwright::python {
 

@@ -5,10 +5,10 @@
 #include <exception>
 #include <utility>
 
-#include "opwright/python/binding/module.h"
 #include "opwright/python/cuda/objects.h"
-#include "opwright/python/errors.h"
-#include "opwright/python/values.h"
+#include "opwright/python/interpreter/errors.h"
+#include "opwright/python/module/module.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::cuda::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include "opwright/python/exchange/buffer.h"
 
-#include "opwright/python/errors.h"
-#include "opwright/python/tensor_object.h"
+#include "opwright/python/interpreter/errors.h"
+#include "opwright/python/types/tensor_object.h"
 
 namespace opwright::python {
 namespace {

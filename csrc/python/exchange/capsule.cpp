@@ -1,6 +1,6 @@
 #include "opwright/python/exchange/capsule.h"
 
-#include "opwright/core/factory.h"
+#include "opwright/core/tensor/factory.h"
 #include "opwright/python/types/duplicate.h"
 
 namespace opwright::python {

@@ -1,8 +1,8 @@
 // DLPack's capsules, in both directions.
 #pragma once
 
-#include "opwright/core/dlpack.h"
-#include "opwright/python/arrays.h"
+#include "opwright/core/tensor/dlpack.h"
+#include "opwright/python/frameworks/arrays.h"
 
 namespace opwright::python {
 

@@ -1,8 +1,8 @@
 // Makes it safe to run another library's deleter, which may be written in Python, wherever the last
 // tensor over its memory goes: on any thread, while an exception is raised, or after shutdown.
-#include "opwright/core/nested_release.h"
-#include "opwright/python/binding/module.h"
-#include "opwright/python/ref.h"
+#include "opwright/core/platform/nested_release.h"
+#include "opwright/python/interpreter/ref.h"
+#include "opwright/python/module/module.h"
 
 namespace opwright::python {
 namespace {

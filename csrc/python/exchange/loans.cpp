@@ -1,6 +1,6 @@
 #include "opwright/python/exchange/loans.h"
 
-#include "opwright/core/factory.h"
+#include "opwright/core/tensor/factory.h"
 #include "opwright/python/exchange/owner.h"
 
 namespace opwright::python {

@@ -4,8 +4,8 @@
 // call. Programs pass the same shapes again and again, so the descriptions are kept and used again.
 #pragma once
 
-#include "opwright/core/tensor_base.h"
-#include "opwright/python/ref.h"
+#include "opwright/core/tensor/tensor_base.h"
+#include "opwright/python/interpreter/ref.h"
 
 namespace opwright::python {
 

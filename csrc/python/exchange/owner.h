@@ -1,9 +1,9 @@
 // Memory that a Python object keeps alive.
 #pragma once
 
-#include "opwright/core/nested_release.h"
-#include "opwright/core/storage.h"
-#include "opwright/python/ref.h"
+#include "opwright/core/platform/nested_release.h"
+#include "opwright/core/tensor/storage.h"
+#include "opwright/python/interpreter/ref.h"
 
 namespace opwright::python {
 

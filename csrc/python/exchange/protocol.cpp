@@ -1,10 +1,10 @@
 // Our side of DLPack in Python: from_dlpack, Tensor.__dlpack__ and the C exchange table.
-#include "opwright/core/factory.h"
-#include "opwright/core/tensor_parts.h"
+#include "opwright/core/tensor/factory.h"
+#include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/exchange/capsule.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/duplicate.h"
-#include "opwright/python/values.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::python {
 namespace {

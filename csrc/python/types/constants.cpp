@@ -1,9 +1,9 @@
 // The dtype, layout and memory_format objects, and what else may stand for one.
-#include "opwright/core/error.h"
-#include "opwright/python/exchange/numpy.h"
-#include "opwright/python/roles.h"
+#include "opwright/core/platform/error.h"
+#include "opwright/python/frameworks/numpy/arrays.h"
+#include "opwright/python/frameworks/roles.h"
 #include "opwright/python/types/definition.h"
-#include "opwright/python/values.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::python {
 namespace {

@@ -1,6 +1,6 @@
 #include "opwright/python/types/definition.h"
 
-#include "opwright/python/roles.h"
+#include "opwright/python/frameworks/roles.h"
 
 namespace opwright::python {
 

@@ -1,8 +1,8 @@
 // What the definitions of the runtime's types and functions share.
 #pragma once
 
-#include "opwright/python/errors.h"
-#include "opwright/python/tensor_object.h"
+#include "opwright/python/interpreter/errors.h"
+#include "opwright/python/types/tensor_object.h"
 
 namespace opwright::python {
 

@@ -1,8 +1,8 @@
 // The device type, and what else may stand for a device.
-#include "opwright/core/error.h"
-#include "opwright/python/roles.h"
+#include "opwright/core/platform/error.h"
+#include "opwright/python/frameworks/roles.h"
 #include "opwright/python/types/definition.h"
-#include "opwright/python/values.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::python {
 namespace {

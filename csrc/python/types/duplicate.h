@@ -2,7 +2,7 @@
 // release meanwhile.
 #pragma once
 
-#include "opwright/core/tensor_base.h"
+#include "opwright/core/tensor/tensor_base.h"
 
 namespace opwright::python {
 

@@ -1,6 +1,6 @@
 #include "opwright/python/types/elements.h"
 
-#include "opwright/core/tensor_parts.h"
+#include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/types/duplicate.h"
 
 namespace opwright::python {

@@ -1,8 +1,8 @@
 // Reads single elements of any tensor that has values.
 #pragma once
 
-#include "opwright/core/scalar.h"
-#include "opwright/core/tensor_base.h"
+#include "opwright/core/numeric/scalar.h"
+#include "opwright/core/tensor/tensor_base.h"
 
 namespace opwright::python {
 

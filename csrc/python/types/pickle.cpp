@@ -10,9 +10,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "opwright/core/factory.h"
-#include "opwright/core/scalar.h"
-#include "opwright/core/tensor_parts.h"
+#include "opwright/core/numeric/scalar.h"
+#include "opwright/core/tensor/factory.h"
+#include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/duplicate.h"
 

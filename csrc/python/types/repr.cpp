@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "opwright/core/tensor_parts.h"
+#include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/elements.h"
 

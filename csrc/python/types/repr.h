@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "opwright/core/tensor_base.h"
+#include "opwright/core/tensor/tensor_base.h"
 
 namespace opwright::python {
 

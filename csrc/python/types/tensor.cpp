@@ -4,13 +4,13 @@
 
 #include <new>
 
-#include "opwright/core/stream.h"
+#include "opwright/core/device/stream.h"
 #include "opwright/python/exchange/buffer.h"
-#include "opwright/python/exchange/torch.h"
-#include "opwright/python/tracing.h"
+#include "opwright/python/frameworks/torch/tensors.h"
+#include "opwright/python/module/tracing.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/repr.h"
-#include "opwright/python/values.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::python {
 namespace {

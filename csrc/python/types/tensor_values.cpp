@@ -1,9 +1,9 @@
 // The methods by which a tensor's values become Python's numbers, lists and NumPy arrays.
-#include "opwright/python/exchange/numpy.h"
+#include "opwright/python/frameworks/numpy/arrays.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/duplicate.h"
 #include "opwright/python/types/elements.h"
-#include "opwright/python/values.h"
+#include "opwright/python/types/values.h"
 
 namespace opwright::python {
 namespace {

@@ -4,11 +4,11 @@
 
 import torch
 
-from ._calls import Form, Parameter, copying_out, fallback, named, optional_out, refused, unpacking_out
-from ._contract import Binding, Contract, Expression, Shape, ceil_div, solve
-from ._gradients import Gradient, conform
-from ._library import Library
-from ._operator import Kernel
+from .._adapters.torch.calls import Form, Parameter, copying_out, fallback, named, optional_out, refused, unpacking_out
+from .._adapters.torch.contract import Binding, Contract, Expression, Shape, ceil_div, solve
+from .._adapters.torch.gradients import Gradient, conform
+from .._adapters.torch.library import Library
+from .._adapters.torch.operator import Kernel
 
 __all__ = []
 

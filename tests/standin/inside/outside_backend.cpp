@@ -5,8 +5,8 @@
 #include <string>
 
 #include "opwright/core/backend.h"
+#include "opwright/core/call/dispatch_key.h"
 #include "opwright/core/device_guard.h"
-#include "opwright/core/dispatch_key.h"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // Small kernels for the tests of the PyTorch registration and of `opwright.testing`.
 #include "api/functions.h"
-#include "opwright/core/scalar.h"
+#include "opwright/core/numeric/scalar.h"
 
 namespace traced::kernels {
 

@@ -1,0 +1,1 @@
+"""Drives CMake and Ninja, and is driven by them."""

@@ -1,0 +1,95 @@
+"""The step that CMake runs: generates a project's code and tells CMake what to build from it."""
+
+import argparse
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..cli import exit_status
+from ..generate import generate_files
+from ..output import plan_update
+from ..paths import ADAPTERS, ROOT, TEMPLATES
+from ..project import Project, load_project
+
+
+def main() -> int:
+    """Run for one call of ``opwright_add_extension``, in the folder of its CMakeLists.txt."""
+    parser = argparse.ArgumentParser()
+    for option in ("--target", "--plan", "--top", "--binary", "--generated", "--in-place"):
+        parser.add_argument(option, required=True)
+    parser.add_argument("--schemas", nargs="*")
+    parser.add_argument("--sources", nargs="*", type=Path)
+    return exit_status(lambda: _configure(parser.parse_args()))
+
+
+def _configure(options: argparse.Namespace) -> int:
+    here = Path.cwd()
+    is_project = any((here / name).exists() for name in ("pyproject.toml", "native_functions.yaml"))
+    root = Path() if is_project else Path(options.top)
+    project = load_project(root, name=options.target).with_schemas(options.schemas)
+    project = replace(project, listed_sources=tuple(options.sources))
+    files = generate_files(project)
+
+    binary = Path(options.binary)
+    in_place = options.in_place.upper() in ("1", "ON", "TRUE", "YES")
+    generated = root / "generated" if in_place else binary / "generated" / project.package
+    generated = Path(options.generated or generated).absolute()
+    package_dir = _package_dir(project) if in_place else binary / "python" / project.package
+    beside = _under("package/", files)
+    updates = (plan_update(generated, files), plan_update(package_dir, beside))
+    for update in updates:
+        update.apply()
+    if not in_place:
+        _link_authors_files(_package_dir(project), package_dir)
+
+    # The other C++ files are parts, which these units include.
+    units = [generated / "units" / name for name in _under("units/", files)]
+    plan: dict[str, Iterable[object]] = {
+        "root": [root.absolute()],
+        "package": [project.package],
+        "package_dir": [package_dir],
+        "generated": [generated],
+        "module_sources": [unit for unit in units if unit.name.startswith("python_")],
+        "operator_sources": [unit for unit in units if not unit.name.startswith("python_")],
+        "cuda_architectures": project.cuda_architectures,
+        "inputs": _inputs(project),
+    }
+    Path(options.plan).parent.mkdir(parents=True, exist_ok=True)
+    text = "".join(_set(f"plan_{name}", values) for name, values in plan.items())
+    Path(options.plan).write_text(text, encoding="utf-8", errors="surrogateescape")
+    return 0
+
+
+def _under(prefix: str, files: Mapping[str, str]) -> dict[str, str]:
+    return {name[len(prefix) :]: text for name, text in files.items() if name.startswith(prefix)}
+
+
+def _package_dir(project: Project) -> Path:
+    """The folder of the package's own Python files, in any of the usual layouts."""
+    folders = [project.root.absolute() / at / project.package for at in (".", "src", "python")]
+    return next((folder for folder in folders if (folder / "__init__.py").exists()), folders[0])
+
+
+def _link_authors_files(source: Path, staged: Path) -> None:
+    """Complete the package in the build folder, so that it can be imported from there."""
+    for link in staged.iterdir():
+        if link.is_symlink():
+            link.unlink()
+    for path in source.glob("*"):
+        is_built = path.name.startswith("_C.") or path.name == "__pycache__"
+        if not is_built and not (staged / path.name).exists():
+            (staged / path.name).symlink_to(path)
+
+
+def _inputs(project: Project) -> list[Path]:
+    """The files whose change calls for generating again."""
+    generator = [*(ROOT / "codegen").rglob("*.py"), *TEMPLATES.rglob("*.jinja")]
+    generator += ADAPTERS.rglob("*.py")
+    paths = [*project.schemas, project.root / "pyproject.toml", *sorted(generator)]
+    # The generator looked through these for the scalar functions of elementwise operators.
+    paths += project.sources.texts_read
+    return [path.absolute() for path in paths if path.exists()]
+
+
+def _set(name: str, values: Iterable[object]) -> str:
+    return f"set({name}" + "".join(f"\n  [==[{value}]==]" for value in values) + ")\n"

@@ -1,0 +1,47 @@
+"""Says where a new project's build gets Opwright.
+
+Opwright is on no package index, so its bare name would install a stranger's package or nothing.
+"""
+
+import json
+import re
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from ..errors import fault
+from ..paths import ROOT
+
+
+def requirement_from(spec: str) -> str:
+    """Turn a path, a URL or a requirement that someone typed into a requirement."""
+    if re.match(r"opwright\s*[@=<>~!\[]", spec, flags=re.IGNORECASE):
+        return spec
+    if "://" in spec:
+        return f"opwright @ {spec}"
+    if spec and Path(spec).exists():
+        return f"opwright @ {Path(spec).resolve().as_uri()}"
+    raise fault(f"--requirement {spec!r} is not an existing path, a URL or 'opwright @ URL'")
+
+
+def own_requirement() -> str:
+    """Point at the checkout that is running, or at what this copy was installed from."""
+    if (ROOT / "pyproject.toml").exists():
+        return f"opwright @ {ROOT.as_uri()}"
+    for distribution in metadata.distributions(name="opwright", path=[str(ROOT.parent)]):
+        if record := distribution.read_text("direct_url.json"):
+            return f"opwright @ {_url(json.loads(record))}"
+    raise fault(
+        "the installer did not record where this copy of Opwright came from; "
+        "give its path or URL with --requirement"
+    )
+
+
+def _url(record: dict[str, Any]) -> str:
+    # pip records a repository's URL with its spaces unescaped, where a requirement would end.
+    url = str(record["url"]).replace(" ", "%20")
+    if revision := record.get("vcs_info"):
+        url = f"{revision['vcs']}+{url}@{revision['commit_id']}"
+    if "subdirectory" in record:
+        url += f"#subdirectory={record['subdirectory']}"
+    return url

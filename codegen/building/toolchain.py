@@ -1,0 +1,71 @@
+"""Runs CMake and Ninja, for ``opwright build`` and for Opwright's own setup.py."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+from ..errors import fault
+from ..paths import CMAKE
+
+_OUR_MESSAGE = "-- Opwright: "
+# What CMake adds after the generator has already explained its failure.
+_CALL_STACK = re.compile(r"^CMake Error at .*\n  Opwright could not generate(?s:.*)", re.MULTILINE)
+
+
+def configure(source: Path, binary: Path, *, in_place: bool) -> None:
+    """Generate the project's code and its build files, and print whether CUDA is on."""
+    extra = shlex.split(os.environ.get("CMAKE_ARGS", ""))
+    command = [
+        *(_program("cmake"), "-S", str(source), "-B", str(binary), "-G", "Ninja"),
+        f"-DCMAKE_MAKE_PROGRAM={_program('ninja')}",
+        f"-DPython_EXECUTABLE={sys.executable}",
+        f"-DOpwright_DIR={CMAKE}",
+        f"-DOPWRIGHT_IN_PLACE={'ON' if in_place else 'OFF'}",
+        "-DCMAKE_BUILD_TYPE=Release",
+        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+        *extra,
+    ]
+    # CMake's cache outlives a moved project and a withdrawn option, so those start it afresh.
+    compiler = [os.environ.get(name) for name in ("CXX", "CXXFLAGS", "CUDAFLAGS", "LDFLAGS")]
+    identity = ascii([str(source), str(CMAKE), extra, compiler])
+    stamp = binary / "opwright-configuration.txt"
+    if not stamp.exists() or stamp.read_text() != identity:
+        command.append("--fresh")
+    result = subprocess.run(command, capture_output=True, errors="replace", check=False)
+    if (binary / "CMakeCache.txt").exists():
+        stamp.write_text(identity)
+    for line in result.stdout.splitlines():
+        if line.startswith(_OUR_MESSAGE):
+            print(line.removeprefix(_OUR_MESSAGE), flush=True)
+    sys.stderr.write(_CALL_STACK.sub("", result.stderr))
+    if result.returncode:
+        raise fault("the project could not be configured")
+
+
+def build(binary: Path) -> None:
+    """Compile what has changed. The compiler's messages go to stderr."""
+    _cmake("build", binary)
+
+
+def install(binary: Path, prefix: Path) -> None:
+    """Copy the extension and the generated Python files to ``prefix/<package>``."""
+    _cmake("install", binary, "--prefix", str(prefix))
+
+
+def _cmake(step: str, binary: Path, *options: str) -> None:
+    command = [_program("cmake"), f"--{step}", str(binary), *options]
+    if subprocess.run(command, stdout=sys.__stderr__, check=False).returncode:
+        raise fault(f"the {step} failed")
+
+
+def _program(name: str) -> str:
+    """Prefer the copy installed beside Opwright, whose environment need not be activated."""
+    found = shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)
+    if not found:
+        raise fault(f"{name} was not found; `pip install {name}` provides it")
+    return found

@@ -1,0 +1,1 @@
+"""Operators as each framework is told about them."""

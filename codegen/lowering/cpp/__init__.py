@@ -1,0 +1,1 @@
+"""Operators as C++ sees them: names, types, dispatch tables and entry points."""

@@ -1,0 +1,161 @@
+"""Operators as C++ sees them. Every name here is a legal identifier and every type is spelt out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum
+
+from ...schema.model.operator import Operator
+from ...schema.model.signature import Kind, Signature
+from .contract_model import Checks
+from .table_model import Kernel, Parameter, Table
+from .types import combined_type
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """A public function or method. Only its trailing parameters have defaults."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """The parameters that decide where a call runs.
+
+    `options` are a factory's dtype, layout and device, each None if it has no such parameter.
+    """
+
+    tensors: tuple[Parameter, ...]
+    options: tuple[Parameter | None, ...] = ()
+
+    @property
+    def sources(self) -> tuple[Parameter, ...]:
+        device = self.options[-1] if self.options else None
+        return (*self.tensors, device) if device else self.tensors
+
+
+class Origin(Enum):
+    KERNEL = "kernel"
+    ARGUMENT = "argument"
+    ALLOCATED = "allocated"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One return. `name` is its parameter or local variable, or an expression for its part of what
+    the kernel returns.
+    """
+
+    type: str
+    origin: Origin = Origin.KERNEL
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Overload:
+    """One signature: an entry's own, or an `out` variant that is generated for it.
+
+    It is called as `<namespace>::entry::<entry>`, with every argument in schema order.
+    """
+
+    operator: Operator
+    signature: Signature
+    entry: str
+    parameters: tuple[Parameter, ...]
+    results: tuple[Result, ...]
+    function: Declaration | None
+    method: Declaration | None
+    table: Table
+    placement: Placement
+    checks: Checks | None = None
+    shape_function: Kernel | None = None
+
+    @property
+    def header(self) -> str:
+        return header_of(self.signature)
+
+    @property
+    def return_types(self) -> tuple[str, ...]:
+        return tuple(each.type for each in self.results)
+
+    @property
+    def return_type(self) -> str:
+        return combined_type(self.return_types)
+
+    @property
+    def owns_table(self) -> bool:
+        return self.table.name == self.entry
+
+    @property
+    def checks_devices(self) -> bool:
+        tensors = self.placement.tensors
+        several = len(tensors) > 1 or any(not each.argument.is_tensor for each in tensors)
+        return self.operator.device_check and several
+
+    @property
+    def written(self) -> tuple[Parameter, ...]:
+        return tuple(each for each in self.parameters if each.argument.is_mutable)
+
+    @property
+    def outputs(self) -> tuple[Parameter, ...]:
+        """The parameters that make this an `out` overload."""
+        return tuple(each for each in self.written if each.argument.keyword_only)
+
+    @property
+    def separations(self) -> tuple[tuple[Parameter, tuple[Parameter, ...]], ...]:
+        """Each output that the kernel takes for its own, and the tensors it must not overlap."""
+        outputs = () if self.owns_table else self.parameters[-len(self.results) :]
+        tensors = [each for each in self.parameters if each.argument.kind is Kind.TENSOR]
+        return tuple(
+            (output, tuple(each for each in tensors if each is not output))
+            for output in (self.written if self.table.elementwise else outputs)
+        )
+
+    @property
+    def kernel_arguments(self) -> tuple[str, ...]:
+        instance = (self.checks.instance,) if self.checks and self.checks.instance else ()
+        allocated = (each.name for each in self.results if each.origin is Origin.ALLOCATED)
+        return (*instance, *(each.name for each in self.parameters), *allocated)
+
+    @property
+    def stream_sources(self) -> tuple[Parameter, ...]:
+        """What gives a CUDA wrapper its device. For a factory, `out=` may be all that does."""
+        results = self.table.parameters[len(self.parameters) :]
+        return (*results, *self.placement.sources)
+
+    @property
+    def returns_directly(self) -> bool:
+        """Whether the kernel's result is the entry point's, with nothing left to check."""
+        is_checked = self.checks and self.checks.returned
+        return not is_checked and all(each.origin is Origin.KERNEL for each in self.results)
+
+    @property
+    def kernels(self) -> tuple[Kernel, ...]:
+        """What the author must define for this overload, apart from a scalar function."""
+        if not self.owns_table:
+            return ()
+        kernels = (self.shape_function, *(route.kernel for route in self.table.routes))
+        return tuple({each.identity: each for each in kernels if each}.values())
+
+
+def header_of(signature: Signature) -> str:
+    return f"ops/{signature.name}.h"
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    """`overloads` is keyed by full name, and lacks those with a type that C++ has no form of.
+
+    `instances` gives, for the identity of each template kernel, what all its entries need of it.
+    """
+
+    name: str
+    namespace: str
+    operators: tuple[Operator, ...]
+    overloads: dict[str, Overload]
+    instances: dict[Hashable, tuple[tuple[str, ...], ...]]
+    allows_missing_kernels: bool
+    offers_scratch: bool

@@ -1,0 +1,1 @@
+"""Reads `dtypes`, `tensors` and `requires`, and the expressions in them."""

@@ -1,0 +1,1 @@
+"""Compares two schemas as their callers see them."""

@@ -1,0 +1,1 @@
+"""Reads an entry's other keys, and checks entries against each other."""

@@ -1,0 +1,1 @@
+"""The immutable model that a schema file is read into."""

@@ -1,0 +1,116 @@
+"""The immutable model of a schema file: its entries and their keys."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from ..text.source import NOWHERE, Location
+from .signature import Signature
+
+if TYPE_CHECKING:
+    from .contract import Contract, Gradient
+
+DISPATCH_KEYS = (
+    *("CPU", "CUDA", "HIP", "XLA", "MSNPU", "MkldnnCPU", "OpenGL", "OpenCL", "IDEEP", "Meta"),
+    *("SparseCPU", "SparseCUDA", "SparseHIP", "QuantizedCPU", "QuantizedCUDA"),
+)
+# In order of precedence, for an entry that has several.
+COMPOSITE_KEYS = (
+    "CompositeExplicitAutograd",
+    "CompositeExplicitAutogradNonFunctional",
+    "CompositeImplicitAutograd",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Kernel:
+    """One key of `dispatch`. Keys outside DISPATCH_KEYS and COMPOSITE_KEYS have no effect."""
+
+    key: str
+    name: str
+    location: Location = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class DeprecatedKeyword:
+    name: str
+    use: str
+    since: str | None = None
+    remove_in: str | None = None
+    location: Location = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class DeprecatedSignature:
+    """An older argument list. Names and types are the operator's; what it omits has a default."""
+
+    signature: Signature
+    since: str | None = None
+    remove_in: str | None = None
+
+
+class Form(Enum):
+    COPY = "copy"
+    DATA = "data"
+    NDARRAY = "ndarray"
+    SUBSCRIPT = "subscript"
+
+
+@dataclass(frozen=True, slots=True)
+class Accepts:
+    """What Python may pass beyond an argument's type. `data(dtype, self)` fills `dtype_from`."""
+
+    argument: str
+    form: Form
+    dtype_from: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Operator:
+    """One entry. `dispatch` is empty when the key is absent."""
+
+    signature: Signature
+    variants: tuple[str, ...] = ("function",)
+    dispatch: tuple[Kernel, ...] = ()
+    device_check: bool = True
+    device_guard: bool = True
+    python_module: str | None = None
+    manual_cpp_binding: bool = False
+    structured: bool = False
+    # The full name of a `structured` overload that takes the same inputs.
+    structured_delegate: str | None = None
+    # The `out` variants asked for: these inputs, then the outputs. In place, `self` is only read.
+    autogen: tuple[Signature, ...] = ()
+    doc: str = ""
+    deprecated_kwargs: tuple[DeprecatedKeyword, ...] = ()
+    deprecated_signatures: tuple[DeprecatedSignature, ...] = ()
+    accepts: tuple[Accepts, ...] = ()
+    release_gil: bool | None = None
+    onnx: str | None = None
+    torch_fallback: str | None = None
+    contract: Contract | None = None
+    elementwise: str | None = None
+    backward: tuple[Gradient, ...] = ()
+    # As written, if `signature` needed another overload name to differ from another namespace's.
+    declared_as: Signature | None = None
+
+    @property
+    def name(self) -> str:
+        return self.signature.name
+
+    @property
+    def full_name(self) -> str:
+        return self.signature.full_name
+
+    @property
+    def location(self) -> Location:
+        return self.signature.location
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """The valid entries of one or more files, in file order."""
+
+    operators: tuple[Operator, ...]

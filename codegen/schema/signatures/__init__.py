@@ -1,0 +1,1 @@
+"""Reads the string after `func:`."""

@@ -1,0 +1,46 @@
+// Which family of kernels serves a tensor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "opwright/core/device/device.h"
+#include "opwright/core/numeric/scalar_type.h"
+#include "opwright/core/tensor/layout.h"
+
+namespace opwright {
+
+// In rising priority. The strided keys come first, and mirror `DeviceType`.
+enum class DispatchKey : uint8_t {
+  CPU,
+  CUDA,
+  HIP,
+  XLA,
+  MSNPU,
+  MKLDNN,
+  OpenGL,
+  OpenCL,
+  IDEEP,
+  Meta,
+  QuantizedCPU,
+  QuantizedCUDA,
+  SparseCPU,
+  SparseCUDA,
+  SparseHIP,
+};
+
+inline constexpr size_t kDispatchKeyCount = static_cast<size_t>(DispatchKey::SparseHIP) + 1;
+
+const char* to_string(DispatchKey key);
+
+namespace detail {
+DispatchKey sparse_or_quantized_key(ScalarType dtype, Layout layout, DeviceType device);
+}  // namespace detail
+
+// Raises NotImplementedError for a combination that has no key.
+inline DispatchKey compute_dispatch_key(ScalarType dtype, Layout layout, DeviceType device) {
+  if (layout == kStrided && !is_quantized(dtype)) return static_cast<DispatchKey>(device);
+  return detail::sparse_or_quantized_key(dtype, layout, device);
+}
+
+}  // namespace opwright

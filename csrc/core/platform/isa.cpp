@@ -1,0 +1,53 @@
+// Finds the best instruction set that the CPU has and the user allows.
+#include "opwright/core/platform/isa.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "opwright/core/platform/error.h"
+
+namespace opwright {
+namespace {
+
+// These are the features that cmake/isa.cmake lets the compiler use.
+Isa supported_isa() {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  // F16C is older than these, and every CPU that has them has it; not every compiler can ask.
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::Baseline;
+  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  return avx512 ? Isa::Avx512 : Isa::Avx2;
+#else
+  return Isa::Baseline;
+#endif
+}
+
+Isa allowed_isa() {
+  const char* setting = std::getenv("OPWRIGHT_CPU");
+  if (setting == nullptr || *setting == '\0') return Isa::Avx512;
+  for (const Isa isa : {Isa::Baseline, Isa::Avx2, Isa::Avx512}) {
+    if (std::strcmp(setting, isa_name(isa)) == 0) return isa;
+  }
+  fail(ErrorKind::Value, "OPWRIGHT_CPU must be baseline, avx2 or avx512, got '", setting, "'");
+}
+
+Isa choose_isa() {
+  const Isa supported = supported_isa();
+  const Isa allowed = allowed_isa();
+  return allowed < supported ? allowed : supported;
+}
+
+}  // namespace
+
+Isa active_isa() {
+  static const Isa isa = choose_isa();
+  return isa;
+}
+
+const char* isa_name(Isa isa) {
+  constexpr const char* kNames[] = {"baseline", "avx2", "avx512"};
+  return kNames[static_cast<int>(isa)];
+}
+
+}  // namespace opwright

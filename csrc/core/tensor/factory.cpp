@@ -1,0 +1,159 @@
+#include "opwright/core/tensor/factory.h"
+
+#include "opwright/core/call/long_work.h"
+#include "opwright/core/device/backend.h"
+#include "opwright/core/tensor/tensor_parts.h"
+
+namespace opwright {
+namespace {
+
+constexpr size_t kLongWorkBytes = 128 << 10;
+
+// A tensor with its geometry checked and filled in, that has no memory yet.
+TensorBase describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) {
+  OPWRIGHT_CHECK(sizes.size() == strides.size(), "shape ", sizes, " and strides ", strides,
+                 " differ in length");
+  if (is_quantized(dtype)) {
+    fail(ErrorKind::Type, "a tensor of ", dtype, " needs a scale and zero point: quantize one");
+  }
+  TensorBase tensor(new detail::TensorImpl);
+  detail::TensorImpl& impl = *tensor.impl();
+  impl.numel = checked_numel(sizes);
+  impl.device = device;
+  impl.dtype = dtype;
+  impl.key = compute_dispatch_key(dtype, kStrided, device.type());
+  impl.contiguous = is_contiguous(sizes, strides, MemoryFormat::Contiguous);
+  impl.sizes.assign(sizes);
+  impl.strides.assign(strides);
+  // Counts of elements are turned into bytes everywhere, even a stride that is never stepped along.
+  const auto fits = [&](int64_t count) {
+    return !__builtin_mul_overflow(count, element_size(dtype), &count) && count != INT64_MIN;
+  };
+  bool all_fit = fits(impl.numel);
+  for (const int64_t stride : strides) all_fit &= fits(stride);
+  OPWRIGHT_CHECK(all_fit, "shape ", sizes, " with strides ", strides,
+                 " is too large: its size in bytes overflows int64");
+  return tensor;
+}
+
+Extent extent_of(const TensorBase& tensor) {
+  if (tensor.numel() == 0) return {0, 0};
+  return byte_extent(tensor.sizes(), tensor.strides(), tensor.element_size());
+}
+
+void check_aligned(const TensorBase& tensor) {
+  const auto address = reinterpret_cast<uintptr_t>(tensor.data_ptr());
+  OPWRIGHT_CHECK((address & (element_alignment(tensor.dtype()) - 1)) == 0 || tensor.numel() == 0,
+                 "the data is not aligned for ", tensor.dtype());
+}
+
+template <class Allocate>
+TensorBase with_new_memory(TensorBase tensor, const Allocate& allocate) {
+  for (const int64_t stride : tensor.strides()) {
+    OPWRIGHT_CHECK(stride >= 0, "negative stride ", stride, " in ", tensor.strides());
+  }
+  detail::TensorImpl& impl = *tensor.impl();
+  const auto nbytes = static_cast<size_t>(extent_of(tensor).end);
+  if (nbytes >= kLongWorkBytes || !tensor.is_cpu()) detail::announce_long_work();
+  impl.storage = allocate(nbytes);
+  impl.data = static_cast<char*>(impl.storage.memory().data);
+  if (const auto hook = detail::new_memory_hook.load(std::memory_order_relaxed)) hook(tensor);
+  return tensor;
+}
+
+thread_local Device scratch_device;
+
+}  // namespace
+
+TensorBase allocate_tensor(IntSpan sizes, ScalarType dtype, Device device, MemoryFormat format) {
+  return allocate_strided(sizes, dense_strides(sizes, format), dtype, device);
+}
+
+TensorBase allocate_strided(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) {
+  device = resolve_device(device);
+  return with_new_memory(describe(sizes, strides, dtype, device), [&](size_t nbytes) {
+    return backend(device.type()).allocate(device, nbytes);
+  });
+}
+
+TensorBase allocate_pinned(IntSpan sizes, IntSpan strides, ScalarType dtype, DeviceType peer) {
+  return with_new_memory(describe(sizes, strides, dtype, kCPU),
+                         [&](size_t nbytes) { return backend(peer).allocate_pinned(nbytes); });
+}
+
+TensorBase borrow_tensor(const Memory& memory, IntSpan sizes, IntSpan strides, ScalarType dtype) {
+  try {
+    TensorBase tensor = describe(sizes, strides, dtype, memory.device);
+    detail::TensorImpl& impl = *tensor.impl();
+    const Extent extent = extent_of(tensor);
+    impl.data = static_cast<char*>(memory.data);
+    check_aligned(tensor);
+    // Negative strides reach below the first element.
+    if (extent.begin < 0) impl.storage_offset = -extent.begin / tensor.element_size();
+    impl.storage.adopt(memory, impl.data + extent.begin, extent.end - extent.begin);
+    return tensor;
+  } catch (...) {
+    const Storage released(memory);
+    throw;
+  }
+}
+
+TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int64_t storage_offset,
+                     std::optional<ScalarType> dtype) {
+  if (base.is_sparse()) fail(ErrorKind::NotImplemented, "a sparse tensor has no strides to view");
+  if (base.is_quantized() && !dtype) {
+    if (base.quantizer().per_channel()) {
+      fail(ErrorKind::NotImplemented, "a tensor quantized per channel cannot be viewed");
+    }
+    const ScalarType integers = underlying_type(base.dtype());
+    return make_quantized(make_view(base, sizes, strides, storage_offset, integers), base.dtype(),
+                          base.quantizer());
+  }
+
+  TensorBase view = describe(sizes, strides, dtype.value_or(base.dtype()), base.device());
+  const Memory& memory = base.memory();
+  const auto capacity = static_cast<int64_t>(memory.nbytes);
+  const Extent extent = extent_of(view);
+  int64_t start = 0;
+  const bool inside = !__builtin_mul_overflow(storage_offset, view.element_size(), &start) &&
+                      start >= -extent.begin &&
+                      (view.numel() == 0 || start <= capacity - extent.end);
+  OPWRIGHT_CHECK(inside, "a view of shape ", sizes, ", strides ", strides, " and offset ",
+                 storage_offset, " lies outside its storage of ", capacity / view.element_size(),
+                 " elements");
+
+  detail::TensorImpl& impl = *view.impl();
+  impl.storage_offset = storage_offset;
+  // An empty view may start past the end, where no pointer can be formed.
+  impl.data = static_cast<char*>(memory.data);
+  if (impl.data != nullptr && start <= capacity) impl.data += start;
+  impl.owner = base.impl()->owner;
+  impl.owner->references.fetch_add(1, std::memory_order_relaxed);
+  check_aligned(view);
+  return view;
+}
+
+TensorBase broadcast_view(const TensorBase& tensor, IntSpan sizes) {
+  if (tensor.sizes() == sizes) return tensor;
+  return make_view(tensor, sizes, broadcast_strides(tensor.sizes(), tensor.strides(), sizes),
+                   tensor.storage_offset());
+}
+
+namespace scratch {
+
+void DeviceScope::enter(Device device) {
+  entered_.fetch_add(1, std::memory_order_relaxed);
+  previous_ = std::exchange(scratch_device, device);
+}
+
+void DeviceScope::leave(Device previous) {
+  scratch_device = previous;
+  entered_.fetch_sub(1, std::memory_order_relaxed);
+}
+
+TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
+  return allocate_tensor(sizes, dtype, device.value_or(scratch_device));
+}
+
+}  // namespace scratch
+}  // namespace opwright

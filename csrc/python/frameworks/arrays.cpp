@@ -1,0 +1,99 @@
+#include "opwright/python/frameworks/arrays.h"
+
+#include "opwright/python/frameworks/numpy/arrays.h"
+#include "opwright/python/frameworks/producers.h"
+#include "opwright/python/frameworks/roles.h"
+#include "opwright/python/frameworks/torch/tensors.h"
+#include "opwright/python/types/tensor_object.h"
+
+namespace opwright::python {
+namespace {
+
+ArrayKind kind_of_role(TypeRole role) {
+  switch (role) {
+    case TypeRole::NumPyArray:
+      return ArrayKind::NumPy;
+    case TypeRole::MaskedArray:
+      return ArrayKind::MaskedNumPy;
+    case TypeRole::TorchTensor:
+    case TypeRole::TorchSubclass:
+      return ArrayKind::Torch;
+    case TypeRole::JaxArray:
+    case TypeRole::CuPyArray:
+    case TypeRole::Producer:
+      return ArrayKind::DLPack;
+    default:
+      return ArrayKind::None;
+  }
+}
+
+TensorBase borrow_by_kind(PyObject* object, ArrayKind kind, Access access) {
+  switch (kind) {
+    case ArrayKind::NumPy:
+      return numpy::borrow(object, access);
+    case ArrayKind::MaskedNumPy:
+      fail(ErrorKind::Type, "is a masked array, whose mask would be lost: pass array.filled()");
+    case ArrayKind::Torch:
+      return torch::borrow(object, access);
+    case ArrayKind::DLPack:
+      return borrow_from_producer(object, access);
+    default:
+      return unwrap(object);
+  }
+}
+
+bool can_hold(ArrayKind kind, const TensorBase& result) {
+  if (result.is_sparse() || result.is_quantized()) return false;
+  if (kind == ArrayKind::NumPy) return result.is_cpu() && result.dtype() != kFloat4_e2m1fn_x2;
+  if (result.is_meta()) return kind == ArrayKind::Torch;
+  return result.is_cpu() || result.is_cuda() || result.device().type() == kHIP;
+}
+
+}  // namespace
+
+ArrayKind detail::find_array_kind(PyObject* object) noexcept {
+  const ArrayKind kind = kind_of_role(role_of(object));
+  if (kind == ArrayKind::None) return kind;
+  const Ref previous(std::exchange(last_array.type, share(as_object(Py_TYPE(object))).release()));
+  return last_array.kind = kind;
+}
+
+TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access) {
+  TensorBase tensor = borrow_by_kind(object, kind, access);
+  OPWRIGHT_CHECK(access != Access::Write || !tensor.is_read_only(), "is read-only");
+  return tensor;
+}
+
+TensorBase borrow_untracked(PyObject* object, ArrayKind kind, Access access) {
+  if (kind == ArrayKind::Torch && torch::needs_gradient(object, /*is_first=*/true)) {
+    fail(ErrorKind::Runtime, "requires grad, which would be lost: pass tensor.detach()");
+  }
+  return borrow_array(object, kind, access);
+}
+
+Ref array_like(TensorBase result, PyObject* like, ArrayKind kind) {
+  if (kind == ArrayKind::Ours) return wrap(std::move(result));
+  if (!can_hold(kind, result)) {
+    fail(ErrorKind::Type, "a ", result.layout(), " result of ", result.dtype(), " on ",
+         result.device(), " cannot be returned as a ", type_name(like),
+         ": pass arrays through from_dlpack() to get a Tensor");
+  }
+  expose(result, "a result for another framework");
+  if (kind == ArrayKind::NumPy) return numpy::share_tensor(std::move(result));
+  if (kind == ArrayKind::Torch) return torch::share_tensor(std::move(result));
+  return share_with_producer(std::move(result), like);
+}
+
+void mark_mutated(PyObject* object, ArrayKind kind) {
+  if (kind == ArrayKind::Torch) torch::bump_version(object);
+  if (kind == ArrayKind::DLPack) finish_writing(object);
+}
+
+TorchNeed torch_need(PyObject* tensor, bool is_first) {
+  if (role_of(tensor) == TypeRole::TorchSubclass || (is_first && torch::is_tracing())) {
+    return TorchNeed::Dispatch;
+  }
+  return torch::needs_gradient(tensor, is_first) ? TorchNeed::Gradient : TorchNeed::None;
+}
+
+}  // namespace opwright::python

@@ -1,0 +1,31 @@
+// PyTorch's tensors, reached without linking to it.
+#pragma once
+
+#include "opwright/python/exchange/owner.h"
+#include "opwright/python/frameworks/arrays.h"
+
+namespace opwright::python::torch {
+
+TensorBase borrow(PyObject* tensor, Access access);
+Ref share_tensor(TensorBase tensor);
+void bump_version(PyObject* tensor);
+
+// Whether it requires grad while grad is enabled, or carries a forward-mode tangent.
+// Only the first tensor of a call asks whether forward mode is on.
+bool needs_gradient(PyObject* tensor, bool is_first);
+// Whether torch.jit.trace or a dispatch mode is watching this thread's operators.
+bool is_tracing();
+
+namespace detail {
+void keep_storage(const TensorBase& tensor);
+}  // namespace detail
+
+// Borrowing holds the PyTorch tensor, which is enough for a call. Whatever outlives the call must
+// hold the storage, because `tensor.data = ...` swaps that for another.
+inline void keep_storage(const TensorBase& tensor) {
+  if (tensor.memory().release == release_torch_tensor || tensor.key() > DispatchKey::Meta) {
+    detail::keep_storage(tensor);
+  }
+}
+
+}  // namespace opwright::python::torch

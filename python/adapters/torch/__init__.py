@@ -1,0 +1,1 @@
+"""What every generated `<package>.torch` is built from."""

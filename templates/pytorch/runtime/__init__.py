@@ -1,1 +1,0 @@
-"""What every generated `<package>.torch` is built from. These files are copied beside it."""

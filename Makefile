@@ -15,7 +15,7 @@ endif
 # $(call needs,EXTRA) is the prerequisite that installs one of pyproject.toml's extras.
 needs = $(if $(VENV),$(VENV)/has-$(1))
 
-.PHONY: all build test check-generated lint tidy format bench gpu-test gpu-bench gpu-build \
+.PHONY: all build test test-all check-generated lint tidy format bench gpu-test gpu-bench gpu-build \
         pytorch-file sanitize sanitize-address sanitize-thread clean
 .NOTPARALLEL:
 .PRECIOUS: $(VENV)/has-%
@@ -28,6 +28,10 @@ build: $(call needs,base)
 
 test: $(call needs,test) build
 	$(python) -m pytest $(TESTS)
+
+test-all: test
+	$(python) -m pytest -m slow $(TESTS)
+	$(MAKE) sanitize
 
 check-generated: $(call needs,base)
 	$(python) -m opwright generate --check

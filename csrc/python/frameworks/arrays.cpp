@@ -3,6 +3,7 @@
 #include "opwright/python/frameworks/numpy/arrays.h"
 #include "opwright/python/frameworks/producers.h"
 #include "opwright/python/frameworks/roles.h"
+#include "opwright/python/frameworks/torch/results.h"
 #include "opwright/python/frameworks/torch/tensors.h"
 #include "opwright/python/types/tensor_object.h"
 

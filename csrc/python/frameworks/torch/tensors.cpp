@@ -107,15 +107,6 @@ bool has_tangent(PyObject* tensor) {
   return attribute(parts.get(), "tangent").get() != Py_None;
 }
 
-Ref meta_tensor_like(const TensorBase& tensor) {
-  const Ref arguments =
-      own(PyTuple_Pack(2, tuple_of(tensor.sizes()).get(), tuple_of(tensor.strides()).get()));
-  const Ref dtype = attribute(api().module, to_string(tensor.dtype()));
-  const Ref options = own(Py_BuildValue("{sOss}", "dtype", dtype.get(), "device", "meta"));
-  return own(PyObject_Call(attribute(api().module, "empty_strided").get(), arguments.get(),
-                           options.get()));
-}
-
 }  // namespace
 
 TensorBase borrow(PyObject* tensor, Access access) {
@@ -133,20 +124,6 @@ TensorBase borrow(PyObject* tensor, Access access) {
   OPWRIGHT_CHECK(access == Access::ReadOrCopy, "is lazily ",
                  is_conjugated ? "conjugated" : "negated", ": pass tensor.", resolve, "()");
   return borrow(call_method(tensor, resolve).get(), access);
-}
-
-Ref share_tensor(TensorBase tensor) {
-  if (tensor.is_meta()) return meta_tensor_like(tensor);
-  keep_storage(tensor);
-  tensor = fit_for_any_consumer(std::move(tensor), /*knows_read_only=*/false, MayCopy::IfNeeded);
-  const dlpack::ExchangeTable* table = api().table;
-  if (table == nullptr) {
-    return call(attribute(api().module, "from_dlpack").get(),
-                legacy_capsule(std::move(tensor)).get());
-  }
-  void* result = nullptr;
-  checked(table->managed_to_object(dlpack::to_managed(std::move(tensor)), &result));
-  return Ref(static_cast<PyObject*>(result));
 }
 
 void bump_version(PyObject* tensor) {

@@ -7,7 +7,6 @@
 namespace opwright::python::torch {
 
 TensorBase borrow(PyObject* tensor, Access access);
-Ref share_tensor(TensorBase tensor);
 void bump_version(PyObject* tensor);
 
 // Whether it requires grad while grad is enabled, or carries a forward-mode tangent.

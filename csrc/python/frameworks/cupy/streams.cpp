@@ -1,0 +1,41 @@
+#include "opwright/python/frameworks/cupy/streams.h"
+
+#include "opwright/core/device/device_guard.h"
+#include "opwright/python/exchange/owner.h"
+
+namespace opwright::python::cupy {
+namespace {
+
+StreamHandle handle_in(const Ref& stream, const char* name) {
+  return reinterpret_cast<StreamHandle>(to_int64(attribute(stream.get(), name).get()));
+}
+
+class CuPyRuntime final : public ForeignRuntime {
+ public:
+  StreamHandle current_stream(Device device) override {
+    const AcquireGil gil;
+    return handle_in(call_cuda("get_current_stream", device.index()), "ptr");
+  }
+
+  Storage allocate(Device device, size_t nbytes) override {
+    const DeviceGuard guard(device);
+    const AcquireGil gil;
+    const Ref block = call_cuda("alloc", static_cast<int64_t>(nbytes));
+    return storage_owned_by(block, attribute(block.get(), "ptr"), device, nbytes);
+  }
+
+ private:
+  static Ref call_cuda(const char* function, int64_t argument) {
+    return call(attribute(import_module("cupy.cuda").get(), function).get(),
+                from_int(argument).get());
+  }
+};
+
+}  // namespace
+
+ForeignRuntime& runtime() {
+  static CuPyRuntime instance;
+  return instance;
+}
+
+}  // namespace opwright::python::cupy

@@ -1,0 +1,10 @@
+// CuPy's current stream and allocator.
+#pragma once
+
+#include "opwright/core/device/stream.h"
+
+namespace opwright::python::cupy {
+
+ForeignRuntime& runtime();
+
+}  // namespace opwright::python::cupy

@@ -4,5 +4,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CMAKE = ROOT / "cmake"
+CSRC = ROOT / "csrc"
 ADAPTERS = ROOT / "python" / "adapters"
 TEMPLATES = ROOT / "templates"

@@ -173,30 +173,30 @@ class device:
     @builtins.property
     def index(self) -> builtins.int | None: ...
 
+bool: dtype
 uint8: dtype
+uint16: dtype
+uint32: dtype
+uint64: dtype
 int8: dtype
 int16: dtype
 int32: dtype
 int64: dtype
+float8_e4m3fn: dtype
+float8_e5m2: dtype
 float16: dtype
+bfloat16: dtype
 float32: dtype
 float64: dtype
 complex64: dtype
 complex128: dtype
-bool: dtype
+float8_e8m0fnu: dtype
+float8_e4m3fnuz: dtype
+float8_e5m2fnuz: dtype
+float4_e2m1fn_x2: dtype
 qint8: dtype
 quint8: dtype
 qint32: dtype
-bfloat16: dtype
-float8_e5m2: dtype
-float8_e4m3fn: dtype
-float8_e5m2fnuz: dtype
-float8_e4m3fnuz: dtype
-uint16: dtype
-uint32: dtype
-uint64: dtype
-float8_e8m0fnu: dtype
-float4_e2m1fn_x2: dtype
 short: dtype
 int: dtype
 long: dtype

@@ -3,6 +3,8 @@
 import operator
 import re
 
+from ...schema.model.tables import DTYPES
+
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
     char32_t class co_await co_return co_yield compl concept const const_cast consteval
@@ -46,12 +48,11 @@ _MACROS = """
 """
 # What generated code names without qualifying it.
 _TYPES = """
-    BFloat16 Complex Computed Device DispatchKey DispatchTable Float4_e2m1fn_x2 Float8_e4m3fn
-    Float8_e4m3fnuz Float8_e5m2 Float8_e5m2fnuz Float8_e8m0fnu Generator Half Layout
-    MemoryFormat ResultSpec Scalar ScalarType Subscript Tensor TensorBase int8_t int16_t int32_t
-    int64_t size_t uint8_t uint16_t uint32_t uint64_t
+    Complex Computed Device DispatchKey DispatchTable Generator Layout MemoryFormat ResultSpec
+    Scalar ScalarType Subscript Tensor TensorBase size_t
 """
-_WORDS = frozenset((_KEYWORDS + _MACROS + _TYPES).split())
+_ELEMENT_TYPES = [dtype.element_type for dtype in DTYPES.values()]
+_WORDS = frozenset([*(_KEYWORDS + _MACROS + _TYPES).split(), *_ELEMENT_TYPES])
 _OPERATORS = frozenset(dir(operator)) | frozenset(dir(int))
 _PATTERN = re.compile(
     r"""__ | _[A-Z]                                  # the implementation's own

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...schema.model.operator import COMPOSITE_KEYS, DISPATCH_KEYS, Operator
+from ...schema.model.operator import COMPOSITE_KEYS, Operator
 from ...schema.model.signature import Signature
+from ...schema.model.tables import KEY_ENUMERATORS
 from .names import OverloadSet, Scope, cpp_name
 from .table_model import FALLBACK, Action, Kernel, Parameter, Route
-
-_ENUMERATORS = {key: key for key in DISPATCH_KEYS} | {"MkldnnCPU": "MKLDNN"}
 
 
 def base_name(signature: Signature) -> str:
@@ -83,7 +82,9 @@ def kernel_routes(
 
 def _declared_kernels(operator: Operator) -> dict[str, str]:
     by_key = {kernel.key: kernel.name for kernel in operator.dispatch}
-    declared = {_ENUMERATORS[key]: name for key, name in by_key.items() if key in _ENUMERATORS}
+    declared = {
+        KEY_ENUMERATORS[key]: name for key, name in by_key.items() if key in KEY_ENUMERATORS
+    }
     if composite := [by_key[key] for key in COMPOSITE_KEYS if key in by_key]:
         declared[FALLBACK] = composite[0]
     return declared

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 from ...schema.model.signature import BaseType, Kind, OptionalType, Type
+from ...schema.model.tables import DTYPES
 
 TENSOR_REFERENCE = "const Tensor&"
 SUBSCRIPTS = "std::span<const Subscript>"
@@ -26,13 +25,8 @@ _BASE_TYPES = {
 SUPPORTED_KINDS = frozenset(_BASE_TYPES)
 
 _BY_REFERENCE = ("Tensor", "Scalar", "std::optional<Tensor>", "std::optional<Scalar>")
-_ELEMENT_TYPES = {
-    "bool": "bool",
-    "float16": "Half",
-    "float32": "float",
-    "float64": "double",
-    "complex64": "Complex<float>",
-    "complex128": "Complex<double>",
+_COMPUTED_AS_FLOAT = {each.element_type for each in DTYPES.values() if each.category == "Float"} - {
+    "double"
 }
 
 
@@ -66,25 +60,15 @@ def combined_type(types: tuple[str, ...]) -> str:
     return types[0] if types else "void"
 
 
-@cache
-def _dtype_title(dtype: str) -> str:
-    for lower, title in (("quint", "QUInt"), ("qint", "QInt"), ("uint", "UInt"), ("bf", "BF")):
-        if dtype.startswith(lower):
-            return title + dtype.removeprefix(lower)
-    return dtype.capitalize()
-
-
 def dtype_constant(dtype: str) -> str:
-    return f"ScalarType::{_dtype_title(dtype)}"
+    return f"ScalarType::{DTYPES[dtype].enumerator}"
 
 
 def element_type(dtype: str) -> str:
     """The type that a kernel's template parameter has for a dtype."""
-    if "int" in dtype:
-        return f"{dtype.removeprefix('q')}_t"
-    return _ELEMENT_TYPES.get(dtype) or _dtype_title(dtype)
+    return DTYPES[dtype].element_type
 
 
 def computed_type(element: str) -> str:
     """What an elementwise function sees an element as."""
-    return "float" if element in ("Half", "BFloat16") or element.startswith("Float8") else element
+    return "float" if element in _COMPUTED_AS_FLOAT else element

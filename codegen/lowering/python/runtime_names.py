@@ -1,5 +1,6 @@
 """The names that every extension has without declaring them. An operator cannot take one."""
 
+from ...schema.model import tables
 from ...schema.model.constants import CODES
 from ...schema.model.signature import Kind
 
@@ -7,7 +8,7 @@ DTYPES = tuple(CODES[Kind.SCALAR_TYPE])
 LAYOUTS = tuple(CODES[Kind.LAYOUT])
 MEMORY_FORMATS = tuple(CODES[Kind.MEMORY_FORMAT])
 # These alone give way to an operator of the same name.
-DTYPE_ALIASES = ("short", "int", "long", "half", "float", "double", "cfloat", "cdouble")
+DTYPE_ALIASES = tuple(tables.DTYPE_ALIASES)
 
 MODULE_EXPORTS = (
     *("Tensor", "device", "dtype", "layout", "memory_format", "from_dlpack"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..model.operator import COMPOSITE_KEYS, DISPATCH_KEYS, Kernel
+from ..model.tables import KEY_ENUMERATORS
 from ..text.diagnostics import Diagnostics, ReadError, did_you_mean
 from ..text.document import Node
 from ..text.values import as_name, as_pairs, as_words
@@ -19,7 +20,7 @@ _KEYS = {layout + backend for layout in _LAYOUTS for backend in _BACKENDS} | {
     *("CompositeImplicitAutogradNestedTensor", "ZeroTensor", "Vulkan", "Metal", "FPGA"),
     *("Autograd", "AutogradOther", "BackendSelect", "Conjugate", "Negative", "Functionalize"),
 }
-_SYNONYMS = {"MKLDNN": "MkldnnCPU"}
+_SYNONYMS = {enumerator: key for key, enumerator in KEY_ENUMERATORS.items()}
 
 
 def read_dispatch(node: Node, diagnostics: Diagnostics) -> tuple[Kernel, ...]:

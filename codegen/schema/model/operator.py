@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING
 
 from ..text.source import NOWHERE, Location
 from .signature import Signature
+from .tables import KEY_ENUMERATORS
 
 if TYPE_CHECKING:
     from .contract import Contract, Gradient
 
-DISPATCH_KEYS = (
-    *("CPU", "CUDA", "HIP", "XLA", "MSNPU", "MkldnnCPU", "OpenGL", "OpenCL", "IDEEP", "Meta"),
-    *("SparseCPU", "SparseCUDA", "SparseHIP", "QuantizedCPU", "QuantizedCUDA"),
-)
+DISPATCH_KEYS = tuple(KEY_ENUMERATORS)
 # In order of precedence, for an entry that has several.
 COMPOSITE_KEYS = (
     "CompositeExplicitAutograd",

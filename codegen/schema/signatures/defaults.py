@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ..model.constants import CODES, DEVICE_TYPES, PYTORCH_NAMES, constant_named
+from ..model.constants import CODES, PYTORCH_NAMES, constant_named
 from ..model.signature import (
     BaseType,
     Default,
@@ -15,6 +15,7 @@ from ..model.signature import (
     Type,
     without_optional,
 )
+from ..model.tables import DEVICE_TYPES
 from ..text.diagnostics import ReadError, did_you_mean
 from ..text.limits import MAX_DEPTH, TOO_DEEP
 from ..text.literals import is_number, is_string, read_number, read_string, spell

@@ -1,27 +1,15 @@
 #include "opwright/core/call/dispatch.h"
 
-namespace opwright {
-
-const char* to_string(DispatchKey key) {
-  static constexpr const char* kNames[kDispatchKeyCount] = {
-      "CPU",          "CUDA",          "HIP",       "XLA",        "MSNPU",
-      "MKLDNN",       "OpenGL",        "OpenCL",    "IDEEP",      "Meta",
-      "QuantizedCPU", "QuantizedCUDA", "SparseCPU", "SparseCUDA", "SparseHIP"};
-  return kNames[static_cast<size_t>(key)];
-}
-
-namespace detail {
+namespace opwright::detail {
 
 DispatchKey sparse_or_quantized_key(ScalarType dtype, Layout layout, DeviceType device) {
   const bool quantized = is_quantized(dtype);
-  if (quantized && layout == kStrided) {
-    if (device == kCPU) return DispatchKey::QuantizedCPU;
-    if (device == kCUDA) return DispatchKey::QuantizedCUDA;
-  } else if (!quantized) {
-    if (device == kCPU) return DispatchKey::SparseCPU;
-    if (device == kCUDA) return DispatchKey::SparseCUDA;
-    if (device == kHIP) return DispatchKey::SparseHIP;
-  }
+  const bool is_Quantized = quantized && layout == kStrided;
+  const bool is_Sparse = !quantized;
+#define OPWRIGHT_ROW(kind, type) \
+  if (is_##kind && device == DeviceType::type) return DispatchKey::kind##type;
+  OPWRIGHT_OTHER_KEYS(OPWRIGHT_ROW)
+#undef OPWRIGHT_ROW
   fail(ErrorKind::NotImplemented, quantized ? "quantized " : "", "tensors with layout ", layout,
        " are not supported on device type ", device);
 }
@@ -36,5 +24,4 @@ void fail_missing_kernel(const char* name, DispatchKey key, uint32_t served) {
        keys.empty() ? "none in this build" : "one for " + keys);
 }
 
-}  // namespace detail
-}  // namespace opwright
+}  // namespace opwright::detail

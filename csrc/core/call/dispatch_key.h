@@ -12,26 +12,28 @@ namespace opwright {
 
 // In rising priority. The strided keys come first, and mirror `DeviceType`.
 enum class DispatchKey : uint8_t {
-  CPU,
-  CUDA,
-  HIP,
-  XLA,
-  MSNPU,
-  MKLDNN,
-  OpenGL,
-  OpenCL,
-  IDEEP,
-  Meta,
-  QuantizedCPU,
-  QuantizedCUDA,
-  SparseCPU,
-  SparseCUDA,
-  SparseHIP,
+#define OPWRIGHT_STRIDED_ROW(device, ...) device,
+#define OPWRIGHT_OTHER_ROW(kind, device) kind##device,
+  OPWRIGHT_DEVICES(OPWRIGHT_STRIDED_ROW) OPWRIGHT_OTHER_KEYS(OPWRIGHT_OTHER_ROW)
+#undef OPWRIGHT_STRIDED_ROW
+#undef OPWRIGHT_OTHER_ROW
 };
 
-inline constexpr size_t kDispatchKeyCount = static_cast<size_t>(DispatchKey::SparseHIP) + 1;
+namespace detail {
+inline constexpr const char* kDispatchKeyNames[] = {
+#define OPWRIGHT_STRIDED_ROW(device, ...) #device,
+#define OPWRIGHT_OTHER_ROW(kind, device) #kind #device,
+    OPWRIGHT_DEVICES(OPWRIGHT_STRIDED_ROW) OPWRIGHT_OTHER_KEYS(OPWRIGHT_OTHER_ROW)
+#undef OPWRIGHT_STRIDED_ROW
+#undef OPWRIGHT_OTHER_ROW
+};
+}  // namespace detail
 
-const char* to_string(DispatchKey key);
+inline constexpr size_t kDispatchKeyCount = std::size(detail::kDispatchKeyNames);
+
+constexpr const char* to_string(DispatchKey key) {
+  return detail::kDispatchKeyNames[static_cast<size_t>(key)];
+}
 
 namespace detail {
 DispatchKey sparse_or_quantized_key(ScalarType dtype, Layout layout, DeviceType device);

@@ -7,13 +7,10 @@
 namespace opwright {
 namespace {
 
-constexpr const char* kNames[kDeviceTypeCount] = {"cpu",    "cuda",   "hip",    "xla",   "msnpu",
-                                                  "mkldnn", "opengl", "opencl", "ideep", "meta"};
-
 DeviceType type_in(std::string_view text) {
   if (auto type = parse_device_type(text.substr(0, text.find(':')))) return *type;
   std::string known;
-  for (const char* name : kNames) known += concat(known.empty() ? "" : ", ", name);
+  for (const char* name : detail::kDeviceNames) known += concat(known.empty() ? "" : ", ", name);
   fail(ErrorKind::Runtime, "invalid device '", text, "': its type must be one of ", known);
 }
 
@@ -39,7 +36,7 @@ Device::Device(std::string_view text) : type_(type_in(text)) {
   has_index_ = true;
 }
 
-const char* to_string(DeviceType type) { return kNames[static_cast<size_t>(type)]; }
+const char* to_string(DeviceType type) { return detail::kDeviceNames[static_cast<size_t>(type)]; }
 
 std::string to_string(Device device) {
   return device.has_index() ? concat(device.type(), ":", device.index()) : concat(device.type());
@@ -47,7 +44,7 @@ std::string to_string(Device device) {
 
 std::optional<DeviceType> parse_device_type(std::string_view name) {
   for (size_t i = 0; i < kDeviceTypeCount; ++i) {
-    if (name == kNames[i]) return static_cast<DeviceType>(i);
+    if (name == detail::kDeviceNames[i]) return static_cast<DeviceType>(i);
   }
   return std::nullopt;
 }

@@ -7,11 +7,25 @@
 #include <string>
 #include <string_view>
 
+#include "opwright/core/device/device_table.h"
+
 namespace opwright {
 
-enum class DeviceType : uint8_t { CPU, CUDA, HIP, XLA, MSNPU, MKLDNN, OpenGL, OpenCL, IDEEP, Meta };
+enum class DeviceType : uint8_t {
+#define OPWRIGHT_ROW(enumerator, ...) enumerator,
+  OPWRIGHT_DEVICES(OPWRIGHT_ROW)
+#undef OPWRIGHT_ROW
+};
 
-inline constexpr size_t kDeviceTypeCount = static_cast<size_t>(DeviceType::Meta) + 1;
+namespace detail {
+inline constexpr const char* kDeviceNames[] = {
+#define OPWRIGHT_ROW(enumerator, name, ...) name,
+    OPWRIGHT_DEVICES(OPWRIGHT_ROW)
+#undef OPWRIGHT_ROW
+};
+}  // namespace detail
+
+inline constexpr size_t kDeviceTypeCount = std::size(detail::kDeviceNames);
 
 inline constexpr DeviceType kCPU = DeviceType::CPU;
 inline constexpr DeviceType kCUDA = DeviceType::CUDA;

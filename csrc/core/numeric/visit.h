@@ -9,15 +9,16 @@
 #include "opwright/core/platform/error.h"
 
 // Every castable dtype, as X(C++ type, enumerator).
-// clang-format off
-#define OPWRIGHT_FOR_EACH_CASTABLE(X)                                               \
-  X(bool, Bool)                                                                     \
-  X(uint8_t, UInt8) X(uint16_t, UInt16) X(uint32_t, UInt32) X(uint64_t, UInt64)     \
-  X(int8_t, Int8) X(int16_t, Int16) X(int32_t, Int32) X(int64_t, Int64)             \
-  X(Float8_e4m3fn, Float8_e4m3fn) X(Float8_e5m2, Float8_e5m2)                       \
-  X(Half, Float16) X(BFloat16, BFloat16) X(float, Float32) X(double, Float64)       \
-  X(Complex<float>, Complex64) X(Complex<double>, Complex128)
-// clang-format on
+#define OPWRIGHT_FOR_EACH_CASTABLE(X) OPWRIGHT_DTYPES(OPWRIGHT_IF_CASTABLE, X)
+#define OPWRIGHT_IF_CASTABLE(X, enumerator, name, T, size, category, ...) \
+  OPWRIGHT_CASTABLE_##category(X(T, enumerator))
+#define OPWRIGHT_CASTABLE_Bool(...) __VA_ARGS__
+#define OPWRIGHT_CASTABLE_Unsigned(...) __VA_ARGS__
+#define OPWRIGHT_CASTABLE_Signed(...) __VA_ARGS__
+#define OPWRIGHT_CASTABLE_Float(...) __VA_ARGS__
+#define OPWRIGHT_CASTABLE_Complex(...) __VA_ARGS__
+#define OPWRIGHT_CASTABLE_Opaque(...)
+#define OPWRIGHT_CASTABLE_Quantized(...)
 
 namespace opwright {
 

@@ -1,5 +1,7 @@
 #include "opwright/core/tensor/dlpack.h"
 
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "opwright/core/device/backend.h"
@@ -9,42 +11,28 @@
 namespace opwright::dlpack {
 namespace {
 
-struct TypePair {
-  ScalarType ours;
-  DataType theirs;
+constexpr uint8_t kNoCode = UINT8_MAX;
+
+constexpr DataType kDataTypes[] = {
+#define OPWRIGHT_ROW(X, enumerator, name, T, size, category, number, code, lanes) \
+  {static_cast<uint8_t>(code), 8 * (size) / (lanes), lanes},
+    OPWRIGHT_DTYPES(OPWRIGHT_ROW, )
+#undef OPWRIGHT_ROW
 };
 
-// The commonest come first, because this is searched on every call.
-constexpr TypePair kTypePairs[] = {
-    {kFloat32, {2, 32, 1}},
-    {kFloat16, {2, 16, 1}},
-    {kBFloat16, {4, 16, 1}},
-    {kInt64, {0, 64, 1}},
-    {kInt32, {0, 32, 1}},
-    {kFloat64, {2, 64, 1}},
-    {kUInt8, {1, 8, 1}},
-    {kBool, {6, 8, 1}},
-    {kInt8, {0, 8, 1}},
-    {kInt16, {0, 16, 1}},
-    {kUInt16, {1, 16, 1}},
-    {kUInt32, {1, 32, 1}},
-    {kUInt64, {1, 64, 1}},
-    {kComplex64, {5, 64, 1}},
-    {kComplex128, {5, 128, 1}},
-    {kFloat8_e4m3fn, {10, 8, 1}},
-    {kFloat8_e4m3fnuz, {11, 8, 1}},
-    {kFloat8_e5m2, {12, 8, 1}},
-    {kFloat8_e5m2fnuz, {13, 8, 1}},
-    {kFloat8_e8m0fnu, {14, 8, 1}},
-    {kFloat4_e2m1fn_x2, {17, 4, 2}},
-};
-
-DataType to_data_type(ScalarType dtype) {
-  for (const TypePair& pair : kTypePairs) {
-    if (pair.ours == dtype) return pair.theirs;
-  }
-  fail(ErrorKind::Buffer, "DLPack cannot describe a tensor of ", dtype, ": dequantize it first");
+// Every borrowed tensor's dtype is looked up, so its code and width lead straight to the only one
+// that it can be.
+constexpr uint8_t slot_of(DataType type) {
+  return static_cast<uint8_t>(type.code * 8 + std::bit_width(type.bits));
 }
+
+constexpr auto kBySlot = [] {
+  std::array<ScalarType, UINT8_MAX + 1> types{};
+  for (size_t i = 0; i < kScalarTypeCount; ++i) {
+    if (kDataTypes[i].code != kNoCode) types[slot_of(kDataTypes[i])] = static_cast<ScalarType>(i);
+  }
+  return types;
+}();
 
 template <class Struct>
 Struct* export_as(TensorBase tensor) {
@@ -104,10 +92,15 @@ Device from_device_id(DeviceId id) {
   return device;
 }
 
+DataType to_data_type(ScalarType dtype) {
+  const DataType type = kDataTypes[static_cast<size_t>(dtype)];
+  if (type.code != kNoCode) return type;
+  fail(ErrorKind::Buffer, "DLPack cannot describe a tensor of ", dtype, ": dequantize it first");
+}
+
 ScalarType from_data_type(DataType type) {
-  for (const TypePair& pair : kTypePairs) {
-    if (pair.theirs == type) return pair.ours;
-  }
+  const ScalarType dtype = kBySlot[slot_of(type)];
+  if (kDataTypes[static_cast<size_t>(dtype)] == type) return dtype;
   fail(ErrorKind::Type, "has an unsupported dtype (DLPack code ", type.code, ", ", type.bits,
        " bits, ", type.lanes, " lanes)");
 }

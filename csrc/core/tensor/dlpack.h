@@ -9,6 +9,7 @@ namespace opwright::dlpack {
 
 DeviceId to_device_id(Device device);
 Device from_device_id(DeviceId id);
+DataType to_data_type(ScalarType dtype);
 ScalarType from_data_type(DataType type);
 
 // Points into `tensor`, which must be plain, strided and not on Meta.

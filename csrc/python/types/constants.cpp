@@ -151,11 +151,10 @@ void add_constants(PyObject* module) {
   dtypes.add_to(module, "The type of a tensor's elements.", dtype_properties);
   layouts.add_to(module, "How a tensor is stored: strided or sparse.", no_properties);
   memory_formats.add_to(module, "The order of a tensor's dimensions in memory.", no_properties);
-  for (const char* alias :
-       {"short", "int", "long", "half", "float", "double", "cfloat", "cdouble"}) {
-    const Ref dtype = from_dtype(parse_scalar_type(alias).value());
-    checked(PyModule_AddObjectRef(module, alias, dtype.get()));
-  }
+#define OPWRIGHT_ROW(alias, enumerator) \
+  checked(PyModule_AddObjectRef(module, alias, from_dtype(ScalarType::enumerator).get()));
+  OPWRIGHT_DTYPE_ALIASES(OPWRIGHT_ROW)
+#undef OPWRIGHT_ROW
   checked(PyModule_AddFunctions(module, constant_functions));
 }
 

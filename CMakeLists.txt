@@ -7,8 +7,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 find_package(Opwright CONFIG REQUIRED PATHS cmake NO_DEFAULT_PATH)
 set(OPWRIGHT_GENERATED_DIR "${PROJECT_SOURCE_DIR}/generated")
 
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" csrc/*.cpp csrc/*.cu)
-list(FILTER kernels EXCLUDE REGEX "^csrc/(core|cuda|python)/")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     csrc/ops/*.cpp csrc/ops/*.cu)
 opwright_add_extension(opwright SOURCES ${kernels})
 
 # pybind11 needs the full C API, so this extension, unlike a project's, is tied to one Python.

@@ -12,11 +12,14 @@ else
   export PATH := $(abspath $(VENV))/bin:$(PATH)
 endif
 
+# tests/workers.py makes the groups and orders them.
+WORKERS ?= --numprocesses=logical --maxprocesses=8 --dist=loadgroup --no-loadscope-reorder
+
 # $(call needs,EXTRA) is the prerequisite that installs one of pyproject.toml's extras.
 needs = $(if $(VENV),$(VENV)/has-$(1))
 
 .PHONY: all build test test-all check-generated lint tidy format bench gpu-test gpu-bench gpu-build \
-        pytorch-file sanitize sanitize-address sanitize-thread clean
+        environment pytorch-file sanitize sanitize-address sanitize-thread clean
 .NOTPARALLEL:
 .PRECIOUS: $(VENV)/has-%
 
@@ -27,10 +30,10 @@ build: $(call needs,base)
 	$(python) -m opwright build
 
 test: $(call needs,test) build
-	$(python) -m pytest $(TESTS)
+	$(python) -m pytest $(WORKERS) $(TESTS)
 
-test-all: test
-	$(python) -m pytest -m slow $(TESTS)
+test-all: test tidy
+	$(python) -m pytest $(WORKERS) -m slow $(TESTS)
 	$(MAKE) sanitize
 
 check-generated: $(call needs,base)
@@ -45,7 +48,7 @@ pytorch-file: $(call needs,test)
 
 # A GPU machine often has no network, so these two use the packages that it already has.
 gpu-test: gpu-build
-	OPWRIGHT_CUDA=1 $(MAKE) VENV= test TESTS=tests/cuda
+	OPWRIGHT_CUDA=1 $(MAKE) VENV= test TESTS=tests/cuda WORKERS=
 
 gpu-bench: gpu-build
 	OPWRIGHT_CUDA=1 $(MAKE) VENV= bench TOPICS=gpu
@@ -65,8 +68,9 @@ lint: $(call needs,test) $(call needs,lint)
 	$(python) -m ruff format --check
 	$(python) -m mypy
 	@echo clang-format --dry-run --Werror && clang-format --dry-run --Werror $(FILES)
-	@$(MAKE) --no-print-directory tidy
+	@echo clang-tidy && $(python) .ci/tidy.py $(filter-out tests/% benchmarks/%,$(FILES))
 
+# Also the tests' and benchmarks' C++, whose many small files take as long as the product's.
 tidy: $(call needs,test) $(call needs,bench) $(call needs,lint)
 	@echo clang-tidy && $(python) .ci/tidy.py $(FILES)
 
@@ -109,15 +113,17 @@ sanitize-address sanitize-thread: $(call needs,test)
 
 # --- The environment ------------------------------------------------------------------------------
 
+environment: $(call needs,test) $(call needs,lint)
+
 # The install is editable and leaves the compiling to `opwright build`.
 $(VENV)/has-base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --editable . numpy
+	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --editable . numpy 'setuptools>=77'
 	$(python) -m compileall -q codegen
 	touch $@
 
 $(VENV)/has-%: $(VENV)/has-base
-	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --editable '.[$*]'
+	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --no-build-isolation --editable '.[$*]'
 	touch $@
 
 clean:

@@ -15,16 +15,12 @@ sys.path.insert(0, str(ROOT))
 
 from codegen.building import toolchain  # noqa: E402
 from codegen.errors import InputError  # noqa: E402
+from codegen.paths import runtime_folders  # noqa: E402
 
-# What another project's build uses. The reference kernels in csrc/ops are not part of it.
+# What another project's build uses.
 SHIPPED = (
-    "cmake",
-    "codegen",
-    "templates",
-    "csrc/core",
-    "csrc/cuda",
-    "csrc/python",
-    "python/adapters",
+    *("cmake", "codegen", "templates", "python/adapters"),
+    *(f"csrc/{folder.name}" for folder in runtime_folders()),
 )
 
 

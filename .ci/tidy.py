@@ -17,7 +17,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 RUNTIME = [
     ROOT / "csrc" / part
-    for part in ("core", "cuda", "python", "python/binding", "python/cuda", "python/types")
+    for part in (
+        *("core", "cuda", "python"),
+        *("python/binding", "python/cuda", "python/frameworks", "python/types"),
+    )
 ]
 # Packages whose headers some file includes.
 LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch")

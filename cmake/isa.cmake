@@ -28,7 +28,10 @@ function(_opwright_compile_for_isa result target source isa)
   string(MAKE_C_IDENTIFIER "${target}_${stem}_${hash}_${isa}" objects)
 
   add_library(${objects} OBJECT "${source}")
+  get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
   set_target_properties(${objects} PROPERTIES
+    CXX_COMPILER_LAUNCHER "${launcher}"
+    CXX_SCAN_FOR_MODULES OFF
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON

@@ -30,6 +30,20 @@ function(_opwright_use_limited_api target)
   target_link_libraries(${target} PRIVATE Python::Module)
 endfunction()
 
+# Compiles a target through the cache that all projects share, and then any launcher of the project's.
+function(_opwright_use_cache target)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH root)
+  foreach(language CXX CUDA)
+    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
+      "${Python_EXECUTABLE}" -S "${root}/cmake/run_step.py" building.cached_compile
+      "${CMAKE_BINARY_DIR}" ${CMAKE_${language}_COMPILER_LAUNCHER} --)
+  endforeach()
+  # The objects outlive this build folder, so a debugger is told where the sources really are.
+  set(map "-fdebug-prefix-map=${CMAKE_BINARY_DIR}/include/opwright=${root}/csrc")
+  target_compile_options(${target} PRIVATE
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Debug,RelWithDebInfo>>:${map}>")
+endfunction()
+
 # Adds sources, each compiled as its name asks: .cu only with CUDA, .isa.cpp once for each
 # instruction set.
 function(_opwright_add_sources target)
@@ -91,6 +105,7 @@ function(_opwright_add_runtime_part part)
   endforeach()
   add_library(opwright_${part} OBJECT EXCLUDE_FROM_ALL)
   _opwright_configure(opwright_${part})
+  _opwright_use_cache(opwright_${part})
   _opwright_add_sources(opwright_${part} ${sources})
   target_compile_options(opwright_${part} PRIVATE
     "$<$<CONFIG:Release>:-O2>" "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")

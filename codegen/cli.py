@@ -21,6 +21,7 @@ _COMMANDS = {
     "diff": ("diff", "list what changed for callers between two schema files"),
     "export": ("export", "print the schemas as JSON"),
     "import": ("import_", "print YAML entries for existing schema strings"),
+    "cache": ("cache", "show or clear the cache of compiled work"),
 }
 
 

@@ -7,3 +7,9 @@ CMAKE = ROOT / "cmake"
 CSRC = ROOT / "csrc"
 ADAPTERS = ROOT / "python" / "adapters"
 TEMPLATES = ROOT / "templates"
+CSRC = ROOT / "csrc"
+
+
+def runtime_folders() -> list[Path]:
+    """The C++ that any project may use. Only a checkout also has the reference kernels."""
+    return sorted(path for path in CSRC.iterdir() if path.is_dir() and path.name != "ops")

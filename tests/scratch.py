@@ -94,7 +94,7 @@ class Scratch:
     def _environment(self):
         environment = {**os.environ, "OPWRIGHT_CUDA": "0"}
         if shutil.which("ccache"):
-            # With paths relative to the project, the runtime is compiled once for all projects.
+            # With paths relative to the project, a later run of the tests compiles nothing.
             environment["CCACHE_BASEDIR"] = str(self.root)
             environment["CMAKE_CXX_COMPILER_LAUNCHER"] = "ccache"
             environment["CMAKE_CUDA_COMPILER_LAUNCHER"] = "ccache"

@@ -67,6 +67,7 @@ print(mylib.__file__, mylib.row_norm.__name__)
     assert "opwright" not in tutorial.run(python, "-I", "-m", "pip", "list").stdout
 
 
+@pytest.mark.slow
 def test_editable_install_follows_later_builds(tutorial):
     call = "python -I -c 'import mylib, numpy; print(mylib.blend(numpy.zeros(1), numpy.ones(1)))'"
     output = shell(

@@ -32,6 +32,7 @@ def test_the_cuda_suite_passes():
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mutation", FAULTS, ids=lambda mutation: mutation.name)
 def test_a_test_fails_without_its_safeguard(mutation):
     test = f"tests/cuda/{FAULTS[mutation]}"

@@ -10,6 +10,7 @@ from ..schema.model.expression import (
     Binary,
     Builtin,
     Call,
+    Conditional,
     Constant,
     Expression,
     ListOf,
@@ -23,7 +24,7 @@ _IDENTITY = {"==": "is", "!=": "is not"}
 _TORCH_CONSTANTS = (Kind.SCALAR_TYPE, Kind.LAYOUT, Kind.MEMORY_FORMAT)
 
 
-def python_expression(
+def python_expression(  # noqa: C901
     expression: Expression,
     owner: Signature,
     callees: Mapping[str, Registration],
@@ -54,6 +55,8 @@ def python_expression(
             return f"{operand(left, right)} {operator} {operand(right, left)}"
         case Builtin(function, left, right):
             return f"{_BUILTINS[function]}({spell(left)}, {spell(right)})"
+        case Conditional(test, then, otherwise):
+            return f"({spell(then)} if {spell(test)} else {spell(otherwise)})"
         case ListOf(items):
             return f"[{', '.join(map(spell, items))}]"
         case Call():

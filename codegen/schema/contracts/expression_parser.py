@@ -4,59 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from typing import NamedTuple
 
-from ..model.expression import Binary, Builtin, Constant, Expression, ListOf, Unary
+from ..model.expression import Binary, Constant, Expression, Unary
 from ..text.diagnostics import ReadError, choose_from
 from ..text.limits import MAX_DEPTH, MAX_OPERATIONS, TOO_DEEP
 from ..text.literals import is_number, is_string, read_number, read_string
 from ..text.source import Location
 from ..text.tokens import Tokens
+from . import operations
+from .operations import BUILTINS, Term, condition
 
-BUILTINS = ("ceil_div", "min", "max")
-NUMBERS = ("bool", "int", "float", "Scalar")
-_COMPARISON, _NEGATION = 4, 7
+_CONDITIONAL, _OR, _COMPARISON, _NEGATION = 0, 1, 4, 7
 _PRECEDENCE = {
-    "or": 1,
+    "or": _OR,
     "and": 2,
     **dict.fromkeys(("==", "!=", "<", "<=", ">", ">=", "is"), _COMPARISON),
     "+": 5,
     "-": 5,
     "*": 6,
+    "/": 6,
     "//": 6,
     "%": 6,
 }
 _CONSTANTS = {"True": True, "False": False, "None": None}
 _INSTEAD = {
-    "/": "use '//' or ceil_div()",
     "**": "multiply instead",
     "=": "compare with '=='",
     "&": "write 'and'",
-    ".": "name the dimension under 'tensors', and use that name",
-    "[": "pass the element as an argument of its own",
     "in": "join comparisons with 'or'",
-    "if": "use 'and' and 'or', or min() and max()",
 }
 
 
-class Term(NamedTuple):
-    """An expression and its type, which is a `plain_spelling`, "None", or "condition".
-
-    A condition is `and` or `or` of numbers. Only its truth is kept, so it is not a number itself.
-    """
-
-    expression: Expression
-    type: str
-    location: Location
-
-    @property
-    def present(self) -> str:
-        """The type of an optional value that is there."""
-        return self.type.removesuffix("?")
-
-
 class ExpressionParser:
-    """`resolve` gives a name its meaning, or raises `ReadError`."""
+    """`resolve` gives a name its meaning, or raises `ReadError`.
+
+    A subclass widens the language through `arithmetic`, `compare`, `conditional`, `item`,
+    `attribute` and `call`.
+    """
 
     def __init__(self, tokens: Tokens, resolve: Callable[[str, Location], Term]) -> None:
         self.tokens = tokens
@@ -64,7 +48,7 @@ class ExpressionParser:
         self.depth = 0
         self.operations = 0
 
-    def expression(self, precedence: int = 1) -> Term:
+    def expression(self, precedence: int = _CONDITIONAL) -> Term:
         tokens = self.tokens
         if self.depth == 0:
             self.operations = 0
@@ -73,14 +57,19 @@ class ExpressionParser:
             raise ReadError(tokens.here(), TOO_DEEP)
         first = tokens.index
         left = self.unary(precedence)
-        while (found := _PRECEDENCE.get(tokens.word, 0)) >= precedence:
+        while (found := _PRECEDENCE.get(tokens.word, 0)) >= max(precedence, _OR):
             if found == _COMPARISON:
                 left = self.comparisons(left, first)
             else:
                 operator = self.operator()
                 right = self.expression(found + 1)
-                combine = _logical if found < _COMPARISON else self.arithmetic
+                combine = operations.logical if found < _COMPARISON else self.arithmetic
                 left = Term(*combine(operator, left, right), tokens.since(first))
+        if precedence == _CONDITIONAL and tokens.word == "if":
+            self.operator()
+            test = self.expression(_OR)
+            tokens.expect("else", "'else' and the other value")
+            left = Term(*self.conditional(test, left, self.expression()), tokens.since(first))
         if tokens.word in _INSTEAD:
             message = f"'{tokens.word}' cannot be used in an expression"
             raise ReadError(tokens.here(), message, _INSTEAD[tokens.word])
@@ -100,7 +89,7 @@ class ExpressionParser:
     def comparisons(self, left: Term, first: int) -> Term:
         """A chain, such as `0 < a <= b`."""
         tokens = self.tokens
-        links: list[Expression] = []
+        links: list[Term] = []
         while _PRECEDENCE.get(tokens.word) == _COMPARISON:
             operator, before = self.operator(), self.operations
             if operator == "is":
@@ -111,16 +100,27 @@ class ExpressionParser:
             if _PRECEDENCE.get(tokens.word) == _COMPARISON:
                 # The next link repeats this operand.
                 self.count_operations(self.operations - before)
-            _check_comparable(operator, left, right, tokens.since(first))
-            links.append(Binary(operator, left.expression, right.expression))
+            links.append(self.compare(operator, left, right, tokens.since(first)))
             left = right
-        return Term(reduce(lambda a, b: Binary("and", a, b), links), "bool", tokens.since(first))
+        return reduce(lambda a, b: Term(*operations.logical("and", a, b), b.location), links)
 
     def arithmetic(self, operator: str, left: Term, right: Term) -> tuple[Expression, str]:
-        allowed = ("bool", "int") if operator in ("//", "%") else NUMBERS
-        return Binary(operator, left.expression, right.expression), _widest(
-            operator, [left, right], allowed
-        )
+        return operations.arithmetic(operator, left, right)
+
+    def compare(self, operator: str, left: Term, right: Term, location: Location) -> Term:
+        operations.check_comparable(operator, left, right, location)
+        return Term(Binary(operator, left.expression, right.expression), "bool", location)
+
+    def conditional(self, test: Term, then: Term, otherwise: Term) -> tuple[Expression, str]:
+        return operations.conditional(test, then, otherwise)
+
+    def item(self, items: Term, index: Term) -> tuple[Expression, str]:
+        return operations.item(items, index)
+
+    def attribute(self, owner: Term) -> tuple[Expression, str]:
+        """What follows `owner`, from its dot onwards."""
+        hint = "name the dimension under 'tensors', and use that name"
+        raise ReadError(self.tokens.here(), "'.' cannot be used in an expression", hint)
 
     def unary(self, precedence: int) -> Term:
         tokens = self.tokens
@@ -130,13 +130,27 @@ class ExpressionParser:
             operand = condition(self.expression(_COMPARISON - 1))
             return Term(Unary("not", operand), "bool", tokens.since(first))
         if tokens.word not in ("-", "+"):
-            return self.atom()
+            return self.postfix()
         sign = self.operator()
         term = self.expression(_NEGATION)
         zero = term._replace(expression=Constant(0), type="int")
         _, type_ = self.arithmetic(sign, zero, term)
         negated = Unary("-", term.expression) if sign == "-" else term.expression
         return Term(negated, type_, tokens.since(first))
+
+    def postfix(self) -> Term:
+        tokens = self.tokens
+        first = tokens.index
+        term = self.atom()
+        while tokens.word in (".", "["):
+            self.count_operations(1)
+            if tokens.accept("["):
+                index = self.expression()
+                tokens.expect("]")
+                term = Term(*self.item(term, index), tokens.since(first))
+            else:
+                term = Term(*self.attribute(term), tokens.since(first))
+        return term
 
     def atom(self) -> Term:
         tokens = self.tokens
@@ -146,9 +160,11 @@ class ExpressionParser:
             tokens.expect(")")
             return term._replace(location=tokens.since(first))
         if tokens.accept("["):
-            return _list(tokens.separated(self.expression, "]"), tokens.since(first))
+            return operations.list_of(tokens.separated(self.expression, "]"), tokens.since(first))
         if word in _CONSTANTS or is_number(word) or is_string(word):
             return _constant(tokens.take(), location)
+        if word == "...":
+            return self.resolve(tokens.take(), location)
         if word in _PRECEDENCE or word == "not":
             raise tokens.unexpected("an expression")
         if word.isidentifier() and self.is_call():
@@ -170,46 +186,8 @@ class ExpressionParser:
         return self.builtin(name, tokens.separated(self.expression, ")"), tokens.since(first))
 
     def builtin(self, name: str, operands: list[Term], location: Location) -> Term:
-        divides = name == "ceil_div"
-        if len(operands) < 2 or (divides and len(operands) > 2):
-            count = "two" if divides else "two or more"
-            raise ReadError(location, f"{name}() takes {count} arguments, not {len(operands)}")
-        self.count_operations(len(operands) - 1)
-        type_ = _widest(name, operands, ("bool", "int") if divides else NUMBERS)
-        values = [each.expression for each in operands]
-        return Term(reduce(lambda a, b: Builtin(name, a, b), values), type_, location)
-
-
-def condition(term: Term) -> Expression:
-    """A term's truth, as an expression of type bool."""
-    if term.present in ("bool", "condition"):
-        return term.expression
-    if term.present in NUMBERS:
-        return Binary("!=", term.expression, Constant(0))
-    hint = "compare it with None" if term.present != term.type else ""
-    raise ReadError(term.location, f"expected a condition, not '{term.type}'", hint)
-
-
-def _logical(operator: str, left: Term, right: Term) -> tuple[Expression, str]:
-    type_ = "bool" if left.present == right.present == "bool" else "condition"
-    return Binary(operator, condition(left), condition(right)), type_
-
-
-def _widest(operator: str, operands: list[Term], allowed: tuple[str, ...]) -> str:
-    for each in operands:
-        if each.present not in allowed:
-            raise ReadError(each.location, f"'{operator}' cannot be applied to '{each.type}'")
-    return max("int", *(each.present for each in operands), key=allowed.index)
-
-
-def _check_comparable(operator: str, left: Term, right: Term, location: Location) -> None:
-    types = {left.present, right.present}
-    if types <= set(NUMBERS):
-        return
-    is_absence = "None" in types and any(each.type.endswith("?") for each in (left, right))
-    if operator in ("==", "!=") and (is_absence or types in ({"str"}, {"ScalarType"})):
-        return
-    raise ReadError(location, f"cannot compare '{left.type}' {operator} '{right.type}'")
+        self.count_operations(max(len(operands) - 1, 1))
+        return operations.builtin(name, operands, location)
 
 
 def _constant(word: str, location: Location) -> Term:
@@ -219,13 +197,3 @@ def _constant(word: str, location: Location) -> Term:
     if isinstance(value, complex):
         raise ReadError(location, "an expression cannot hold an imaginary number")
     return Term(Constant(value), type(value).__name__, location)
-
-
-def _list(items: list[Term], location: Location) -> Term:
-    """A list's type is that of its widest element. An empty one is "[]"."""
-    types = {item.type for item in items}
-    if types and types <= set(NUMBERS):
-        types = {max(types, key=NUMBERS.index)}
-    if len(types) > 1:
-        raise ReadError(location, f"a list cannot mix {' and '.join(sorted(types))}")
-    return Term(ListOf(tuple(item.expression for item in items)), f"{''.join(types)}[]", location)

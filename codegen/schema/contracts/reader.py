@@ -14,7 +14,8 @@ from ..text.source import Location, Text
 from ..text.tokens import Tokens
 from ..text.values import as_list, as_pairs, as_text, as_words
 from .dtype_groups import read_dtypes
-from .expression_parser import ExpressionParser, Term, condition
+from .expression_parser import ExpressionParser
+from .operations import Term, condition
 from .shape_parser import ParsedSpec, ShapeParser
 from .solver import bind_dimensions
 

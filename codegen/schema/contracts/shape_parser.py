@@ -24,7 +24,8 @@ from ..text.literals import is_number, read_number
 from ..text.source import Location, Text
 from ..text.tokens import Tokens
 from ..text.values import argument_named
-from .expression_parser import ExpressionParser, Term
+from .expression_parser import ExpressionParser
+from .operations import Term, integer
 
 _WILDCARDS = {each.value: each for each in Wildcard}
 _MODIFIERS = ("contiguous", "strides", "aligned", "cpu", "zeroed")
@@ -126,10 +127,7 @@ class ShapeParser:
     def size(self, may_be_negative: bool = False) -> Size:
         first = self.tokens.index
         term = ExpressionParser(self.tokens, self.resolve).expression()
-        if term.present != "int":
-            hint = "unpack it with '*'" if term.type == "int[]" else ""
-            raise ReadError(term.location, f"a size must be an integer, not '{term.type}'", hint)
-        value = term.expression
+        value = integer(term, "a size")
         if isinstance(value, Unary) and isinstance(value.operand, Constant) and not may_be_negative:
             raise ReadError(term.location, "a size cannot be negative", "write '_' for any size")
         return Size(value, self.tokens.written(first))

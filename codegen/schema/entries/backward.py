@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 
-from ..contracts.expression_parser import BUILTINS, NUMBERS, ExpressionParser, Term
+from ..contracts.expression_parser import ExpressionParser
+from ..contracts.operations import BUILTINS, NUMBERS, Term
 from ..contracts.reader import resolve_name
 from ..model.contract import Gradient
 from ..model.expression import Binary, Call, Expression, Name, Role
@@ -136,7 +137,7 @@ class _FormulaParser(ExpressionParser):
         given = tokens.separated(self.call_argument, ")")
         location = tokens.since(first)
         numeric = all(keyword is None and term.present in NUMBERS for keyword, term in given)
-        if name in BUILTINS and (numeric or name not in self.overloads):
+        if name in BUILTINS and (name not in self.overloads or (numeric and len(given) > 1)):
             return self.builtin(name, [term for _, term in given], location)
         faults = []
         for signature in self.candidates(name, overload, callee):

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 class Role(Enum):
     DIMENSION = "dimension"
+    RUN = "run"
     ARGUMENT = "argument"
     RESULT = "result"
     GRADIENT = "gradient"
@@ -33,7 +34,7 @@ class Name:
 
 @dataclass(frozen=True, slots=True)
 class Unary:
-    """`operator` is `-` or `not`."""
+    """`operator` is `-`, `not`, `len`, `prod`, `ceil` or `floor`."""
 
     operator: str
     operand: Expression
@@ -41,7 +42,7 @@ class Unary:
 
 @dataclass(frozen=True, slots=True)
 class Binary:
-    """`operator` is one of `+ - * // % == != < <= > >= and or`, with Python's meaning.
+    """`operator` is one of `+ - * / // % == != < <= > >= and or`, with Python's meaning.
 
     `a < b < c` is read as `a < b and b < c`, and `x is None` as `x == None`.
     """
@@ -53,11 +54,23 @@ class Binary:
 
 @dataclass(frozen=True, slots=True)
 class Builtin:
-    """`function` is `ceil_div`, `min` or `max`; longer calls are folded into pairs."""
+    """`function` is `ceil_div`, `min` or `max`, whose longer calls are folded into pairs.
+
+    `left[right]` is `item`, and `left.stride(right)` is `stride`.
+    """
 
     function: str
     left: Expression
     right: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Conditional:
+    """`then if test else otherwise`."""
+
+    test: Expression
+    then: Expression
+    otherwise: Expression
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +96,7 @@ class Call:
         return f"{self.name}.{self.overload}" if self.overload else self.name
 
 
-Expression: TypeAlias = Constant | Name | Unary | Binary | Builtin | ListOf | Call
+Expression: TypeAlias = Constant | Name | Unary | Binary | Builtin | Conditional | ListOf | Call
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
@@ -94,6 +107,8 @@ def walk(expression: Expression) -> Iterator[Expression]:
         children = (expression.operand,)
     elif isinstance(expression, Binary | Builtin):
         children = (expression.left, expression.right)
+    elif isinstance(expression, Conditional):
+        children = (expression.then, expression.test, expression.otherwise)
     elif isinstance(expression, ListOf):
         children = expression.items
     elif isinstance(expression, Call):

@@ -27,7 +27,7 @@ Overload overloads[] = {
         .positional = 5,
         .required = 5,
         .onnx = "Cast",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

@@ -22,7 +22,7 @@ Overload overloads[] = {
         .places = kMethod,
         .positional = 1,
         .required = 1,
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

@@ -25,7 +25,7 @@ Overload overloads[] = {
         .places = kMethod | kFunction,
         .positional = 4,
         .required = 3,
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

@@ -25,7 +25,7 @@ Overload overloads[] = {
         .positional = 3,
         .required = 1,
         .onnx = "Cast",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

@@ -24,7 +24,7 @@ Overload overloads[] = {
         .positional = 1,
         .required = 1,
         .onnx = "Identity",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

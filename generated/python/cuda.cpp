@@ -31,7 +31,7 @@ Overload overloads[] = {
         .positional = 3,
         .required = 1,
         .onnx = "Identity",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

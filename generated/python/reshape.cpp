@@ -24,7 +24,7 @@ Overload overloads[] = {
         .positional = 2,
         .required = 2,
         .varargs = true,
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

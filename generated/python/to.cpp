@@ -70,7 +70,7 @@ Overload overloads[] = {
         .required = 1,
         .onnx = "Cast",
         .torch_fallback = "to",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
     {
         .name = "to.dtype",
@@ -82,7 +82,7 @@ Overload overloads[] = {
         .required = 2,
         .onnx = "Cast",
         .torch_fallback = "to",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
     {
         .name = "to.other",
@@ -94,7 +94,7 @@ Overload overloads[] = {
         .required = 2,
         .onnx = "Cast",
         .torch_fallback = "to",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
     {
         .name = "to.dtype_layout",
@@ -106,7 +106,7 @@ Overload overloads[] = {
         .required = 1,
         .onnx = "Cast",
         .torch_fallback = "aten.to.dtype_layout",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

@@ -23,7 +23,7 @@ Overload overloads[] = {
         .places = kMethod,
         .positional = 2,
         .required = 1,
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

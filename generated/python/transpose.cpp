@@ -24,7 +24,7 @@ Overload overloads[] = {
         .places = kMethod | kFunction,
         .positional = 3,
         .required = 3,
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

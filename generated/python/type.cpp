@@ -26,7 +26,7 @@ Overload overloads[] = {
         .positional = 3,
         .required = 2,
         .onnx = "Cast",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

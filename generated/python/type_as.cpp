@@ -24,7 +24,7 @@ Overload overloads[] = {
         .positional = 2,
         .required = 2,
         .onnx = "Cast",
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

@@ -28,7 +28,7 @@ Overload overloads[] = {
         .positional = 2,
         .required = 2,
         .varargs = true,
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
     {
         .name = "view.dtype",
@@ -37,7 +37,7 @@ Overload overloads[] = {
         .places = kMethod | kFunction,
         .positional = 2,
         .required = 2,
-        .gil = {GilPolicy::Rule::WhenAllocating},
+        .gil = GilRule::WhenAllocating,
     },
 };
 

@@ -63,7 +63,7 @@ class Call {
   void start() {
     loading_ = kNotLoading;
     if (arguments_.may_be_deprecated(*overload_) ||
-        !GilRelease::is_known_short(overload_->gil, tensors_.workload())) {
+        !GilRelease::starts_short(overload_->gil, tensors_.workload())) {
       start_in_full();
     } else {
       gil_.watch_allocations();

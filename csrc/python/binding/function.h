@@ -68,7 +68,7 @@ struct Overload {
   const char* onnx = nullptr;
   const char* torch_fallback = nullptr;
   NamedResult* named_result = nullptr;
-  GilPolicy gil{};
+  GilRule gil = GilRule::WhenLong;
   OrderedKeywords ordered_keywords{};
 };
 

@@ -1,8 +1,8 @@
 // Decides whether an operator runs without the GIL, and releases it.
 //
 // Releasing costs as much as a small call, so it is kept for calls that may be long: those with a
-// large or off-CPU argument, those that go on to allocate such a tensor, and all calls of an
-// overload until it has shown that it is quick on small arguments.
+// large or off-CPU argument, and those that announce long work as they run. The same call always
+// gets the same answer.
 #pragma once
 
 #include <Python.h>
@@ -12,16 +12,11 @@
 
 namespace opwright::python {
 
-struct GilPolicy {
-  enum class Rule : uint8_t {
-    WhenLong,
-    WhenAllocating,  // the result may be a view, so a large argument alone means no work
-    Always,
-    Never,
-  };
-
-  Rule rule = Rule::WhenLong;
-  uint8_t quick_calls = 0;
+enum class GilRule : uint8_t {
+  WhenLong,
+  WhenAllocating,  // the result may be a view, so a large argument alone means no work
+  Always,
+  Never,
 };
 
 // What the arguments say about a call's length.
@@ -33,11 +28,11 @@ class GilRelease {
   // Has core's allocator report long work. Call once, before any operator runs.
   static void install();
 
-  // Whether a call may keep the GIL, and just watch its allocations.
-  static bool is_known_short(GilPolicy policy, Workload workload) noexcept {
-    const bool is_view = policy.rule == GilPolicy::Rule::WhenAllocating;
-    return policy.quick_calls == kQuickCallsNeeded &&
-           workload <= (is_view ? Workload::Large : Workload::Small);
+  // Whether a call starts with the GIL, and gives it up only if it announces long work.
+  static bool starts_short(GilRule rule, Workload workload) noexcept {
+    return rule == GilRule::WhenLong
+               ? workload == Workload::Small
+               : rule == GilRule::WhenAllocating && workload != Workload::OffCpu;
   }
 
   void watch_allocations() noexcept {
@@ -45,7 +40,7 @@ class GilRelease {
     watching_thread_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
   }
 
-  void begin(GilPolicy& policy, Workload workload) noexcept;
+  void begin(GilRule rule, Workload workload) noexcept;
 
   // The thread holds the GIL again afterwards. Harmless if nothing has begun.
   void end() noexcept {
@@ -54,8 +49,6 @@ class GilRelease {
   }
 
  private:
-  static constexpr uint8_t kQuickCallsNeeded = 16;
-
   void reacquire() noexcept;
   static void on_long_work();
 
@@ -65,8 +58,6 @@ class GilRelease {
   static inline std::atomic<void*> watching_thread_{nullptr};
 
   PyThreadState* thread_ = nullptr;
-  GilPolicy* on_trial_ = nullptr;
-  int64_t trial_start_ = 0;
 };
 
 }  // namespace opwright::python

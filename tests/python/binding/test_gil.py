@@ -6,30 +6,29 @@ import pytest
 SMALL, LARGE = np.zeros(4), np.zeros(2**20)
 
 
-def ever(call):
-    """Whether a kernel finds the GIL held, given more than enough calls to be judged quick."""
-    return any(call() for _ in range(1000))
-
-
 def test_a_quick_operator_keeps_it_until_an_argument_or_an_allocation_is_large(ops):
-    assert ever(lambda: ops.holds_gil(SMALL))
+    assert ops.holds_gil(SMALL)
     assert not ops.holds_gil(LARGE)
     assert not ops.holds_gil(SMALL, allocate=2**20)
     assert ops.holds_gil(SMALL)
 
 
-def test_an_operator_that_is_slow_with_no_large_argument_releases_it(ops):
-    assert not any(ops.slow_holds_gil() for _ in range(40))
+def test_the_limit_is_8192_elements(ops):
+    assert [ops.holds_gil(np.zeros(size)) for size in (8191, 8192)] == [True, False]
+
+
+def test_the_time_that_earlier_calls_took_changes_nothing(ops):
+    assert all(ops.slow_holds_gil() for _ in range(40))
 
 
 def test_a_view_of_a_large_tensor_keeps_it_unless_it_allocates(ops):
-    assert ever(lambda: ops.view_holds_gil(LARGE) is not None)
+    assert ops.view_holds_gil(LARGE) is not None
     assert ops.view_holds_gil(LARGE, allocate=2**20) is None
 
 
 def test_the_schema_has_the_last_word(ops):
     assert ops.always_holds_gil(LARGE)
-    assert not ever(ops.never_holds_gil)
+    assert not ops.never_holds_gil()
 
 
 def test_an_error_raised_without_it_reaches_python(ops):

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ..lowering.python.takeovers import takeovers
 from ..schema import Diagnostics, load
 from ..schema.diff.changes import differences
 
@@ -16,7 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
     diagnostics = Diagnostics()
     old, new = load([arguments.old], diagnostics), load([arguments.new], diagnostics)
     diagnostics.raise_if_failed()
-    found = list(differences(old, new))
+    found = [*differences(old, new), *dict.fromkeys(takeovers(old, new))]
     for operator, breaks, description in found:
         print(f"{'breaking' if breaks else 'compatible'}: {operator}: {description}")
     return int(any(difference.breaks for difference in found))

@@ -44,6 +44,7 @@ OLD_ORDER = 'deprecated_signatures: ["' + BASE + '"]\n  variants'
     ("edits", "words"),
     [
         (("f(", "g("), "operator removed"),
+        (("f(", "f.named("), "its calls now go to 'f.named', but torch.ops"),
         (("function, method", "function"), "variant 'method' removed"),
         (("*, ", "*, int e, "), "required argument 'e' added"),
         (("int a", "int z"), "'a' renamed to 'z', with no 'deprecated_kwargs'"),
@@ -81,7 +82,6 @@ def test_an_edit_that_breaks_a_call_is_breaking(edits, words):
         (("int a", "int a=3"), "gained the default 3"),
         (("*, ", ""), "can now be passed by position"),
         (("Tensor self, int a", "int a, Tensor self", "variants", OLD_ORDER), "now deprecated"),
-        (("f(", "f.named("), "its calls now go to 'f.named'"),
         (("CUDA: two", "CompositeExplicitAutograd: two"), "now has a kernel for HIP"),
         (("- func", "- func: f.other(str s) -> ()\n- func"), "overload added"),
     ],

@@ -48,6 +48,7 @@ class _Slot:
     required: bool
 
 
+_Pairs = list[tuple[_Slot, _Slot]]
 _SPREAD = _Slot("", frozenset(_INTEGERS), (_PRECEDENCE.index(Kind.INT), True), required=True)
 
 
@@ -92,6 +93,21 @@ def order_overloads(overloads: Sequence[Overload]) -> tuple[list[Overload], dict
     return [overloads[index] for index in order], hidden
 
 
+def contested(first: Overload, second: Overload) -> set[tuple[str, int, str, str]]:
+    """What the calls that fit both are made of. Each part is the place, the number of positional
+    arguments, and a parameter of `second` with a sort of value for it, or two empty strings.
+    """
+    parts = set()
+    for place in (each for each in second.places if each in first.places):
+        ours, theirs = _calls(first, place), _calls(second, place)
+        for count, pairs in _shared_calls(ours, theirs):
+            parts.add((place, count, "", ""))
+            parts |= {
+                (place, count, b.name, sort) for a, b in pairs for sort in a.values & b.values
+            }
+    return parts
+
+
 def _taker(
     place: str, index: int, earlier: Sequence[int], calls: Sequence[dict[str, _Calls]]
 ) -> int | None:
@@ -117,14 +133,14 @@ def _compare(first: _Calls, second: _Calls) -> int:
         return -1
     if _contains(first, second):
         return 1
-    for ours, theirs in shared:
+    for ours, theirs in shared[1]:
         if ours.rank and theirs.rank and ours.rank != theirs.rank:
             return -1 if ours.rank < theirs.rank else 1
     return -1
 
 
-def _shared_calls(first: _Calls, second: _Calls) -> Iterator[list[tuple[_Slot, _Slot]]]:
-    """For each way to call both, most positional first, the slots that get the same value."""
+def _shared_calls(first: _Calls, second: _Calls) -> Iterator[tuple[int, _Pairs]]:
+    """For each number of positional arguments that fits both, the slots that get the same value."""
     for count in range(max(first.positional, second.positional), -1, -1):
         ours, theirs = first.split(count), second.split(count)
         if ours is None or theirs is None:
@@ -136,7 +152,7 @@ def _shared_calls(first: _Calls, second: _Calls) -> Iterator[list[tuple[_Slot, _
         named = [(slot, theirs[1][name]) for name, slot in ours[1].items() if name in theirs[1]]
         named = [(a, b) for a, b in named if a.values & b.values]
         if needed <= {a.name for a, _ in named}:
-            yield pairs + named
+            yield count, pairs + named
 
 
 def _contains(wide: _Calls, narrow: _Calls) -> bool:

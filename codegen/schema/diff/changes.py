@@ -49,14 +49,15 @@ def _overloads(schema: Schema) -> dict[str, Operator]:
 
 
 def _removal(operator: Operator, remaining: list[Operator], added: dict[str, Operator]) -> Change:
-    """An overload's name is not part of a call, so another overload may take its calls over."""
+    """Another overload may take the plain calls, but `torch.ops` and saved models go by name."""
     for heir in remaining:
         is_new = heir.full_name in added
         if (is_new or heir.deprecated_signatures) and not _breaks(
             _operator_changes(operator, heir)
         ):
             added.pop(heir.full_name, None)
-            return Change(False, f"its calls now go to '{heir.full_name}'")
+            uses = "torch.ops and saved models know it by its old name"
+            return Change(True, f"its calls now go to '{heir.full_name}', but {uses}")
     return Change(True, "overload removed" if remaining else "operator removed")
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import opwright as ow
 from tests.python.samples import output_of
+from tests.scratch import run_python
 
 
 def test_the_thread_count_can_be_set_and_read():
@@ -54,3 +55,29 @@ def test_classes_that_were_only_looked_at_are_not_kept_for_ever():
         references.append(weakref.ref(kind))
     gc.collect()
     assert sum(reference() is not None for reference in references) <= 128
+
+
+@pytest.mark.parametrize("before", ["", "import opwright._C"])
+def test_a_sub_interpreter_is_refused_and_the_main_one_carries_on(before):
+    pytest.importorskip("_testcapi")
+    inside = "try:\n import opwright._C\nexcept ImportError as error:\n print(error, flush=True)"
+    code = f"""
+        import _testcapi
+        {before}
+        _testcapi.run_in_subinterp({inside!r})
+        import opwright
+        print(opwright.ones(2).tolist())
+    """
+    refusal, result = run_python(code, timeout=60).stdout.splitlines()
+    assert "only in the main interpreter" in refusal
+    assert result == "[1.0, 1.0]"
+
+
+def test_the_extension_is_the_same_module_when_imported_again():
+    code = """
+        import sys, opwright._C as first
+        del sys.modules["opwright._C"]
+        import opwright._C as second
+        print(first is second, second.ones(1).tolist())
+    """
+    assert run_python(code).stdout == "True [1.0]\n"

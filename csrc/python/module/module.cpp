@@ -110,7 +110,8 @@ Ref new_extension(const char* package) {
   definition.m_base = PyModuleDef_HEAD_INIT;
   definition.m_name = definitions->texts.emplace_front(concat(package, "._C")).c_str();
   definition.m_doc = "The compiled operators, and the types that they work on.";
-  definition.m_size = -1;  // the state is the process's, not an interpreter's
+  // With -1, Python would hand other interpreters a copy of the module without asking.
+  definition.m_size = 0;
   return own(PyModule_Create(&definition));
 }
 
@@ -132,6 +133,13 @@ PyMethodDef fastcall_definition(const char* name, Entry entry, const char* doc) 
 std::span<Function* const> generated_functions() noexcept { return functions; }
 
 PyObject* create_module(const char* package, std::span<Function* const> generated) noexcept {
+  // The types, the caches and the way that threads take the GIL are the process's.
+  if (PyInterpreterState_GetID(PyInterpreterState_Get()) != 0) {
+    return PyErr_Format(PyExc_ImportError,
+                        "%s works only in the main interpreter, not in a sub-interpreter", package);
+  }
+  static PyObject* created = nullptr;
+  if (created != nullptr) return Py_NewRef(created);
   functions = generated;
   GilRelease::install();
   return guarded([&] {
@@ -141,6 +149,7 @@ PyObject* create_module(const char* package, std::span<Function* const> generate
     for (const Function* function : functions) add_function(extension.get(), *function);
     ModuleHook::run_all(extension.get());
     set(extension.get(), "__all__", exported_names(extension.get()));
+    created = Py_NewRef(extension.get());
     return extension;
   });
 }

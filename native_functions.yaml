@@ -315,7 +315,7 @@
   <<: &entries
     device_check: NoCheck
     device_guard: False
-    accepts: {indices: data, values: data(dtype)}
+    accepts: {indices: data(int64), values: data(dtype)}
 
 - func: sparse_coo_tensor.indices_size(Tensor indices, Tensor values, int[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
   doc: Give the size, inside which every position must lie.

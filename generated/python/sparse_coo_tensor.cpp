@@ -61,7 +61,7 @@ PyObject* parse(Call& call) {
   // sparse_coo_tensor.indices(Tensor indices, Tensor values, *, ScalarType? dtype=None, Device? device=None) -> Tensor
   if (call.matches<Data, Data, Optional<Dtype>, Optional<DeviceLike>>(overloads[0])) {
     const auto arg_dtype = call.get<Optional<Dtype>>(2);
-    const auto& arg_indices = call.get<Data>(0);
+    const auto& arg_indices = call.get<Data>(0, first_dtype(ScalarType::Int64));
     const auto& arg_values = call.get<Data>(1, first_dtype(arg_dtype));
     const auto arg_device = call.get<Optional<DeviceLike>>(3);
     call.start();
@@ -70,7 +70,7 @@ PyObject* parse(Call& call) {
   // sparse_coo_tensor.indices_size(Tensor indices, Tensor values, int[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
   if (call.matches<Data, Data, List<Int>, Optional<Dtype>, Optional<DeviceLike>>(overloads[1])) {
     const auto arg_dtype = call.get<Optional<Dtype>>(3);
-    const auto& arg_indices = call.get<Data>(0);
+    const auto& arg_indices = call.get<Data>(0, first_dtype(ScalarType::Int64));
     const auto& arg_values = call.get<Data>(1, first_dtype(arg_dtype));
     const auto arg_size = call.get<List<Int>>(2);
     const auto arg_device = call.get<Optional<DeviceLike>>(4);

@@ -133,3 +133,8 @@ def test_indices_changed_after_construction_are_checked_again(device):
 def test_operators_on_strides_refuse_a_sparse_tensor(use):
     with pytest.raises((TypeError, NotImplementedError), match=r"(?i)sparse"):
         use(ow.ones(2).to_sparse())
+
+
+def test_indices_given_as_python_floats_are_exact():
+    x = ow.sparse_coo_tensor([[2.0**24 + 1, 2**53 + 1]], [1.0, 2.0])
+    assert x._indices().tolist() == [[2**24 + 1, 2**53 + 1]]

@@ -9,6 +9,7 @@ from ...schema.model.operator import Form
 from ...schema.model.signature import Kind, ListType, Signature, Type, Value, without_optional
 from ..cpp.literals import default_expression
 from ..cpp.model import Package
+from ..cpp.types import dtype_constant
 from .converters import converter, converter_of
 from .model import METHOD, PACKAGE, Function, Overload, Parameter
 from .results import NamedResult, named_result
@@ -163,7 +164,11 @@ def _load(overload: Overload, index: int) -> Load:
     if parameter.accepts and parameter.accepts.dtype_from:
         order = _load_order(parameters)
         loaded = {parameters[i].argument.name: parameters[i] for i in order[: order.index(index)]}
-        dtype_from = [_variable(loaded[n]) for n in parameter.accepts.dtype_from if n in loaded]
+        for name in parameter.accepts.dtype_from:
+            if name in loaded:
+                dtype_from.append(_variable(loaded[name]))
+            elif not overload.signature.argument(name):
+                dtype_from.append(dtype_constant(name))
     is_borrowed = argument.is_tensor and parameter.required and len(parameter.arguments) == 1
     return Load(
         _variable(parameter), converter(parameter), index, default, tuple(dtype_from), is_borrowed

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..model.constants import DTYPE_CODES
 from ..model.operator import Accepts, Form
 from ..model.signature import Argument, Kind, Signature, plain_spelling
 from ..text.diagnostics import Diagnostics, ReadError, choose_from
@@ -34,8 +35,10 @@ def _read_form(tokens: Tokens, argument: Argument, signature: Signature) -> Acce
         raise ReadError(location, f"'{argument.name}' is written to, so it cannot be a copy")
 
     def dtype_source() -> str:
-        where = tokens.here()
-        source = argument_named(signature, tokens.name("an argument"), where)
+        where, name = tokens.here(), tokens.name("an argument")
+        if name in DTYPE_CODES and not signature.argument(name):
+            return name
+        source = argument_named(signature, name, where)
         if source is argument or plain_spelling(source.type).rstrip("?") not in _DTYPE_SOURCES:
             raise ReadError(where, f"'{source.name}' must be another ScalarType or Tensor argument")
         return source.name

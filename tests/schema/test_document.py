@@ -166,6 +166,8 @@ PAST_A_LIMIT = {
     "operations": (requirement("n" + " + n" * 5000), "limit of 64"),
     "one value": (f"- func: f(int[] a=[{'1, ' * 50_000}]) -> ()", "limit of 65536"),
     "one string": (f"- func: f(str a='{'x' * 70_000}') -> ()", "limit of 65536"),
+    "a name": (f"- func: {'f' * 150}.{'g' * 51}() -> ()", "limit of 200"),
+    "overloads": ("".join(f"- func: f.o{n}() -> ()\n" for n in range(2000)), "limit of 256"),
     "text through aliases": (f"- &a {'x' * 2**20}\n" + "- *a\n" * 70, "limit of 64 MB"),
 }
 
@@ -183,3 +185,18 @@ def test_input_at_a_limit_is_read(tmp_path):
     assert load_bytes(tmp_path, CLEAN.encode().ljust(16 * 2**20)) == (read(CLEAN), "")
     for text in ("[" * 32 + "]" * 32, chain(str, 30)):
         assert "limit" not in load_bytes(tmp_path, text.encode())[1]
+
+
+def test_misspellings_in_a_large_schema_are_looked_up_rather_than_compared(tmp_path, monkeypatch):
+    compared = []
+    monkeypatch.setattr("difflib.SequenceMatcher.set_seq1", lambda _, name: compared.append(name))
+    entry = "- {{func: op{0}(Tensor x) -> Tensor, backward: {{x: unknown{0}(grad)}}}}\n"
+    _, report = load_bytes(tmp_path, "".join(map(entry.format, range(300))).encode())
+    assert report.count("unknown operator") == 300
+    assert not any(compared)
+
+
+def test_a_slip_is_still_corrected_in_a_large_schema(tmp_path):
+    entries = "".join(f"- func: op{n}(Tensor x) -> Tensor\n" for n in range(300))
+    _, report = load_bytes(tmp_path, f"{entries}  backward: {{x: po123(grad)}}".encode())
+    assert "did you mean 'op123'?" in report

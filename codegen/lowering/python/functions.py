@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from ...schema.model.operator import Operator
 from ...schema.model.signature import Kind, base_of, python_name
 from ...schema.text.diagnostics import Diagnostics
+from ...schema.text.limits import MAX_NAME
 from ..derived import out_variants
 from .converters import is_readable, is_returnable
 from .model import METHOD, PACKAGE, Function, Overload
@@ -96,6 +97,9 @@ def _places(
     operator: Operator, submodules: Collection[str], diagnostics: Diagnostics
 ) -> Iterator[str]:
     name, module = operator.name, operator.python_module
+    if module and len(module) > MAX_NAME:
+        message = f"its python_module is longer than the limit of {MAX_NAME} characters"
+        diagnostics.error(operator.location, message)
     clashes = []
     if "method" in operator.variants:
         if name in TENSOR_NAMES:

@@ -10,6 +10,7 @@ from ..model.operator import Operator
 from ..model.signature import Signature, plain_spelling
 from ..signatures.parser import has_known_types
 from ..text.diagnostics import Diagnostics, ReadError, did_you_mean
+from ..text.limits import MAX_OVERLOADS
 from .entry import Entry
 
 
@@ -19,6 +20,10 @@ def link(entries: list[Entry], unread: Collection[str], diagnostics: Diagnostics
     overloads: dict[str, list[Entry]] = defaultdict(list)
     for entry in by_name.values():
         overloads[entry.operator.name].append(entry)
+    crowded = {name for name, each in overloads.items() if _is_crowded(each, diagnostics)}
+    by_name = {name: each for name, each in by_name.items() if each.operator.name not in crowded}
+    unread = {*unread, *crowded}
+    structured = {name for name, each in by_name.items() if each.operator.structured}
     declared = {name: entry.operator.signature for name, entry in by_name.items()}
     operators = []
     for entry in by_name.values():
@@ -27,7 +32,7 @@ def link(entries: list[Entry], unread: Collection[str], diagnostics: Diagnostics
         if len(variants) < len(operator.autogen):
             operator = replace(operator, autogen=variants)
         if operator.structured_delegate:
-            is_valid &= _check_delegate(entry, by_name, unread, diagnostics)
+            is_valid &= _check_delegate(entry, by_name, structured, unread, diagnostics)
         if "backward" in entry.keys and has_known_types(operator.signature):
             from .backward import read_backward
 
@@ -49,6 +54,18 @@ def _index(entries: list[Entry], diagnostics: Diagnostics) -> dict[str, Entry]:
         if first is not entry:
             _report_duplicate(entry.operator.signature, first.operator.signature, diagnostics)
     return by_name
+
+
+def _is_crowded(overloads: list[Entry], diagnostics: Diagnostics) -> bool:
+    """Every pair of one name's argument lists is compared, to fix the order of trying them."""
+    count = 0
+    for operator in (each.operator for each in overloads):
+        count += 1 + len(operator.deprecated_signatures)
+        if count > MAX_OVERLOADS:
+            message = f"'{operator.name}' has more than the limit of {MAX_OVERLOADS} overloads"
+            diagnostics.error(operator.location, message, "deprecated signatures count too")
+            return True
+    return False
 
 
 def _set_apart(entry: Entry, first: Signature, diagnostics: Diagnostics) -> Entry:
@@ -85,7 +102,11 @@ def _report_duplicate(signature: Signature, first: Signature, diagnostics: Diagn
 
 
 def _check_delegate(
-    entry: Entry, by_name: dict[str, Entry], unread: Collection[str], diagnostics: Diagnostics
+    entry: Entry,
+    by_name: dict[str, Entry],
+    structured: Collection[str],
+    unread: Collection[str],
+    diagnostics: Diagnostics,
 ) -> bool:
     operator, location = entry.operator, entry.keys["structured_delegate"][1].location
     name = operator.structured_delegate or ""
@@ -94,7 +115,6 @@ def _check_delegate(
         return False
     with diagnostics:
         if target is None:
-            structured = [key for key, each in by_name.items() if each.operator.structured]
             raise ReadError(location, f"unknown operator '{name}'", did_you_mean(name, structured))
         if not target.operator.structured:
             raise ReadError(location, f"'{name}' is not structured", "give it 'structured: True'")

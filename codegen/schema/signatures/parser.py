@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..model.signature import Argument, Default, ListType, Return, Signature, Type, python_name
 from ..text.diagnostics import Diagnostics, ReadError
-from ..text.limits import MAX_ARGUMENTS
+from ..text.limits import MAX_ARGUMENTS, MAX_NAME
 from ..text.source import Location, Text
 from ..text.tokens import Tokens
 from .defaults import read_literal, typed_default
@@ -50,6 +50,8 @@ def parse_signature(
             diagnostics.error(tokens.here(), f"'{tokens.word}' cannot name an overload")
         overload = tokens.name("an overload name")
     location = tokens.since(0)
+    if len(name) + len(overload) > MAX_NAME:
+        diagnostics.error(location, f"this name is longer than the limit of {MAX_NAME} characters")
     arguments = _arguments(tokens, diagnostics)
     returns_none = False
     if returns is None or tokens.word:

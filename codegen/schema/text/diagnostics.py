@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ...errors import InputError
@@ -11,6 +11,7 @@ from .source import NOWHERE, Location
 
 _EXCERPT_WIDTH = 400
 _MESSAGE_WIDTH = 600
+_MOST_COMPARED = 200
 
 
 class Diagnostic(NamedTuple):
@@ -94,12 +95,29 @@ class Diagnostics:
 
 
 def did_you_mean(word: str, choices: Collection[str]) -> str:
-    """A hint naming the nearest choice, or "" when none is near."""
+    """A hint naming the nearest choice, or "" when none is near.
+
+    Many choices, which should be a set or a mapping, are only looked up: comparing each with each
+    misspelling would take the square of a schema's size.
+    """
     from difflib import get_close_matches
 
+    if len(choices) > _MOST_COMPARED:
+        choices = [each for each in _slips(word[:100]) if each in choices]
     by_lower_case = {choice.lower(): choice for choice in choices}
     near = get_close_matches(word[:100].lower(), by_lower_case, n=1)
     return f"did you mean '{by_lower_case[near[0]]}'?" if near else ""
+
+
+def _slips(word: str) -> Iterator[str]:
+    """Every name that one wrong keystroke turns into `word`."""
+    for index in range(len(word) + 1):
+        before, after = word[:index], word[index:]
+        yield before + after[1:]
+        yield before + after[1:2] + after[:1] + after[2:]
+        for letter in "abcdefghijklmnopqrstuvwxyz0123456789_" + after[:1].swapcase():
+            yield before + letter + after
+            yield before + letter + after[1:]
 
 
 def choose_from(word: str, choices: Collection[str]) -> str:

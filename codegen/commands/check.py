@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..lowering.cpp.elementwise import check_scalar_functions
 from ..lowering.python import check_functions
 from ..project import load_project
 from ..schema import Diagnostics, load
@@ -17,4 +18,5 @@ def run(arguments: argparse.Namespace) -> int:
     schema = load(project.schemas, diagnostics, project.version)
     check_functions(schema.operators, diagnostics)
     diagnostics.conclude()
+    check_scalar_functions(schema.operators, project.package, project.sources)
     return 0

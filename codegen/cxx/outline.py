@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+
+from .macros import Macro, read_macro
 
 _TOKEN = re.compile(
     r"""(?P<comment> //[^\n]* | /\*.*?\*/ )
@@ -16,10 +18,13 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _OPENS_SCOPE = re.compile(r'(?:inline )?namespace ([\w: ]*)\{|extern "C" \{')
 # Brackets after these do not make a function of them.
 _SPECIFIERS = frozenset(["__attribute__", "alignas", "decltype", "noexcept", "requires"])
+
+# Ends the expansion of macros that lead back to each other.
+_MOST_EXPANSIONS = 10_000
 
 _Token = re.Match[str]
 
@@ -29,6 +34,7 @@ class Directive:
     """A line for the preprocessor that stands between declarations."""
 
     text: str
+    line: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,42 +51,90 @@ class Declaration:
     words: frozenset[str]
     name_at: int | None
     template_size: int | None
+    in_anonymous_namespace: bool
 
     @property
     def is_definition(self) -> bool:
         return "{" in self.words
 
 
-def outline(source: str) -> Iterator[Directive | Declaration]:
-    """Anonymous namespaces are left out of a declaration's `namespace`."""
+def tokens_of(text: str) -> list[str]:
+    """Without comments and directives."""
+    found = (token[0] for token in _TOKEN.finditer(text) if not token["comment"])
+    return [each for each in found if not each.lstrip().startswith("#") or each == "#"]
+
+
+def macros_in(text: str) -> Iterator[Macro]:
+    """Those that are defined anywhere in the text, even inside a function."""
+    if "define" in text:
+        yield from filter(None, (read_macro(token[0].strip()) for token in _TOKEN.finditer(text)))
+
+
+def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Directive | Declaration]:
+    """Macros that make whole declarations, the file's own or `included` ones, are expanded.
+
+    Anonymous namespaces are left out of a declaration's `namespace`.
+    """
+    macros: dict[str, set[Macro]] = {}
+    for each in included:
+        macros.setdefault(each.name, set()).add(each)
     scopes: list[list[str]] = []
     pending: list[_Token] = []
-    depth = 0
-    for token in _TOKEN.finditer(source):
-        text = token[0].strip()
+    depth = position = expansions = 0
+    while token := _TOKEN.search(source, position):
+        text, position = token[0].strip(), token.end()
         if token["comment"] or (text.startswith("#") and pending):
             continue
         if text.startswith("#"):
-            yield Directive(text)
+            _record(text, macros)
+            yield Directive(text, source.count("\n", 0, token.start()) + 1)
         elif text == "}" and depth == 0:
             scopes, pending = scopes[:-1], []
+        elif not pending and expansions < _MOST_EXPANSIONS and (new := _expanded(token, macros)):
+            source, position, expansions = new, token.start(), expansions + 1
         else:
             pending.append(token)
             if text == "{" and depth == 0 and (opened := _scope_opened_by(pending)) is not None:
                 scopes, pending = [*scopes, opened], []
                 continue
-            depth += _NESTING.get(text, 0)
+            depth += NESTING.get(text, 0)
             if depth == 0 and (text == ";" or (text == "}" and _function_name(_head(pending)))):
-                yield _declaration(pending, tuple(name for scope in scopes for name in scope))
+                yield _declaration(pending, scopes)
                 pending = []
+
+
+def _record(directive: str, macros: dict[str, set[Macro]]) -> None:
+    if macro := read_macro(directive):
+        macros.setdefault(macro.name, set()).add(macro)
+    elif removed := re.match(r"#\s*undef\s+(\w+)", directive):
+        macros.pop(removed[1], None)
+
+
+def _expanded(token: _Token, macros: dict[str, set[Macro]]) -> str | None:
+    """The source with this use of a macro written out, on the same lines, if it declares something.
+
+    Which of several definitions holds is for the compiler to say.
+    """
+    source, definitions = token.string, macros.get(token[0], set())
+    if len(definitions) != 1 or not (use := next(iter(definitions)).expansion(source, token.end())):
+        return None
+    text, end = use
+    words = tokens_of(text)
+    leads_on = bool(words) and words[0] in macros and words[-1] == ")"
+    if not (leads_on or {"{", "}", ";"} & {*words} or source[end:].lstrip().startswith(";")):
+        return None
+    lines = "\n" * source.count("\n", token.start(), end)
+    return source[: token.start()] + text + lines + source[end:]
 
 
 def _scope_opened_by(tokens: list[_Token]) -> list[str] | None:
     found = _OPENS_SCOPE.fullmatch(" ".join(token[0] for token in tokens))
+    if found and found[1] == "":
+        return [""]
     return re.findall(r"\w+", found[1] or "") if found else None
 
 
-def _declaration(tokens: list[_Token], namespace: tuple[str, ...]) -> Declaration:
+def _declaration(tokens: list[_Token], scopes: list[list[str]]) -> Declaration:
     source, start = tokens[0].string, tokens[0].start()
     words = frozenset(token[0] for token in tokens)
     head = _head(tokens)
@@ -93,11 +147,12 @@ def _declaration(tokens: list[_Token], namespace: tuple[str, ...]) -> Declaratio
     return Declaration(
         text=source[start : tokens[-1].end()],
         line=source.count("\n", 0, start) + 1,
-        namespace=namespace,
+        namespace=tuple(name for scope in scopes for name in scope if name),
         names=frozenset(names),
         words=words,
         name_at=function.start() - start if function else None,
         template_size=_template_size(tokens),
+        in_anonymous_namespace=[""] in scopes,
     )
 
 
@@ -110,7 +165,7 @@ def _head(tokens: list[_Token]) -> list[_Token]:
             angles = max(angles + (1 if token[0] == "<" else -1), 0)
         elif depth == 0 and angles == 0:
             head.append(token)
-        depth += _NESTING.get(token[0], 0)
+        depth += NESTING.get(token[0], 0)
     return head
 
 
@@ -132,7 +187,7 @@ def _template_size(tokens: list[_Token]) -> int | None:
         return None
     size = depth = 0
     for token in tokens[1:]:
-        depth += {"<": 1, ">": -1, **_NESTING}.get(token[0], 0)
+        depth += {"<": 1, ">": -1, **NESTING}.get(token[0], 0)
         if depth == 0:
             break
         size += depth == 1 and token[0] in "<,"

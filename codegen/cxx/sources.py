@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .outline import Declaration, Directive, outline
+from .outline import Declaration, Directive, macros_in, outline
 
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh")
 _SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".cu")
+_INCLUDE = re.compile(r'^[ \t]*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,18 +30,37 @@ class Sources:
     def __init__(self, folder: Path, listed: Iterable[Path] = ()) -> None:
         self._folder = folder.resolve()
         self._listed = [path.resolve() for path in listed]
+        self._outlines: dict[Path, tuple[Directive | Declaration, ...]] = {}
         self.texts_read: dict[Path, str] = {}
 
     def definitions(self, function: str) -> Iterator[Definition]:
         """One for each file and namespace that defines a function of this name."""
         for path, text in self._read().items():
-            pieces = tuple(outline(text)) if function in text else ()
+            pieces = self.outline(path) if function in text or "##" in text else ()
             found: dict[tuple[str, ...], list[Declaration]] = {}
             for each in pieces:
                 if isinstance(each, Declaration) and each.is_definition and function in each.names:
                     found.setdefault(each.namespace, []).append(each)
             for overloads in found.values():
                 yield Definition(path, tuple(overloads), pieces)
+
+    def outline(self, path: Path) -> tuple[Directive | Declaration, ...]:
+        if path not in self._outlines:
+            texts = self._read()
+            macros = (macro for each in self.headers_of(path) for macro in macros_in(texts[each]))
+            self._outlines[path] = tuple(outline(texts[path], macros))
+        return self._outlines[path]
+
+    def headers_of(self, path: Path) -> list[Path]:
+        """The author's headers that a file includes, directly or through others."""
+        texts, found = self._read(), [path]
+        for each in found:
+            for name in _INCLUDE.findall(texts[each]):
+                places = (Path(os.path.normpath(f / name)) for f in (each.parent, self._folder))
+                header = next((place for place in places if place in texts), None)
+                if header and header not in found:
+                    found.append(header)
+        return found[1:]
 
     def include_path(self, path: Path) -> str:
         """What to `#include`. The detour through `..` keeps generated headers from hiding it."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 
+from ..cxx.scalar_source import ScalarSource
 from ..lowering.cpp.model import Overload, Package
-from ..lowering.cpp.table_model import Action, Kernel, ScalarSource
+from ..lowering.cpp.table_model import Action, Kernel
 from .render import render
 from .wrapping import wrap_lines
 

@@ -6,6 +6,7 @@ import sysconfig
 
 import pytest
 
+from codegen.lowering.cpp.names import namespace_name
 from codegen.lowering.cpp.reserved import TENSOR_MEMBERS, is_reserved
 from tests.scratch import REPOSITORY
 
@@ -30,7 +31,17 @@ CONTRACT = """
   tensors: {{x: "U[{0}]", made: "U[{0}]"}}
   dispatch: {{CUDA: counted}}
 """
+# And as a dtype variable, of an operator and a scalar function that have the same name.
+VARIABLE = """
+- func: {0}.looped(Tensor x) -> Tensor
+  dtypes: {{{0}: [float32]}}
+  elementwise: looped::{0}
+- func: typed.{0}(Tensor x) -> Tensor made
+  dtypes: {{{0}: [float32]}}
+  tensors: {{x: "{0}[n]", made: "{0}[n]"}}
+"""
 CLASHES = """
+- {func: V(Tensor x) -> Tensor, dtypes: {V: [float32]}, elementwise: V}
 - func: same.ints(int[] a) -> int
 - func: same.symbolic(SymInt[] a) -> Tensor
 - func: min.other(Tensor self, Tensor other) -> Tensor
@@ -79,6 +90,7 @@ UNUSUAL = """
 @pytest.fixture(scope="module")
 def awkward(scratch):
     entries = [PLAIN.format(name) + CONTRACT.format(name) for name in NAMES.split()]
+    entries += map(VARIABLE.format, ("T", "std", "opwright", "kernels", "functors", "Computed"))
     schema = "".join(entries) + CLASHES + UNUSUAL
     project = scratch("awkward", files={"native_functions.yaml": schema})
     stubs = project.opwright("generate", "--stubs").stdout
@@ -122,13 +134,28 @@ def test_a_manual_binding_gets_an_entry_point_but_no_function(awkward):
     assert "Tensor manual(" not in before
 
 
-@pytest.mark.parametrize("package", ["gamma", "index"])
+@pytest.mark.parametrize("package", ["gamma", "strverscmp"])
 def test_a_package_may_be_named_like_a_function_of_the_c_library(scratch, include, package):
     root = scratch(f"holds_{package}")
     root.opwright("new", package)
     root.opwright("generate", f"{package}/native_functions.yaml", "--package", package)
     flags = ("-std=gnu++20", "-fsyntax-only", f"-I{include}", "-Igenerated")
     root.run("c++", *flags, f"{package}/csrc/blend.cpp", LD_PRELOAD="")
+
+
+def test_a_package_may_be_named_like_anything_in_the_headers_in_use(include):
+    source = '#include "opwright/python/binding/call.h"\n#include "opwright/core/call/kernel.h"\n'
+    command = ["c++", "-std=gnu++20", f"-I{include}", f"-I{sysconfig.get_path('include')}", "-xc++"]
+    options = {"capture_output": True, "text": True}
+    command.append("-DPy_LIMITED_API=0x030B0000")
+    seen = subprocess.run([*command, "-E", "-P", "-"], input=source, check=True, **options).stdout
+    words = set(re.findall(r"\b[a-zA-Z]\w*", seen))
+    assert len(words) > 2000
+    source += "".join(f"namespace {namespace_name(word)} {{}}\n" for word in words)
+    compiled = subprocess.run(
+        [*command, "-w", "-fsyntax-only", "-"], input=source, check=False, **options
+    )
+    assert compiled.stderr == ""
 
 
 def test_every_macro_of_the_headers_in_use_is_reserved(include):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
+from ...cxx.scalar_source import ScalarSource, find_scalar_source
+from ...cxx.sources import Sources
 from ...schema.model.contract import DtypeSource
 from ...schema.model.operator import Operator
+from .names import namespace_name
 from .routes import split_kernel_name
-from .table_model import Elementwise, Parameter, ScalarSource
+from .table_model import Elementwise, Parameter
 from .types import element_type
 
 
@@ -40,3 +43,9 @@ def lower_elementwise(
         output=output,
         output_type=elements[output.argument.name],
     )
+
+
+def check_scalar_functions(operators: Iterable[Operator], package: str, sources: Sources) -> None:
+    """Raise what lowering would for the scalar functions, without lowering anything."""
+    for function in dict.fromkeys(each.elementwise for each in operators if each.elementwise):
+        find_scalar_source(sources, namespace_name(package), *split_kernel_name(function), "")

@@ -6,7 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import count
 
-from .reserved import GLOBAL_NAMES, PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, is_reserved
+from ...schema.model.contract import DtypeGroup
+from ...schema.model.operator import Operator
+from .reserved import PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, is_global, is_reserved
 
 
 @cache
@@ -17,7 +19,7 @@ def cpp_name(name: str) -> str:
 
 def namespace_name(name: str) -> str:
     """As `cpp_name`, for a namespace, which cannot share its name with anything in sight."""
-    hides = name in PACKAGE_NAMESPACES | RUNTIME_NAMESPACES | GLOBAL_NAMES
+    hides = name in PACKAGE_NAMESPACES | RUNTIME_NAMESPACES or is_global(name)
     return f"{name}_" if hides else cpp_name(name)
 
 
@@ -33,6 +35,20 @@ class Scope:
             name += "_"
         self._taken.add(name)
         return name
+
+
+def template_parameters(
+    groups: Iterable[DtypeGroup], operator: Operator, entry: str, scope: Scope
+) -> dict[str, str]:
+    """A name for each dtype variable that hides no namespace, nor the template that it is of."""
+    function = cpp_name((operator.elementwise or "").rpartition("::")[2])
+    hidden = {entry, function, "opwright", "std", *PACKAGE_NAMESPACES, *RUNTIME_NAMESPACES}
+    parameters = {}
+    for variable in (name for group in groups for name in group.variables):
+        while (name := scope.fresh(variable)) in hidden:
+            pass
+        parameters[variable] = name
+    return parameters
 
 
 class OverloadSet:

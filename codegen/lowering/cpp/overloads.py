@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from ...cxx.scalar_source import find_scalar_source
 from ...cxx.sources import Sources
 from ...schema.model.operator import Operator
 from ...schema.model.signature import Argument, BaseType, Kind, Signature
@@ -13,10 +14,9 @@ from ..derived import contract_out
 from .contracts import ContractLowering, instances_of
 from .elementwise import lower_elementwise
 from .model import Declaration, Origin, Overload, Result, header_of
-from .names import OverloadSet, Scope
+from .names import OverloadSet, Scope, template_parameters
 from .reserved import PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, TENSOR_MEMBERS
 from .routes import KernelNames, base_name, generated_routes, kernel_routes
-from .scalar_source import find_scalar_source
 from .signatures import (
     lower_parameters,
     lower_placement,
@@ -139,7 +139,7 @@ class OverloadLowering:
         returns = tuple(each.type for each in frame.results if each.origin is Origin.KERNEL)
         scope = Scope((*LOCALS, *(each.name for each in parameters)))
         groups = contract.dtypes if contract else ()
-        variables = {name: scope.fresh(name) for group in groups for name in group.variables}
+        variables = template_parameters(groups, operator, self._entry(frame.signature), scope)
         like = Kernel("", "", parameters, combined_type(returns), tuple(variables.values()))
 
         routes = {

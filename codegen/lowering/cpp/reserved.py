@@ -2,6 +2,8 @@
 
 import operator
 import re
+from functools import cache
+from pathlib import Path
 
 from ...schema.model.tables import DTYPES
 
@@ -67,21 +69,6 @@ PACKAGE_NAMESPACES = frozenset(["entry", "functors", "instances", "kernels", "la
 RUNTIME_NAMESPACES = frozenset(
     ["avx2", "avx512", "baseline", "contract", "cuda", "detail", "elementwise", "python", "scratch"]
 )
-# What the C library, Python and CUDA declare globally and somebody might call a package.
-_GLOBALS = """
-    abort abs access acct acos acosh alarm all any asin asinh atan atan2 atanh ballot basename
-    calloc canonicalize cbrt ceil clock clone close copysign cos cosh crypt ctime daemon daylight
-    destructor digit dim3 div double2 double3 double4 dup environ erf erfc erfcinv erfcx erfinv
-    exit exp exp10 exp2 expm1 fabs fadd fdim fdiv ffma ffs finite float2 float3 float4 floor fma
-    fmax fmin fmod fmul fork free frexp fsub gamma getter half half2 hypot index inquiry int2
-    int3 int4 isfinite isinf isnan j0 j1 jn labs ldexp lerp lgamma link log log10 log1p log2 logb
-    malloc max memcpy memmove memset min modf nan nice norm normcdf obstack pause pipe pow printf
-    puts qsort rand random rcbrt read realloc remainder remove rename revoke rewind rindex rint
-    rnorm round rsqrt saturate select setter signal significand sin sincos sinh sleep sqrt stat
-    swab sync syscall system tan tanh tgamma time timex timezone tm trunc truncate uint uint2
-    uint3 uint4 ulong unlink unshare ushort write y0 y1 yn
-"""
-GLOBAL_NAMES = frozenset(["main", "std", *_GLOBALS.split()])
 # A method of one of these names would hide the one that kernels and the runtime rely on.
 _TENSOR_MEMBERS = """
     data data_ptr defined device dim dtype element_size impl is_contiguous is_cpu is_cuda
@@ -96,3 +83,10 @@ def is_reserved(name: str) -> bool:
     if name in _WORDS:
         return True
     return bool(_PATTERN.match(name)) and not (name.startswith("__") and name in _OPERATORS)
+
+
+@cache
+def is_global(name: str) -> bool:
+    """Whether the C library, Python or CUDA declares it outside any namespace."""
+    listed = Path(__file__).with_name("global_names.txt").read_text(encoding="ascii")
+    return name in listed.split() or name.startswith(("_m_", "_mm_"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
+from ...cxx.scalar_source import ScalarSource
 from ...schema.model.signature import Argument, Kind
 
 
@@ -88,33 +89,6 @@ class Route:
 
 
 FALLBACK = "Composite"
-
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    """Declarations in one namespace, each with its line; or directives, which have neither."""
-
-    namespace: tuple[str, ...] | None
-    pieces: tuple[tuple[int | None, str], ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Copy:
-    """Part of the author's file `path`, to be repeated in a namespace of its own."""
-
-    path: str
-    namespace: str
-    passages: tuple[Passage, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class ScalarSource:
-    """The header that defines a scalar function: the author's, or one generated from `copy`."""
-
-    header: str
-    qualified_name: str
-    template_size: int
-    copy: Copy | None = None
 
 
 @dataclass(frozen=True, slots=True)

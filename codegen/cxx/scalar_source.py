@@ -6,14 +6,20 @@ call a function that is not marked for it. Copying the function answers both.
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from ...cxx.outline import Declaration, Directive
-from ...cxx.sources import HEADER_SUFFIXES, Definition, Sources
-from .table_model import Copy, Passage, ScalarSource
+from ..schema.text.diagnostics import Diagnostics
+from ..schema.text.source import Source, Span
+from .duplication import Duplicate
+from .outline import Declaration, Directive
+from .reach import Unit, is_kernel
+from .sources import HEADER_SUFFIXES, Definition, Sources
+from .variables import variables_of
 
 _MARK = "OPWRIGHT_HOST_DEVICE"
 _MARKS = re.compile(rf"\b(?:{_MARK}|__host__|__device__|__forceinline__)\b *")
@@ -21,31 +27,74 @@ _INCLUDE_GUARD = re.compile(r"#\s*pragma once|#\s*ifndef (\w+).*\n#\s*define \1$
 _LEFT_OUT = re.compile(r"#\s*(?:pragma once|include\s*<(?:cuda|cub/|thrust/))")
 
 
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Declarations in one namespace, each with its line; or directives, which have neither."""
+
+    namespace: tuple[str, ...] | None
+    pieces: tuple[tuple[int | None, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """Part of the author's file `path`, to be repeated in a namespace of its own."""
+
+    path: str
+    namespace: str
+    passages: tuple[Passage, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ScalarSource:
+    """The header that defines a scalar function: the author's, or one generated from `copy`."""
+
+    header: str
+    qualified_name: str
+    template_size: int
+    copy: Copy | None = None
+
+
 def find_scalar_source(
     sources: Sources, package: str, namespace: str, name: str, entry: str
 ) -> ScalarSource | None:
-    """`namespace` is where in the package the function belongs. `entry` tells copies apart."""
+    """`namespace` is where in the package the function belongs. `entry` tells copies apart.
+
+    Raises `SchemaError` for a function that would behave differently in the loops.
+    """
     expected = (package, *namespace.split("::"))
-    found = [each for each in sources.definitions(name) if not all(map(_is_kernel, each.overloads))]
+    found = [each for each in sources.definitions(name) if not all(map(is_kernel, each.overloads))]
     if not found:
         return None
     # A helper elsewhere may have the same name.
     definition = min(found, key=lambda each: each.overloads[0].namespace != expected)
-    first = next(each for each in definition.overloads if not _is_kernel(each))
+    first = next(each for each in definition.overloads if not is_kernel(each))
     path = sources.include_path(definition.path)
-    if first.namespace == expected and _can_be_included(definition):
+    unit = Unit.of(definition.path, sources)
+    reached = unit.reached_from([name])
+    is_included = first.namespace == expected and _can_be_included(definition)
+    _refuse_faults(
+        Duplicate(name, reached, None if is_included else definition.path, unit, sources)
+    )
+    if is_included:
         return ScalarSource(path, f"{namespace}::{name}", first.template_size or 0)
     copy = Copy(
         path=path.removeprefix("../"),
         namespace=f"kernels::copy_for_{entry}",
-        passages=tuple(_passages(definition, name, package, sources)),
+        passages=tuple(_passages(definition, reached, package, sources)),
     )
     function = "::".join((copy.namespace, *_within(package, first.namespace), name))
     return ScalarSource(f"elementwise/{entry}.copy.h", function, first.template_size or 0, copy)
 
 
-def _is_kernel(declaration: Declaration) -> bool:
-    return declaration.name_at is not None and "Tensor" in declaration.words
+def _refuse_faults(duplicate: Duplicate) -> None:
+    diagnostics = Diagnostics()
+    for path, line, message, hint in duplicate.faults():
+        text = duplicate.sources.texts_read[path]
+        start = sum(len(each) + 1 for each in text.split("\n")[: line - 1])
+        source = Source(os.path.relpath(path), text.encode())
+        end = start + len(text[start:].partition("\n")[0].rstrip())
+        diagnostics.error(Span(source, start, end).location, message, hint)
+    diagnostics.raise_if_failed()
 
 
 def _can_be_included(definition: Definition) -> bool:
@@ -70,9 +119,8 @@ def _within(package: str, namespace: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _passages(
-    definition: Definition, name: str, package: str, sources: Sources
+    definition: Definition, needed: set[Declaration], package: str, sources: Sources
 ) -> Iterator[Passage]:
-    needed = _needed(definition, name)
     pieces = [each for each in definition.outline if isinstance(each, Directive) or each in needed]
     if _guard_length(definition) == 2:  # Each operator that uses the header has its own copy.
         pieces[:2] = [Directive("#if 1")]
@@ -88,31 +136,13 @@ def _passages(
         yield Passage(namespace, tuple(each for each in texts if each))
 
 
-def _needed(definition: Definition, name: str) -> set[Declaration]:
-    """The function, and the declarations in its file that it names, directly or through others."""
-    rest = {each for each in definition.outline if isinstance(each, Declaration)}
-    needed = {each for each in rest if each.text.startswith("using namespace")}
-    words = {name}
-    while reached := {each for each in rest - needed if _is_reached(each, words, needed)}:
-        needed |= reached
-        words.update(*(each.words for each in reached))
-    return needed
-
-
-def _is_reached(declaration: Declaration, words: set[str], needed: set[Declaration]) -> bool:
-    """Nothing names an operator, so it comes along with the types that it is for."""
-    if declaration.names == {"operator"}:
-        return any(each.names & declaration.words for each in needed if each.name_at is None)
-    return bool(declaration.names & words) and not _is_kernel(declaration)
-
-
 def _copied(
     piece: Directive | Declaration, path: Path, sources: Sources
 ) -> tuple[int | None, str] | None:
     """A declaration with its line, and marked if it is a function; a directive that works here."""
     if isinstance(piece, Declaration):
         before, after = piece.text[: piece.name_at or 0], piece.text[piece.name_at or 0 :]
-        is_free_function = before and not before.rstrip().endswith("::")
+        is_free_function = before and not before.rstrip().endswith("::") and not variables_of(piece)
         return (
             piece.line,
             f"{_MARKS.sub('', before)}{_MARK} {after}" if is_free_function else piece.text,

@@ -40,10 +40,11 @@ class BuildWithCMake(build_ext):
         # Kept between installs, so that installing again from one folder compiles only the changes.
         binary = ROOT / "build-wheel"
         try:
-            toolchain.configure(ROOT, binary, in_place=self.editable_mode)
-            toolchain.build(binary)
-            if not self.editable_mode:
-                toolchain.install(binary, Path(self.build_lib))
+            with toolchain.one_at_a_time(binary):
+                toolchain.configure(ROOT, binary, in_place=self.editable_mode)
+                toolchain.build(binary)
+                if not self.editable_mode:
+                    toolchain.install(binary, Path(self.build_lib))
         except InputError as error:
             sys.exit(str(error))
 

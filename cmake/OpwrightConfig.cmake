@@ -5,7 +5,7 @@ if(CMAKE_VERSION VERSION_LESS 3.24)
 endif()
 cmake_policy(VERSION 3.24...4.0)
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+include("${CMAKE_CURRENT_LIST_DIR}/platform.cmake")
 find_package(Threads REQUIRED)
 
 # An editable install shares its extension with `opwright build`, so neither hides the other's.

@@ -77,7 +77,8 @@ function(_opwright_add_module module operators)
     "$<TARGET_PROPERTY:${operators},LINK_OPTIONS>")
   # The generator expression keeps multi-configuration generators from adding a folder.
   set_target_properties(${module} PROPERTIES
-    PREFIX "" OUTPUT_NAME _C SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "$<1:${plan_package_dir}>")
+    PREFIX "" OUTPUT_NAME _C SUFFIX ${_opwright_module_suffix}
+    LIBRARY_OUTPUT_DIRECTORY "$<1:${plan_package_dir}>")
 
   add_custom_command(TARGET ${module} PRE_LINK
     COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py"
@@ -91,7 +92,7 @@ function(_opwright_add_module module operators)
     VERBATIM)
 
   if(NOT OPWRIGHT_IN_PLACE)
-    install(TARGETS ${module} LIBRARY DESTINATION ${plan_package})
-    install(DIRECTORY "${plan_generated}/package/" DESTINATION ${plan_package})
+    install(TARGETS ${module} LIBRARY DESTINATION ${plan_package_path})
+    install(DIRECTORY "${plan_generated}/package/" DESTINATION ${plan_package_path})
   endif()
 endfunction()

@@ -1,4 +1,4 @@
-# Compiles kernel sources once for each instruction set. csrc/core/isa.h chooses among the copies.
+# Compiles kernel sources once for each instruction set. core/platform/isa.h chooses among the copies.
 include_guard(GLOBAL)
 
 # Adds a baseline copy of each source to `target` and, on x86-64, an AVX2 and an AVX-512 copy, all
@@ -9,12 +9,9 @@ function(_opwright_add_isa_sources target)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     _opwright_compile_for_isa(objects ${target} "${source}" baseline)
     target_sources(${target} PRIVATE "$<TARGET_OBJECTS:${objects}>")
-    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-      set(avx2 -mavx2 -mfma -mf16c)
-      _opwright_add_isolated_copy(${target} "${source}" avx2 ${avx2})
-      _opwright_add_isolated_copy(${target} "${source}" avx512 ${avx2}
-                                  -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-    endif()
+    foreach(isa IN LISTS _opwright_wider_isas)
+      _opwright_add_isolated_copy(${target} "${source}" ${isa} ${_opwright_${isa}_flags})
+    endforeach()
   endforeach()
 endfunction()
 

@@ -26,7 +26,7 @@ endfunction()
 
 # Keeps a target to CPython's limited API, so that one wheel serves every version from 3.11.
 function(_opwright_use_limited_api target)
-  target_compile_definitions(${target} PRIVATE Py_LIMITED_API=0x030B0000)
+  target_compile_definitions(${target} PRIVATE ${_opwright_python_definitions})
   target_link_libraries(${target} PRIVATE Python::Module)
 endfunction()
 
@@ -68,10 +68,20 @@ endfunction()
 # build.
 function(_opwright_find_sources result folder)
   string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${folder}")
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS
+  file(GLOB_RECURSE files FOLLOW_SYMLINKS CONFIGURE_DEPENDS
        "${pattern}/*.cpp" "${pattern}/*.cc" "${pattern}/*.cxx" "${pattern}/*.cu")
   list(FILTER files EXCLUDE REGEX "/\\.[^/]*$")  # Editors' lock and backup files.
-  set(${result} ${files} PARENT_SCOPE)
+  # Links may lead to one file by several paths, and it must be compiled once.
+  set(distinct "")
+  set(seen "")
+  foreach(file IN LISTS files)
+    file(REAL_PATH "${file}" real)
+    if(NOT real IN_LIST seen)
+      list(APPEND seen "${real}")
+      list(APPEND distinct "${file}")
+    endif()
+  endforeach()
+  set(${result} ${distinct} PARENT_SCOPE)
 endfunction()
 
 # Adds a part of the runtime as one translation unit, and one more for each of the part's folders
@@ -108,7 +118,7 @@ function(_opwright_add_runtime_part part)
   _opwright_use_cache(opwright_${part})
   _opwright_add_sources(opwright_${part} ${sources})
   target_compile_options(opwright_${part} PRIVATE
-    "$<$<CONFIG:Release>:-O2>" "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+    "$<$<CONFIG:Release>:-O2>" ${_opwright_runtime_options})
   # Only a direct dependent gets an object library's objects, and only the Python part has one.
   if(NOT part STREQUAL "python")
     target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)

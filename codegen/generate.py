@@ -26,7 +26,8 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
     diagnostics.conclude()
 
     files = emit_cpp(package) | emit_python(package, functions)
-    return files | emit_units(files) | emit_torch(package.name, package.operators, torch_module)
+    files |= emit_torch(package.name, project.torch_namespace, package.operators, torch_module)
+    return files | emit_units(files)
 
 
 def generate_stubs(project: Project, only: Sequence[str] = ()) -> str:

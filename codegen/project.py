@@ -14,7 +14,15 @@ from .cxx.sources import Sources
 from .errors import InputError, fault
 from .schema.text.diagnostics import choose_from
 
-_SETTINGS = ("package", "schemas", "cuda_architectures", "missing_kernels", "torch")
+_SETTINGS = (
+    "package",
+    "schemas",
+    "cuda_architectures",
+    "missing_kernels",
+    "torch",
+    "torch_namespace",
+)
+_PYTORCHS_NAMESPACES = ("_", "aten", "prim", "prims", "higher_order")
 _ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")
 
 
@@ -29,7 +37,12 @@ class Project:
     cuda_architectures: tuple[str, ...] = ()
     missing_kernels: Literal["error", "raise"] = "error"
     torch: bool = True
+    torch_namespace: str | None = None
     listed_sources: tuple[Path, ...] = ()
+
+    @property
+    def package_path(self) -> Path:
+        return Path(*self.package.split("."))
 
     @cached_property
     def sources(self) -> Sources:
@@ -60,16 +73,25 @@ def load_project(root: Path | None = None, name: str | None = None) -> Project:
         cuda_architectures=tuple(map(str, settings.get("cuda_architectures", []))),
         missing_kernels=settings.get("missing_kernels", "error"),
         torch=settings.get("torch", True),
+        torch_namespace=settings.get("torch_namespace"),
     )
 
 
 def package_name_fault(name: object) -> str | None:
     """Say why ``name`` cannot be both a Python package and a C++ namespace, if it cannot."""
-    if not isinstance(name, str) or not (name.isascii() and name.isidentifier()):
-        return f"{name!r} is not a package name: use letters, digits and '_', and no digit first"
-    if keyword.iskeyword(name):
-        return f"{name!r} is not a package name: it is a Python keyword"
+    for part in name.split(".") if isinstance(name, str) else [""]:
+        if not _is_name(part):
+            return (
+                f"{name!r} is not a package name: use letters, digits and '_', and no digit first"
+            )
+        if keyword.iskeyword(part):
+            culprit = "it" if part == name else repr(part)
+            return f"{name!r} is not a package name: {culprit} is a Python keyword"
     return None
+
+
+def _is_name(text: object) -> bool:
+    return isinstance(text, str) and text.isascii() and text.isidentifier()
 
 
 def _find_root() -> Path:
@@ -123,6 +145,9 @@ def _expectation_missed(key: str, value: object) -> str | None:
         return None if valid else "a list such as [80, '90a']"
     if key == "torch":
         return None if isinstance(value, bool) else "true or false"
+    if key == "torch_namespace":
+        valid_name = _is_name(value) and value not in _PYTORCHS_NAMESPACES
+        return None if valid_name else "a name with no dots that is not one of PyTorch's own"
     return None if value in ("error", "raise") else "'error' or 'raise'"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..cli import exit_status
 from ..generate import generate_files
-from ..output import plan_update
+from ..output import plan_update, refuse_to_hide
 from ..paths import ADAPTERS, ROOT, TEMPLATES
 from ..project import Project, load_project
 
@@ -34,19 +34,25 @@ def _configure(options: argparse.Namespace) -> int:
     in_place = options.in_place.upper() in ("1", "ON", "TRUE", "YES")
     generated = root / "generated" if in_place else binary / "generated" / project.package
     generated = Path(options.generated or generated).absolute()
-    package_dir = _package_dir(project) if in_place else binary / "python" / project.package
+    package_dir = _package_dir(project) if in_place else binary / "python" / project.package_path
     beside = _under("package/", files)
-    updates = (plan_update(generated, files), plan_update(package_dir, beside))
+    if not in_place:
+        refuse_to_hide(_package_dir(project), beside)
+    updates = (plan_update(generated, files), plan_update(package_dir, beside, authors=in_place))
     for update in updates:
         update.apply()
     if not in_place:
-        _link_authors_files(_package_dir(project), package_dir)
+        source, staged = _package_dir(project), package_dir
+        for _ in project.package_path.parts:
+            _link_authors_files(source, staged)
+            source, staged = source.parent, staged.parent
 
     # The other C++ files are parts, which these units include.
     units = [generated / "units" / name for name in _under("units/", files)]
     plan: dict[str, Iterable[object]] = {
         "root": [root.absolute()],
         "package": [project.package],
+        "package_path": [project.package_path],
         "package_dir": [package_dir],
         "generated": [generated],
         "module_sources": [unit for unit in units if unit.name.startswith("python_")],
@@ -66,8 +72,12 @@ def _under(prefix: str, files: Mapping[str, str]) -> dict[str, str]:
 
 def _package_dir(project: Project) -> Path:
     """The folder of the package's own Python files, in any of the usual layouts."""
-    folders = [project.root.absolute() / at / project.package for at in (".", "src", "python")]
-    return next((folder for folder in folders if (folder / "__init__.py").exists()), folders[0])
+    bases = [project.root.absolute() / at for at in (".", "src", "python")]
+    for package in (project.package_path, *project.package_path.parents[:-1]):
+        for base in bases:
+            if (base / package / "__init__.py").exists():
+                return base / project.package_path
+    return bases[0] / project.package_path
 
 
 def _link_authors_files(source: Path, staged: Path) -> None:

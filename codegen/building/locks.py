@@ -31,15 +31,16 @@ def acquire(folder: Path, mode: int) -> int:
 
 
 @contextmanager
-def exclusive(folder: Path, on_wait: Callable[[], object] = lambda: None) -> Iterator[int]:
-    """Hold the folder. A child that inherits the descriptor keeps it if this process is killed."""
+def exclusive(folder: Path, on_wait: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Hold the folder. Should this process be killed, a child run with ``close_fds=False`` does."""
     try:
         descriptor = acquire(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         on_wait()
         descriptor = acquire(folder, fcntl.LOCK_EX)
     try:
-        yield descriptor
+        os.set_inheritable(descriptor, True)
+        yield
     finally:
         # Closing alone would leave the lock with a compiler's server that inherited it.
         fcntl.flock(descriptor, fcntl.LOCK_UN)

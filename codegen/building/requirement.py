@@ -16,9 +16,9 @@ from ..paths import ROOT
 def requirement_from(spec: str) -> str:
     """Turn a path, a URL or a requirement that someone typed into a requirement."""
     if re.match(r"opwright\s*[@=<>~!\[]", spec, flags=re.IGNORECASE):
-        return spec
+        return _with_host(spec)
     if "://" in spec:
-        return f"opwright @ {spec}"
+        return _at(spec)
     if spec and Path(spec).exists():
         return f"opwright @ {Path(spec).resolve().as_uri()}"
     raise fault(f"--requirement {spec!r} is not an existing path, a URL or 'opwright @ URL'")
@@ -30,16 +30,25 @@ def own_requirement() -> str:
         return f"opwright @ {ROOT.as_uri()}"
     for distribution in metadata.distributions(name="opwright", path=[str(ROOT.parent)]):
         if record := distribution.read_text("direct_url.json"):
-            return f"opwright @ {_url(json.loads(record))}"
+            return _at(_url(json.loads(record)))
     raise fault(
         "the installer did not record where this copy of Opwright came from; "
         "give its path or URL with --requirement"
     )
 
 
+def _at(url: str) -> str:
+    # A requirement would end at a space, and pip records a repository's URL with them unescaped.
+    return _with_host(f"opwright @ {url.replace(' ', '%20')}")
+
+
+def _with_host(requirement: str) -> str:
+    """pip 23 takes a URL with no host only if its scheme is `file` alone."""
+    return re.sub(r"(@\s*\w+\+file://)/", r"\1localhost/", requirement, count=1)
+
+
 def _url(record: dict[str, Any]) -> str:
-    # pip records a repository's URL with its spaces unescaped, where a requirement would end.
-    url = str(record["url"]).replace(" ", "%20")
+    url = str(record["url"])
     if revision := record.get("vcs_info"):
         url = f"{revision['vcs']}+{url}@{revision['commit_id']}"
     if "subdirectory" in record:

@@ -7,14 +7,24 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import fault
 from ..paths import CMAKE
+from .locks import exclusive
 
 _OUR_MESSAGE = "-- Opwright: "
 # What CMake adds after the generator has already explained its failure.
 _CALL_STACK = re.compile(r"^CMake Error at .*\n  Opwright could not generate(?s:.*)", re.MULTILINE)
+
+
+@contextmanager
+def one_at_a_time(binary: Path) -> Iterator[None]:
+    """Hold a build folder, whose records Ninja does not guard against a second Ninja."""
+    with exclusive(binary, lambda: print(f"Waiting for another build in {binary}.", flush=True)):
+        yield
 
 
 def configure(source: Path, binary: Path, *, in_place: bool) -> None:
@@ -59,7 +69,7 @@ def install(binary: Path, prefix: Path) -> None:
 
 def _cmake(step: str, binary: Path, *options: str) -> None:
     command = [_program("cmake"), f"--{step}", str(binary), *options]
-    if subprocess.run(command, stdout=sys.__stderr__, check=False).returncode:
+    if subprocess.run(command, stdout=sys.__stderr__, close_fds=False, check=False).returncode:
         raise fault(f"the {step} failed")
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..building.toolchain import build, configure
+from ..building.toolchain import build, configure, one_at_a_time
 from ..errors import fault
 from ..project import load_project
 
@@ -17,7 +17,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not (project.root / "CMakeLists.txt").exists():
         raise fault("there is no CMakeLists.txt here; `opwright new NAME` creates a project")
     root = project.root.resolve()
-    configure(root, root / "build", in_place=True)
-    build(root / "build")
+    with one_at_a_time(root / "build"):
+        configure(root, root / "build", in_place=True)
+        build(root / "build")
     print(f"Built {project.package}.")
     return 0

@@ -71,6 +71,8 @@ def _package_for(name: str) -> str:
     package = name.replace("-", "_")
     if problem := package_name_fault(package):
         raise fault(problem)
+    if "." in name:
+        raise fault(f"{name!r} is not a project name: set a dotted `package` in pyproject.toml")
     if not re.fullmatch(r"[A-Za-z](.*[A-Za-z0-9])?", name):
         raise fault(f"{name!r} is not a project name: it cannot start or end with '_' or '-'")
     for owner, names in _TAKEN.items():

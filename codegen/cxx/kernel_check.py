@@ -16,7 +16,7 @@ from .sources import Sources
 # In the output of `nm --demangle`. Only the instances of templates show a return type.
 _SYMBOL = re.compile(
     r"^[0-9a-f ]+ (?P<kind>[A-Zw]) "
-    r"(?P<symbol>(?:[^(\n]* )?(?P<name>\w+::kernels(?:::\w+)+)(?:\[abi:\w+\])?[<(].*\))$",
+    r"(?P<symbol>(?:[^(\n]* )?(?P<name>(?:\w+::)+kernels(?:::\w+)+)(?:\[abi:\w+\])?[<(].*\))$",
     re.MULTILINE,
 )
 

@@ -61,7 +61,7 @@ def find_scalar_source(
 
     Raises `SchemaError` for a function that would behave differently in the loops.
     """
-    expected = (package, *namespace.split("::"))
+    expected = tuple(f"{package}::{namespace}".split("::"))
     found = [each for each in sources.definitions(name) if not all(map(is_kernel, each.overloads))]
     if not found:
         return None
@@ -113,7 +113,7 @@ def _guard_length(definition: Definition) -> int:
 
 
 def _within(package: str, namespace: tuple[str, ...]) -> tuple[str, ...]:
-    for outer in (package, "kernels"):
+    for outer in (*package.split("::"), "kernels"):
         namespace = namespace[1:] if namespace[:1] == (outer,) else namespace
     return namespace
 

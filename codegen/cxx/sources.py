@@ -71,7 +71,19 @@ class Sources:
 
     def _read(self) -> dict[Path, str]:
         if not self.texts_read:
-            for path in (*self._listed, *sorted(self._folder.rglob("[!.]*"))):
+            for path in (*self._listed, *_files_under(self._folder, set())):
                 if path.suffix in _SUFFIXES and path.is_file():
                     self.texts_read[path] = path.read_text(encoding="utf-8-sig", errors="replace")
         return self.texts_read
+
+
+def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """In order, through links too, and each once however many paths lead to it."""
+    for path in sorted(folder.glob("*")):
+        if (real := Path(os.path.realpath(path))) in seen:
+            continue
+        seen.add(real)
+        if path.is_dir():
+            yield from _files_under(path, seen)
+        elif not path.name.startswith("."):
+            yield path

@@ -71,6 +71,8 @@ def _stub_files(functions: Sequence[Function], docs: Mapping[str, str]) -> dict[
             functions=definitions(PACKAGE),
         )
     }
+    for name in ("exports.py", "exports.pyi"):
+        files[f"package/_{name}"] = render(f"python/{name}.jinja", exports=exports(functions))
     for name in submodules(functions):
         files[f"package/{name}.py"] = render("python/submodule.py.jinja", name=name)
         files[f"package/{name}.pyi"] = render(

@@ -18,13 +18,16 @@ from .render import BANNER, render
 _HEADER = f"# {BANNER}\n# mypy: ignore-errors\n"
 
 
-def emit_torch(package: str, operators: Sequence[Operator], module: TorchModule) -> dict[str, str]:
+def emit_torch(
+    package: str, namespace: str | None, operators: Sequence[Operator], module: TorchModule
+) -> dict[str, str]:
     files = {"package/_operators.py": render("pytorch/operators.py.jinja", operators=operators)}
     if not module.functions:
         return files
     files["package/torch/__init__.py"] = render(
         "pytorch/module.py.jinja",
         package=package,
+        namespace=namespace,
         module=module,
         Wildcard=Wildcard,
         spell=lambda expression, owner: python_expression(expression, owner, module.registered),

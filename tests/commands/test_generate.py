@@ -80,6 +80,17 @@ def test_damaged_file_is_restored(opwright, before):
     assert header.read_bytes() == before[header][0]
 
 
+@pytest.mark.parametrize("schema", [FIRST + SECOND, FIRST], ids=["restored", "removed"])
+def test_an_edit_to_a_generated_file_is_kept_aside(opwright, before, schema):
+    header = GENERATED / "ops/second.h"
+    edited = header.read_bytes() + b"// an afternoon's work\n"
+    header.write_bytes(edited)
+    SCHEMA.write_text(schema)
+    note = opwright("generate").stderr
+    assert Path(note.split()[-1]).read_bytes() == edited
+    assert "up to date" in opwright("generate", "--check").stdout
+
+
 def test_checkout_with_crlf_line_endings_is_up_to_date(opwright, before):
     for name, data in contents(GENERATED).items():
         (GENERATED / name).write_bytes(data.replace(b"\n", b"\r\n"))

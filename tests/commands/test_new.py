@@ -22,6 +22,8 @@ def test_requirement_points_at_this_checkout(opwright):
     [
         ("git+https://example.org/o.git@v1", "opwright @ git+https://example.org/o.git@v1"),
         ('opwright @ file:///o ; os_name == "posix"', 'opwright @ file:///o ; os_name == "posix"'),
+        ("git+file:///my o@v1", "opwright @ git+file://localhost/my%20o@v1"),
+        ("opwright@hg+file:///o", "opwright@hg+file://localhost/o"),
         ("my wheels/o.whl", "opwright @ {here}/my%20wheels/o.whl"),
     ],
 )
@@ -45,7 +47,7 @@ def test_hyphenated_name_gives_an_importable_package(opwright):
 
 
 @pytest.mark.parametrize(
-    "name", ["2fast", "a b", "class", "json", "opwright", "tests", "all", "_x"]
+    "name", ["2fast", "a b", "a.b", "class", "json", "opwright", "tests", "all", "_x"]
 )
 def test_name_that_could_not_build_is_refused(opwright, name):
     assert name in opwright("new", name, status=1).stderr

@@ -58,4 +58,10 @@ def test_generator_from_git_points_new_projects_at_that_commit(source, elsewhere
     assert not list((elsewhere.root / "site").rglob("*.so"))
     elsewhere.run(elsewhere.root / "site/bin/opwright", "new", "mylib", **installed)
     settings = tomllib.loads((elsewhere.root / "mylib/pyproject.toml").read_text())
-    assert f"opwright @ {url}@{commit}" in settings["build-system"]["requires"]
+    requirement = settings["build-system"]["requires"][-1]
+    assert requirement == f"opwright @ {url.replace('///', '//localhost/')}@{commit}"
+
+    shutil.rmtree(elsewhere.root / "site")
+    install(elsewhere, requirement, OPWRIGHT_EXTENSION="0")
+    elsewhere.opwright("new", "again", **installed)
+    assert requirement in (elsewhere.root / "again/pyproject.toml").read_text()

@@ -19,6 +19,8 @@ def cpp_name(name: str) -> str:
 
 def namespace_name(name: str) -> str:
     """As `cpp_name`, for a namespace, which cannot share its name with anything in sight."""
+    if "." in name:
+        return "::".join(map(namespace_name, name.split(".")))
     hides = name in PACKAGE_NAMESPACES | RUNTIME_NAMESPACES or is_global(name)
     return f"{name}_" if hides else cpp_name(name)
 

@@ -105,10 +105,18 @@ Ref exported_names(PyObject* extension) {
   return list;
 }
 
-Ref new_extension(const char* package) {
+// The name by which the package is being imported, so that a built one can be moved or renamed.
+const char* package_of(PyObject* extension, const char* as_built) {
+  std::string name(to_text(own(PyModule_GetNameObject(extension)).get()));
+  if (!name.ends_with("._C")) return as_built;
+  name.resize(name.rfind('.'));
+  return definitions->texts.emplace_front(std::move(name)).c_str();
+}
+
+Ref new_extension() {
   static PyModuleDef definition{};
   definition.m_base = PyModuleDef_HEAD_INIT;
-  definition.m_name = definitions->texts.emplace_front(concat(package, "._C")).c_str();
+  definition.m_name = "_C";  // Python puts the importing package's name in front.
   definition.m_doc = "The compiled operators, and the types that they work on.";
   // With -1, Python would hand other interpreters a copy of the module without asking.
   definition.m_size = 0;
@@ -144,8 +152,8 @@ PyObject* create_module(const char* package, std::span<Function* const> generate
   GilRelease::install();
   return guarded([&] {
     definitions = new Definitions;
-    Ref extension = new_extension(package);
-    add_runtime(extension.get(), package, method_table());
+    Ref extension = new_extension();
+    add_runtime(extension.get(), package_of(extension.get(), package), method_table());
     for (const Function* function : functions) add_function(extension.get(), *function);
     ModuleHook::run_all(extension.get());
     set(extension.get(), "__all__", exported_names(extension.get()));

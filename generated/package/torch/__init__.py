@@ -12,7 +12,7 @@ from .._adapters.torch.operator import Kernel
 
 __all__ = []
 
-_library = Library("opwright")
+_library = Library(__name__.removesuffix(".torch"))
 
 _library.take_over(
     "to",

@@ -14,9 +14,9 @@ from .operator import Operator
 class Library:
     """PyTorch forgets the operators when this is collected."""
 
-    def __init__(self, package: str) -> None:
+    def __init__(self, package: str, namespace: str | None = None) -> None:
         self.package = package
-        self.namespace = package.replace(".", "_")
+        self.namespace = namespace or package.replace(".", "_")
         self.extension: Any = importlib.import_module(f"{package}._C")
         self.handle = torch.library.Library(self.namespace, "FRAGMENT")
         self.operators: dict[str, Operator] = {}

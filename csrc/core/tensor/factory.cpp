@@ -2,6 +2,7 @@
 
 #include "opwright/core/call/long_work.h"
 #include "opwright/core/device/backend.h"
+#include "opwright/core/tensor/allocator_scope.h"
 #include "opwright/core/tensor/tensor_parts.h"
 
 namespace opwright {
@@ -55,10 +56,17 @@ TensorBase with_new_memory(TensorBase tensor, const Allocate& allocate) {
   detail::TensorImpl& impl = *tensor.impl();
   const auto nbytes = static_cast<size_t>(extent_of(tensor).end);
   if (nbytes >= kLongWorkBytes || !tensor.is_cpu()) detail::announce_long_work();
-  impl.storage = allocate(nbytes);
+  impl.storage = allocate(tensor, nbytes);
   impl.data = static_cast<char*>(impl.storage.memory().data);
   if (const auto hook = detail::new_memory_hook.load(std::memory_order_relaxed)) hook(tensor);
   return tensor;
+}
+
+Storage allocate_for(const TensorBase& layout, size_t nbytes) {
+  if (const auto callers = detail::AllocatorScope::active()) {
+    if (std::optional<Storage> storage = callers(layout, nbytes)) return std::move(*storage);
+  }
+  return backend(layout.device().type()).allocate(layout.device(), nbytes);
 }
 
 thread_local Device scratch_device;
@@ -70,15 +78,14 @@ TensorBase allocate_tensor(IntSpan sizes, ScalarType dtype, Device device, Memor
 }
 
 TensorBase allocate_strided(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) {
-  device = resolve_device(device);
-  return with_new_memory(describe(sizes, strides, dtype, device), [&](size_t nbytes) {
-    return backend(device.type()).allocate(device, nbytes);
-  });
+  return with_new_memory(describe(sizes, strides, dtype, resolve_device(device)), allocate_for);
 }
 
 TensorBase allocate_pinned(IntSpan sizes, IntSpan strides, ScalarType dtype, DeviceType peer) {
   return with_new_memory(describe(sizes, strides, dtype, kCPU),
-                         [&](size_t nbytes) { return backend(peer).allocate_pinned(nbytes); });
+                         [&](const TensorBase& /*layout*/, size_t nbytes) {
+                           return backend(peer).allocate_pinned(nbytes);
+                         });
 }
 
 TensorBase borrow_tensor(const Memory& memory, IntSpan sizes, IntSpan strides, ScalarType dtype) {
@@ -152,6 +159,7 @@ void DeviceScope::leave(Device previous) {
 }
 
 TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
+  const detail::AllocatorScope no_result(nullptr);
   return allocate_tensor(sizes, dtype, device.value_or(scratch_device));
 }
 

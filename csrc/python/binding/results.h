@@ -38,24 +38,26 @@ template <class T>
 concept ListResult =
     requires(T value) { value.size(); } && !std::convertible_to<T, std::string_view>;
 
+// Tensors are moved along, since a framework can only take over one that nothing else holds.
 template <class Result>
 Ref to_python(Result&& result, const TensorArguments& tensors, const NamedResult* named = nullptr) {
   if constexpr (TensorResult<Result>) {
     return tensors.to_python(std::forward<Result>(result));
   } else if constexpr (OptionalResult<Result>) {
-    return result.has_value() ? to_python(*result, tensors) : none();
+    return result.has_value() ? to_python(*std::forward<Result>(result), tensors) : none();
   } else if constexpr (ListResult<Result>) {
     Ref list = own(PyList_New(0));
-    for (const auto& each : std::as_const(result)) {
-      checked(PyList_Append(list.get(), to_python(each, tensors).get()));
+    using Item = typename std::remove_cvref_t<Result>::value_type;
+    for (auto&& each : result) {
+      checked(PyList_Append(list.get(), to_python(Item(std::move(each)), tensors).get()));
     }
     return list;
   } else if constexpr (TupleResult<Result>) {
-    const auto convert = [&](const auto&... each) {
-      Ref items[] = {to_python(each, tensors)...};
+    const auto convert = [&]<class... Items>(Items&&... each) {
+      Ref items[] = {to_python(std::forward<Items>(each), tensors)...};
       return make_tuple(items, named);
     };
-    return std::apply(convert, result);
+    return std::apply(convert, std::forward<Result>(result));
   } else {
     return from_value(result);
   }

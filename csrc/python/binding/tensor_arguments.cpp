@@ -3,6 +3,7 @@
 
 #include "opwright/core/device/stream.h"
 #include "opwright/python/exchange/loans.h"
+#include "opwright/python/frameworks/torch/results.h"
 
 namespace opwright::python {
 namespace {
@@ -38,8 +39,10 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
   const auto& [tensor] =
       arena_.make<Borrowed>(use == Use::Data ? tensor_from_data(object, dtype)
                                              : borrow_or_copy(object, kind, use, is_copy));
-  record(tensor, object, kind, use).stands_for_tensor = !is_copy && is_model_for_results(use);
+  Entry& entry = record(tensor, object, kind, use);
+  entry.stands_for_tensor = !is_copy && is_model_for_results(use);
   has_news_ |= use == Use::Mutated;
+  if (kind == ArrayKind::Torch && result_model() == &entry) arena_.make<torch::ResultScope>();
   return tensor;
 }
 

@@ -1,0 +1,24 @@
+// PyTorch's private names for making tensors.
+#pragma once
+
+#include "opwright/python/interpreter/ref.h"
+
+namespace opwright::python::torch {
+
+// Each is null where PyTorch lacks it.
+struct MemoryApi {
+  PyObject* tensors_from_handles;  // takes over the stable C interface's, in capsules
+};
+
+inline const MemoryApi& memory_api() {
+  static MemoryApi found{};
+  if (found.tensors_from_handles == nullptr) {
+    const Ref module = imported_module("torch._C._aoti");
+    if (module)
+      found = {
+          optional_attribute(module.get(), "alloc_tensors_by_stealing_from_void_ptrs").release()};
+  }
+  return found;
+}
+
+}  // namespace opwright::python::torch

@@ -98,17 +98,14 @@
   accepts: {src: copy}
   deprecated_kwargs: {async: non_blocking}
   dispatch:
-    CPU: copy_cpu
     CUDA: copy_cuda
-    Meta: copy_meta
-    CompositeExplicitAutograd: copy_through_host
+    CompositeExplicitAutograd: copy_any
 
 - func: fill_(Tensor(a!) self, Scalar value) -> Tensor(a!)
   variants: function, method
   doc: Set every element to `value`, which must fit the dtype.
   dispatch:
-    CUDA: fill_cuda
-    CompositeExplicitAutograd: fill_by_copy
+    CompositeExplicitAutograd: fill_any
 
 - func: fill_.Tensor(Tensor(a!) self, Tensor value) -> Tensor(a!)
   variants: function, method

@@ -16,7 +16,7 @@ function(_opwright_configure target)
   target_compile_options(${target} BEFORE PRIVATE
     "$<$<CONFIG:>:-O2>"
     "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections;-fno-plt>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda>")
   if(OPWRIGHT_HAS_CUDA AND CMAKE_VERSION VERSION_LESS 3.25.2)  # It knows no flag for this.
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
   elseif(OPWRIGHT_HAS_CUDA)
@@ -125,7 +125,7 @@ function(_opwright_add_runtime_part part)
   endif()
 endfunction()
 
-# Defines opwright_core, opwright_python and opwright_cuda, once for all the extensions of a build.
+# Defines opwright_core, _toolkit, _python and _cuda, once for all the extensions of a build.
 function(_opwright_add_runtime)
   if(TARGET opwright_core)
     return()
@@ -135,7 +135,8 @@ function(_opwright_add_runtime)
   file(CREATE_LINK "${root}/csrc" "${CMAKE_BINARY_DIR}/include/opwright" SYMBOLIC)
 
   _opwright_add_runtime_part(core)
-  target_link_libraries(opwright_core PUBLIC Threads::Threads)
+  _opwright_add_runtime_part(toolkit)
+  target_link_libraries(opwright_core PUBLIC Threads::Threads INTERFACE opwright_toolkit)
   _opwright_add_runtime_part(python binding frameworks types)
   _opwright_use_limited_api(opwright_python)
   if(OPWRIGHT_HAS_CUDA)

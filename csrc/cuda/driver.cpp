@@ -55,19 +55,9 @@ Driver probe() {
   return {count, {}};
 }
 
-struct Processors {
-  explicit Processors(Device device) {
-    OPWRIGHT_CUDA_CHECK(
-        cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device.index()));
-  }
-  int count = 0;
-};
-
 }  // namespace
 
 void initialize() { detail::device_count(); }
-
-int multiprocessor_count(Device device) { return detail::state_of<Processors>(device).count; }
 
 void check_launch(const char* name) { detail::check_call(cudaGetLastError(), name); }
 

@@ -8,6 +8,7 @@
 #include "opwright/core/loops/elementwise.h"
 #include "opwright/cuda/indexer.cuh"
 #include "opwright/cuda/launch.h"
+#include "opwright/cuda/pack.cuh"
 
 // nvcc only warns when a scalar function calls one for the host, and then leaves the call out.
 #ifdef __NVCC__
@@ -19,12 +20,6 @@ namespace detail {
 
 inline constexpr int kElementwiseThreads = 256;
 inline constexpr int64_t kElementwiseMaxBlocks = 1 << 20;
-
-// Adjacent elements that one instruction loads or stores.
-template <class Element, int Width>
-struct alignas(sizeof(Element) * Width) ElementPack {
-  Element elements[Width];
-};
 
 template <class Functor, class Elements = typename Functor::Elements>
 struct ElementwiseStep;
@@ -40,7 +35,7 @@ struct ElementwiseStep<Functor, Output(Inputs...)> {
   static constexpr int width() {
     int64_t widest = 1;
     for (const int64_t size : sizes()) widest = size > widest ? size : widest;
-    return static_cast<int>(16 / widest);
+    return static_cast<int>(kWidestAccess / widest);
   }
   static constexpr int kWidth = width();
 
@@ -58,18 +53,17 @@ struct ElementwiseStep<Functor, Output(Inputs...)> {
 
   // A bool is read as a byte, since other frameworks let it hold any.
   template <class Element, int Width>
-  using Packed =
-      ElementPack<std::conditional_t<std::is_same_v<Element, bool>, uint8_t, Element>, Width>;
+  using Packed = Pack<std::conditional_t<std::is_same_v<Element, bool>, uint8_t, Element>, Width>;
 
   template <int Width>
   __device__ void store_pack(char* data, int64_t index, Packed<Inputs, Width>... inputs) const {
-    ElementPack<Output, Width> results;
+    Pack<Output, Width> results;
 #pragma unroll
     for (int i = 0; i < Width; ++i) {
-      const auto result = functor(convert<Computed<Inputs>>(inputs.elements[i])...);
-      results.elements[i] = convert<Output>(convert<Computed<Output>>(result));
+      const auto result = functor(convert<Computed<Inputs>>(inputs.values[i])...);
+      results.values[i] = convert<Output>(convert<Computed<Output>>(result));
     }
-    reinterpret_cast<ElementPack<Output, Width>*>(data)[index] = results;
+    reinterpret_cast<Pack<Output, Width>*>(data)[index] = results;
   }
 
   Functor functor;

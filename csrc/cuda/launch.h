@@ -13,8 +13,6 @@ void initialize();
 // Where this thread's work on `device` goes: the calling framework's stream, or else our own.
 cudaStream_t current_stream(Device device);
 
-int multiprocessor_count(Device device);
-
 // Raises a RuntimeError that names `name` if a launch on this thread has failed.
 void check_launch(const char* name);
 

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "opwright/core/call/kernel.h"
+#include "opwright/toolkit/everyday.h"
 
 namespace opwright {
 
 using namespace ::opwright;
+using namespace ::opwright::toolkit;
 
 class Tensor : public TensorBase {
  public:

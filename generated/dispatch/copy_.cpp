@@ -14,10 +14,8 @@ const Tensor& copy_(const Tensor& self, const Tensor& src, bool non_blocking);
 namespace tables {
 constexpr DispatchTable<const Tensor&(const Tensor&, const Tensor&, bool)> copy_{
     "copy_",
-    {{DispatchKey::CPU, kernels::copy_cpu},
-     {DispatchKey::CUDA, launch::CUDA::copy_},
-     {DispatchKey::Meta, kernels::copy_meta}},
-    kernels::copy_through_host};
+    {{DispatchKey::CUDA, launch::CUDA::copy_}},
+    kernels::copy_any};
 }  // namespace tables
 
 const Tensor& entry::copy_(const Tensor& self, const Tensor& src, bool non_blocking) {

@@ -6,16 +6,11 @@
 namespace opwright {
 
 // fill_(Tensor(a!) self, Scalar value) -> Tensor(a!)
-namespace launch::CUDA {
-[[gnu::weak, gnu::visibility("hidden")]]
-const Tensor& fill_(const Tensor& self, const Scalar& value);
-}  // namespace launch::CUDA
-
 namespace tables {
 constexpr DispatchTable<const Tensor&(const Tensor&, const Scalar&)> fill_{
     "fill_",
-    {{DispatchKey::CUDA, launch::CUDA::fill_}},
-    kernels::fill_by_copy};
+    {},
+    kernels::fill_any};
 }  // namespace tables
 
 const Tensor& entry::fill_(const Tensor& self, const Scalar& value) {

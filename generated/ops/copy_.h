@@ -14,11 +14,9 @@ const Tensor& copy_(const Tensor& self, const Tensor& src, bool non_blocking);
 
 #pragma GCC visibility push(hidden)
 namespace kernels {
-const Tensor& copy_cpu(const Tensor& self, const Tensor& src, bool non_blocking);
 const Tensor& copy_cuda(cudaStream_t stream, const Tensor& self, const Tensor& src,
     bool non_blocking);
-const Tensor& copy_meta(const Tensor& self, const Tensor& src, bool non_blocking);
-const Tensor& copy_through_host(const Tensor& self, const Tensor& src, bool non_blocking);
+const Tensor& copy_any(const Tensor& self, const Tensor& src, bool non_blocking);
 }  // namespace kernels
 #pragma GCC visibility pop
 

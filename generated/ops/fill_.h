@@ -17,8 +17,7 @@ const Tensor& fill__Tensor(const Tensor& self, const Tensor& value);
 
 #pragma GCC visibility push(hidden)
 namespace kernels {
-const Tensor& fill_cuda(cudaStream_t stream, const Tensor& self, const Scalar& value);
-const Tensor& fill_by_copy(const Tensor& self, const Scalar& value);
+const Tensor& fill_any(const Tensor& self, const Scalar& value);
 const Tensor& fill_from_tensor(const Tensor& self, const Tensor& value);
 }  // namespace kernels
 #pragma GCC visibility pop

@@ -39,6 +39,13 @@ class _ForeignDevice(_Protocol):
     @property
     def index(self) -> builtins.int | None: ...
 
+class _TorchGenerator(_Protocol):
+    def initial_seed(self) -> builtins.int: ...
+
+class _NumPyGenerator(_Protocol):
+    @property
+    def bit_generator(self) -> _Any: ...
+
 # Results are the same kind of array as the first tensor argument.
 _Kind = _TypeVar("_Kind", bound=_Array)
 _NumPyResult: _TypeAlias = _ndarray[_Any, _Any]
@@ -58,6 +65,7 @@ _DeviceLike: _TypeAlias = device | builtins.str | builtins.int | _ForeignDevice
 # PyTorch's layouts and memory formats are taken too, and have no member to know them by.
 _LayoutLike: _TypeAlias = layout | _Any
 _MemoryFormatLike: _TypeAlias = memory_format | _Any
+_GeneratorLike: _TypeAlias = _TorchGenerator | _NumPyGenerator
 _Data: _TypeAlias = _Array | _NumberLike | _Sequence[_Any]
 
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "opwright/python/binding/call.h"
+#include "opwright/python/binding/generators.h"
 #include "api/tensor.h"
 
 namespace opwright::python::parsers {

@@ -72,11 +72,13 @@ def build_package(root, package, sources=(), mutation=None):
 def _cuda_sources(root):
     patterns = [
         (HERE, "runtime/*.cpp"),
-        (BACKEND, "*.cpp"),
+        (BACKEND, "**/*.cpp"),
+        (BACKEND, "**/*.cu"),
         (root, "csrc/**/*.cu"),
         (root, "generated/units/*.cu"),
     ]
-    return [path for folder, pattern in patterns for path in sorted(folder.glob(pattern))]
+    found = (path for folder, pattern in patterns for path in sorted(folder.glob(pattern)))
+    return list(dict.fromkeys(found))
 
 
 def _read_commands(build):

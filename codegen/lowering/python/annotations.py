@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...schema.model.operator import Form
 from ...schema.model.signature import BaseType, Kind, OptionalType, Return, Type
-from .converters import is_only_none, takes_lone_value
+from .converters import is_generator, takes_lone_value
 from .model import METHOD, Function, Overload, Parameter
 from .results import named_result
 from .signatures import shown_defaults, with_star
@@ -137,8 +137,8 @@ def _annotation(parameter: Parameter, array: str) -> str:
 def _taken(type_: Type, array: str) -> str:
     if isinstance(type_, BaseType):
         return _TAKEN.get(type_.kind, array)
-    if is_only_none(type_):
-        return "None"
+    if is_generator(type_):
+        return "_GeneratorLike | None"
     element = _taken(type_.element, array)
     if isinstance(type_, OptionalType):
         return f"{element} | None"

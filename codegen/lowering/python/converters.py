@@ -40,8 +40,8 @@ def converter_of(type_: Type, mutable: bool, form: Form | None = None) -> str:
         if mutable:
             return "MutableArray"
         return _FORMS[form] if form else _SIMPLE[type_.kind]
-    if is_only_none(type_):
-        return "OnlyNone"
+    if is_generator(type_):
+        return "GeneratorOrNone"
     element = converter_of(type_.element, mutable, form)
     if isinstance(type_, OptionalType):
         return f"Optional<{element}>"
@@ -50,15 +50,15 @@ def converter_of(type_: Type, mutable: bool, form: Form | None = None) -> str:
 
 def is_readable(type_: Type, form: Form | None) -> bool:
     """Whether Python can pass a value of this type."""
-    return bool(form) or base_of(type_).kind in _SIMPLE or is_only_none(type_)
+    return bool(form) or base_of(type_).kind in _SIMPLE or is_generator(type_)
 
 
 def is_returnable(type_: Type) -> bool:
     return base_of(type_).kind in _SIMPLE
 
 
-def is_only_none(type_: Type) -> bool:
-    """`Generator?`: there are no generators to pass."""
+def is_generator(type_: Type) -> bool:
+    """`Generator?`. One that is required, or in a list, cannot be passed."""
     element = type_.element if isinstance(type_, OptionalType) else None
     return isinstance(element, BaseType) and element.kind is Kind.GENERATOR
 

@@ -12,6 +12,7 @@
 #include <tuple>
 #include <vector>
 
+#include "opwright/core/call/generator.h"
 #include "opwright/core/loops/parallel.h"
 #include "opwright/core/numeric/convert.h"
 #include "opwright/core/numeric/scalar.h"
@@ -23,9 +24,6 @@
 using cudaStream_t = struct CUstream_st*;
 
 namespace opwright {
-
-// Lets schemas that mention a random number generator compile. Callers can only leave it out.
-struct Generator {};
 
 // What a structured operator's shape function says of one result.
 struct ResultSpec {

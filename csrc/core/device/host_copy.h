@@ -10,7 +10,8 @@ namespace opwright {
 TensorBase to_host(const TensorBase& tensor);
 TensorBase to_device(const TensorBase& tensor, Device device);
 
-// Between plain strided tensors of one shape and dtype, which do not overlap.
+// Between plain strided tensors of one shape and dtype, which share no element. Within a device
+// it does not wait, and takes its turn on the current stream.
 void copy_elements(const TensorBase& dst, const TensorBase& src);
 
 // A new contiguous CPU tensor with a plain strided tensor's values.

@@ -40,7 +40,8 @@ Tensor to_copy_strided(const Tensor& self, optional<ScalarType> dtype, optional<
   const Device target = device.value_or(self.device());
   // Only a copy into pinned memory can really run in the background.
   if (non_blocking && self.is_cuda() && target.is_cpu()) pin_memory = true;
-  const Dims strides = result_strides(self, target, memory_format.value_or(MemoryFormat::Preserve));
+  const Dims strides =
+      detail::strides_like(self, target, memory_format.value_or(MemoryFormat::Preserve));
   Tensor result = allocate(self.sizes(), strides, dtype.value_or(self.dtype()), target, pin_memory);
   result.copy_(self, non_blocking);
   return result;

@@ -63,8 +63,8 @@ Tensor empty_like(const Tensor& self, optional<ScalarType> dtype, optional<Layou
     return map_parts(self, integers, [&](const Tensor& part) { return part.to(device); });
   }
   if (layout.value_or(self.layout()) == kStrided) {
-    const Dims strides = result_strides(self, device.value_or(self.device()),
-                                        memory_format.value_or(MemoryFormat::Preserve));
+    const Dims strides = detail::strides_like(self, device.value_or(self.device()),
+                                              memory_format.value_or(MemoryFormat::Preserve));
     return kernels::new_empty_strided(self, self.sizes(), strides, dtype, kStrided, device,
                                       pin_memory);
   }

@@ -2,8 +2,8 @@
 #include "ops/__getitem__.h"
 #include "ops/__setitem__.h"
 #include "opwright/core/tensor/factory.h"
+#include "opwright/core/tensor/overlap.h"
 #include "opwright/core/tensor/tensor_parts.h"
-#include "opwright/ops/copy/copy.h"
 #include "opwright/ops/elements/loop.h"
 #include "opwright/ops/index/selection.h"
 

@@ -9,6 +9,7 @@
 #include "opwright/core/device/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/ops/elements/loop.h"
+#include "opwright/toolkit/views.h"
 
 namespace opwright::positions {
 namespace {
@@ -52,7 +53,7 @@ Extremes extremes(const TensorBase& indices) {
   const TensorBase parts = chunks(values.numel(), values.device());
   const TensorBase found = allocate_tensor({2, parts.numel()}, kInt64, values.device());
   elements::for_each(elements::Extremes{values.data<int64_t>()},
-                     {parts, row(found, 0), row(found, 1)});
+                     {parts, toolkit::select(found, 0, 0), toolkit::select(found, 0, 1)});
   const TensorBase on_host = to_host(found);
   const std::span<int64_t> candidates = values_of(on_host);
   const auto [lowest, highest] = std::minmax_element(candidates.begin(), candidates.end());
@@ -73,14 +74,10 @@ TensorBase nonzero(const TensorBase& tensor, int64_t rank) {
   TensorBase coordinates = allocate_tensor({rank, rows.numel()}, kInt64, tensor.device());
   const Dims strides = dense_strides(sizes);
   for (int64_t d = 0; d < rank; ++d) {
-    elements::for_each(elements::Coordinate{strides[d], sizes[d]}, {row(coordinates, d), rows});
+    elements::for_each(elements::Coordinate{strides[d], sizes[d]},
+                       {toolkit::select(coordinates, 0, d), rows});
   }
   return coordinates;
-}
-
-TensorBase row(const TensorBase& matrix, int64_t index) {
-  const int64_t skipped = matrix.numel() == 0 ? 0 : index * matrix.stride(0);
-  return make_view(matrix, {matrix.size(1)}, {matrix.stride(1)}, matrix.storage_offset() + skipped);
 }
 
 TensorBase ranges(const TensorBase& bounds, Device device) {

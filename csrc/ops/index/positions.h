@@ -20,9 +20,6 @@ Extremes extremes(const TensorBase& indices);
 // order, as an int64 tensor of shape (rank, count) on the same device.
 TensorBase nonzero(const TensorBase& tensor, int64_t rank);
 
-// One row of a matrix.
-TensorBase row(const TensorBase& matrix, int64_t index);
-
 // `bounds` on `device` as the operand of an element function that reads an `elements::Range`.
 TensorBase ranges(const TensorBase& bounds, Device device);
 

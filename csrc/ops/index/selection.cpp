@@ -5,6 +5,7 @@
 #include "ops/to.h"
 #include "opwright/core/device/host_copy.h"
 #include "opwright/core/tensor/factory.h"
+#include "opwright/toolkit/views.h"
 
 namespace opwright {
 namespace {
@@ -139,7 +140,7 @@ class Selector {
     const TensorBase flags = mask.dim() == 0 ? broadcast_view(mask, {1}) : mask;
     const TensorBase coordinates = positions::nonzero(flags, flags.dim());
     for (int64_t d = 0; d < flags.dim(); ++d) {
-      add_index(sizes_.size() + d, positions::row(coordinates, d));
+      add_index(sizes_.size() + d, toolkit::select(coordinates, 0, d));
     }
     mask.dim() == 0 ? new_axis() : keep(mask.dim());
   }

@@ -17,6 +17,7 @@
 #include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/ops/elements/loop.h"
 #include "opwright/ops/index/positions.h"
+#include "opwright/toolkit/views.h"
 
 namespace opwright::kernels {
 namespace {
@@ -38,7 +39,7 @@ SparseParts convert_parts(const Tensor& indices, const Tensor& values,
 void check_indices(const TensorBase& sparse) {
   const TensorBase& indices = sparse.sparse_parts().indices;
   for (int64_t d = 0; d < indices.size(0); ++d) {
-    const auto [lowest, highest] = positions::extremes(positions::row(indices, d));
+    const auto [lowest, highest] = positions::extremes(toolkit::select(indices, 0, d));
     OPWRIGHT_CHECK(lowest >= 0 && highest < sparse.size(d), "index ", lowest < 0 ? lowest : highest,
                    " is out of range for dimension ", d, " of size ", sparse.size(d));
   }
@@ -53,7 +54,7 @@ Tensor checked_sparse(IntSpan sizes, SparseParts parts) {
 Dims smallest_sizes(const SparseParts& parts) {
   Dims sizes;
   for (int64_t d = 0; d < parts.indices.size(0) && sizes.size() <= kMaxDims; ++d) {
-    const int64_t highest = positions::extremes(positions::row(parts.indices, d)).highest;
+    const int64_t highest = positions::extremes(toolkit::select(parts.indices, 0, d)).highest;
     sizes.push_back(std::clamp<int64_t>(highest, -1, INT64_MAX - 1) + 1);
   }
   for (const int64_t size : parts.values.sizes().subspan(1)) sizes.push_back(size);
@@ -104,7 +105,7 @@ TensorBase repeat_first_block(const TensorBase& tensor, int64_t leading_dims, in
 void add_entries(const TensorBase& dense, const SparseParts& parts) {
   const auto& [indices, values] = parts;
   std::vector<positions::Index> rows(indices.size(0));
-  for (int64_t d = 0; d < indices.size(0); ++d) rows[d] = {d, positions::row(indices, d)};
+  for (int64_t d = 0; d < indices.size(0); ++d) rows[d] = {d, toolkit::select(indices, 0, d)};
   const TensorBase offsets = positions::byte_offsets(dense, rows, {indices.size(1)});
   const auto [entries, ranges] = group_by_offset(offsets);
 
@@ -170,7 +171,7 @@ Tensor to_sparse(const Tensor& self, std::optional<int64_t> sparse_dim) {
   const TensorBase indices = positions::nonzero(self, rank);
   if (rank == 0) return make_sparse({}, {indices, self.expand(IntSpan{indices.size(1)}).clone()});
   std::vector<Subscript> rows(rank, {.kind = Subscript::Kind::Tensor});
-  for (int64_t d = 0; d < rank; ++d) rows[d].tensor = positions::row(indices, d);
+  for (int64_t d = 0; d < rank; ++d) rows[d].tensor = toolkit::select(indices, 0, d);
   return make_sparse(self.sizes(), {indices, self.__getitem__(rows)});
 }
 

@@ -1,8 +1,11 @@
-// Views that rearrange or repeat dimensions.
+// The operators that return views.
+#include "opwright/toolkit/views.h"
 #include "ops/as_strided.h"
 #include "ops/expand.h"
 #include "ops/permute.h"
+#include "ops/reshape.h"
 #include "ops/transpose.h"
+#include "ops/view.h"
 #include "opwright/core/tensor/factory.h"
 
 namespace opwright::kernels {
@@ -16,42 +19,24 @@ Tensor as_strided(const Tensor& self, std::span<const int64_t> size,
 }
 
 Tensor permute(const Tensor& self, std::span<const int64_t> dims) {
-  OPWRIGHT_CHECK(std::ssize(dims) == self.dim(), "permute(): dims ", IntSpan(dims),
-                 " must name each dimension of shape ", self.sizes(), " once");
-  Dims sizes;
-  Dims strides;
-  Dims uses(dims.size());
-  for (const int64_t dim : dims) {
-    const int64_t d = wrap_dim(dim, self.dim());
-    OPWRIGHT_CHECK(++uses[d] == 1, "permute(): dims ", IntSpan(dims), " repeats dimension ", d);
-    sizes.push_back(self.size(d));
-    strides.push_back(self.stride(d));
-  }
-  return make_view(self, sizes, strides, self.storage_offset());
+  return toolkit::permute(self, dims);
 }
 
 Tensor transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
-  dim0 = wrap_dim(dim0, self.dim());
-  dim1 = wrap_dim(dim1, self.dim());
-  Dims dims;
-  for (int64_t d = 0; d < self.dim(); ++d) dims.push_back(d);
-  if (dim0 != dim1) std::swap(dims[dim0], dims[dim1]);
-  return kernels::permute(self, dims);
+  return toolkit::transpose(self, dim0, dim1);
 }
 
 Tensor expand(const Tensor& self, std::span<const int64_t> size) {
-  const int64_t added = std::ssize(size) - self.dim();
-  Dims sizes(size);
-  for (int64_t d = 0; added >= 0 && d < self.dim(); ++d) {
-    if (sizes[added + d] == -1) sizes[added + d] = self.size(d);
-  }
-  checked_numel(sizes);
-  Dims strides = broadcast_strides(self.sizes(), self.strides(), sizes);
-  // A new dimension of size one gets the stride that `unsqueeze` would give it.
-  for (int64_t d = added - 1; d >= 0 && self.dim() > 0; --d) {
-    if (sizes[d] == 1) strides[d] = sizes[d + 1] * strides[d + 1];
-  }
-  return make_view(self, sizes, strides, self.storage_offset());
+  return toolkit::expand(self, size);
+}
+
+Tensor view(const Tensor& self, std::span<const int64_t> size) { return toolkit::view(self, size); }
+
+Tensor view(const Tensor& self, ScalarType dtype) { return toolkit::view_dtype(self, dtype); }
+
+// The operator's `contiguous` also takes quantized tensors, and has the tuned loops.
+Tensor reshape(const Tensor& self, std::span<const int64_t> shape) {
+  return toolkit::view(detail::can_view(self, shape) ? self : self.contiguous(), shape);
 }
 
 }  // namespace opwright::kernels

@@ -138,14 +138,6 @@ struct FormatLike {
   static constexpr ValueType type{"a memory format", accepts, detail::Sort::MemoryFormat};
 };
 
-// For `Generator?`: there are no generators.
-struct OnlyNone {
-  using Value = std::nullopt_t;
-  static bool accepts(PyObject* object) { return object == Py_None; }
-  static Value load(PyObject* /*object*/, Context /*context*/) { return std::nullopt; }
-  static constexpr ValueType type{"None", accepts};
-};
-
 // What stands between the brackets of an indexing expression.
 struct Subscripts {
   using Value = std::span<const Subscript>;

@@ -67,6 +67,11 @@ class TensorArguments {
 
   std::vector<TensorBase> all() const;
 
+  ArrayKind result_kind() const {
+    const Entry* model = result_model();
+    return model != nullptr ? model->kind : ArrayKind::Ours;
+  }
+
  private:
   struct Entry {
     const TensorBase& tensor;

@@ -21,6 +21,8 @@ enum class TypeRole : uint8_t {
   FloatScalar,
   ComplexScalar,
   NumPyDtype,
+  NumPyGenerator,
+  TorchGenerator,
   Dtype,  // these four are PyTorch's or any Opwright package's, and print as their name
   Device,
   Layout,

@@ -126,10 +126,12 @@ def test_a_list_that_changes_while_it_is_read_is_taken_as_it_was(ops):
     assert ops.echo_sizes(sizes) == [1, *range(1000, 1100)]
 
 
-def test_a_generator_can_only_be_none(ops):
+def test_a_generator_is_pytorchs_or_numpys(ops):
     assert ops.is_seeded() is ops.is_seeded(generator=None) is False
-    with pytest.raises(TypeError, match="must be None"):
-        ops.is_seeded(generator=torch.Generator())
+    assert ops.is_seeded(generator=torch.Generator())
+    assert ops.is_seeded(generator=np.random.default_rng())
+    with pytest.raises(TypeError, match=r"must be a torch\.Generator or a numpy\.random\.Gen"):
+        ops.is_seeded(generator=7)
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,12 @@ std::common_type_t<A, B> max(A a, B b) {
 #define __sinf sinf
 #define __cosf cosf
 #define __sincosf sincosf
-#define rsqrtf(x) (1.0F / sqrtf(x))
-#define rsqrt(x) (1 / sqrt(x))
+
+#if !__GLIBC_PREREQ(2, 42)
+inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+#endif
+inline float rsqrt(float x) { return rsqrtf(x); }
 
 inline float __fdividef(float a, float b) { return a / b; }
 inline float __frcp_rn(float x) { return 1 / x; }

@@ -1,0 +1,54 @@
+// Elementary functions that a compiler can vectorise, as it cannot a call to the C library. A GPU
+// has nothing to gain from that, and uses CUDA's own. docs/toolkit.md gives the errors.
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include "opwright/core/numeric/small_floats.h"
+#include "opwright/toolkit/math/exponentials.h"
+#include "opwright/toolkit/math/logarithms.h"
+#include "opwright/toolkit/math/sines.h"
+
+namespace opwright::detail {
+
+// Small floats are computed with as float, and integers as double.
+template <class T>
+using MathType = std::conditional_t<std::is_integral_v<T>, double, Promoted<T>>;
+
+}  // namespace opwright::detail
+
+#ifdef __CUDA_ARCH__
+#define OPWRIGHT_MATH(name) ::name
+#else
+#define OPWRIGHT_MATH(name) ::opwright::detail::branchless::name
+#endif
+
+namespace opwright::toolkit::math {
+
+#define OPWRIGHT_MATH_FUNCTION(name)                                                 \
+  template <detail::Real T>                                                          \
+  [[gnu::always_inline]] OPWRIGHT_HOST_DEVICE inline detail::MathType<T> name(T x) { \
+    return OPWRIGHT_MATH(name)(static_cast<detail::MathType<T>>(x));                 \
+  }
+OPWRIGHT_MATH_FUNCTION(exp)
+OPWRIGHT_MATH_FUNCTION(expm1)
+OPWRIGHT_MATH_FUNCTION(log)
+OPWRIGHT_MATH_FUNCTION(log1p)
+OPWRIGHT_MATH_FUNCTION(tanh)
+OPWRIGHT_MATH_FUNCTION(erf)
+OPWRIGHT_MATH_FUNCTION(rsqrt)
+OPWRIGHT_MATH_FUNCTION(sin)
+OPWRIGHT_MATH_FUNCTION(cos)
+#undef OPWRIGHT_MATH_FUNCTION
+#undef OPWRIGHT_MATH
+
+// The exponent is never positive, so nothing overflows and tiny results keep their precision.
+template <detail::Real T>
+[[gnu::always_inline]] OPWRIGHT_HOST_DEVICE inline detail::MathType<T> sigmoid(T x) {
+  const auto value = static_cast<detail::MathType<T>>(x);
+  const auto decay = math::exp(-std::fabs(value));
+  return (value < 0 ? decay : 1) / (1 + decay);
+}
+
+}  // namespace opwright::toolkit::math

@@ -1,0 +1,97 @@
+// exp, and the functions that are built on it.
+#pragma once
+
+#include "opwright/toolkit/math/parts.h"
+
+namespace opwright::detail::branchless {
+
+// exp(x) as 2^k * (1 + excess), where the excess is between -0.3 and 0.42.
+template <class T>
+struct Exponential {
+  using F = Format<T>;
+
+  [[gnu::always_inline]] explicit Exponential(T x) {
+    const T rounded = x * static_cast<T>(1.4426950408889634) + F::kRounder;
+    const T k = rounded - F::kRounder;
+    const T r = (x - k * F::kLn2High) - k * F::kLn2Low;
+    twice_biased_k = bits_of(rounded) - bits_of(F::kRounder) + 2 * F::kBias;
+    if constexpr (kIsFloat<T>) {
+      excess =
+          r +
+          r * r * polynomial(r, 0.49999997F, 0.16666543F, 0.04166751F, 0.008366551F, 0.0013863922F);
+    } else {
+      excess =
+          r + r * r *
+                  polynomial(r, 0.5, 0.16666666666666677, 0.04166666666666661, 0.008333333333321442,
+                             0.001388888888892384, 0.0001984126988657716, 2.4801587237406402e-05,
+                             2.7557243768273496e-06, 2.7557353028264946e-07, 2.510918904393462e-08,
+                             2.0889453419923508e-09);
+    }
+  }
+
+  static T with_exponent(typename F::Bits biased) {
+    return bit_cast<T>(biased << F::kFractionBits);
+  }
+
+  typename F::Bits twice_biased_k;  // so that it is never negative
+  T excess;
+};
+
+template <class T>
+[[gnu::always_inline]] inline T exp(T x) {
+  constexpr T kUnderflows = kIsFloat<T> ? -104 : -746;
+  constexpr T kOverflows = kIsFloat<T> ? 89 : 710;
+  const Exponential<T> e(at_most(at_least(x, kUnderflows), kOverflows));
+  // At either end 2^k itself is out of range, so it is applied in halves.
+  const auto half = e.twice_biased_k / 2;
+  return (1 + e.excess) * e.with_exponent(half) * e.with_exponent(e.twice_biased_k - half);
+}
+
+template <class T>
+[[gnu::always_inline]] inline T expm1(T x) {
+  constexpr T kOverflows = kIsFloat<T> ? 89 : 710;
+  const Exponential<T> e(at_most(at_least(x, T{-40}), kOverflows));
+  const T half_scale = e.with_exponent(e.twice_biased_k - Format<T>::kBias - 1);
+  const T result = 2 * (half_scale * e.excess + (half_scale - T{0.5}));
+  // Halving would cost a subnormal its last bit, and a zero its sign.
+  return std::fabs(x) < static_cast<T>(0x1p-60) ? x : result;
+}
+
+template <class T>
+[[gnu::always_inline]] inline T tanh(T x) {
+  const Exponential<T> e(2 * at_most(std::fabs(x), T{20}));
+  const T scale = e.with_exponent(e.twice_biased_k - Format<T>::kBias);
+  const T grown = scale * e.excess + (scale - 1);
+  return std::copysign(grown / (grown + 2), x);
+}
+
+// Below 1 it is an odd polynomial. From there on, erfc(x) * exp(x^2) changes slowly enough for one.
+template <class T>
+[[gnu::always_inline]] inline T erf(T x) {
+  const T size = at_most(std::fabs(x), kIsFloat<T> ? T{4} : T{6});
+  const T square = size * size;
+  const T t = (size - 1) / (size + 3);
+  T near;
+  T far;
+  if constexpr (kIsFloat<T>) {
+    near = polynomial(square, 0.12837917F, -0.3761263F, 0.11283619F, -0.026855174F, 0.0051908446F,
+                      -0.0008031836F, 7.9241305e-05F);
+    far = polynomial(t, 0.42758352F, -1.0928246F, 1.3759286F, -1.2048713F, 0.61094755F);
+  } else {
+    near = polynomial(square, 0.12837916709551256, -0.37612638903183476, 0.11283791670943442,
+                      -0.026866170643059937, 0.005223977605984828, -0.0008548325931167438,
+                      0.00012055293790410392, -1.4924718435947616e-05, 1.6447224519389404e-06,
+                      -1.6207118220889894e-07, 1.3714743211611159e-08, -7.786866028334529e-10);
+    far = polynomial(t, 0.427583576155807, -1.0928480591355916, 1.377096922814535,
+                     -1.2234841074512093, 0.723916680001029, -0.22394680268342002,
+                     -0.0223719495779777, 0.04264521559680145, -0.0022060595477759073,
+                     -0.008250033906132558, -0.0002855378634067072, 0.0035563192677527037,
+                     -0.002368521728347436, 0.0018441014023973699, -0.0009645555788024024);
+  }
+  const Exponential<T> e(-square);
+  const T tail = far * (1 + e.excess) * e.with_exponent(e.twice_biased_k - Format<T>::kBias);
+  const T small = size + size * near;
+  return std::copysign(size < 1 ? small : 1 - tail, x);
+}
+
+}  // namespace opwright::detail::branchless

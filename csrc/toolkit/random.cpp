@@ -1,0 +1,19 @@
+#include "opwright/toolkit/random.h"
+
+namespace opwright::toolkit {
+
+Seed draw_seed(const std::optional<Generator>& generator) {
+  detail::SeedSource* source = generator.value_or(Generator()).source();
+  if (source == nullptr) source = detail::DefaultSeeds::active();
+  return {source != nullptr ? source->next() : detail::system_seed()};
+}
+
+uint64_t FixedSeeds::next() {
+  if (drawn_++ == 0) return seed_;
+  // A stream that no tensor has enough elements to reach.
+  Philox numbers({seed_}, UINT64_MAX, drawn_);
+  const uint64_t high = numbers.bits();
+  return high << 32 | numbers.bits();
+}
+
+}  // namespace opwright::toolkit

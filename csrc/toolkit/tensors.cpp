@@ -1,0 +1,94 @@
+#include "opwright/toolkit/tensors.h"
+
+#include "opwright/core/call/call.h"
+#include "opwright/core/device/backend.h"
+#include "opwright/core/tensor/factory.h"
+#include "opwright/toolkit/cast_routes.h"
+#include "opwright/toolkit/copy_steps.h"
+
+namespace opwright::toolkit {
+namespace {
+
+// Loops that are quick to compile. At -O2 a compiler vectorises only what has a fixed length, which
+// is worth its time where a small float is rounded or widened.
+struct PlainRows {
+  template <class To, class From>
+  static void convert(To* __restrict to, const From* __restrict from, int64_t count) {
+    int64_t i = 0;
+    if constexpr ((SmallFloat<To> && std::is_same_v<From, float>) || SmallFloat<From>) {
+      constexpr int kBlock = 16;
+      for (; i + kBlock <= count; i += kBlock) {
+        for (int k = 0; k < kBlock; ++k) to[i + k] = opwright::convert<To>(from[i + k]);
+      }
+    }
+    for (; i < count; ++i) to[i] = opwright::convert<To>(load<From>(from + i));
+  }
+
+  template <class To, class From, class Function>
+  static void map(To* to, const From* from, int64_t count, Function function) {
+    for (int64_t i = 0; i < count; ++i) to[i] = function(from[i]);
+  }
+};
+
+TensorBase allocate_like(const TensorBase& model, ScalarType dtype, MemoryFormat format) {
+  if (model.is_sparse())
+    fail(ErrorKind::NotImplemented, "a sparse tensor has no strides to follow");
+  return allocate_strided(model.sizes(), detail::strides_like(model, model.device(), format), dtype,
+                          model.device());
+}
+
+TensorBase zeroed(TensorBase dense) {
+  backend(dense.device().type()).zero(dense);
+  return dense;
+}
+
+}  // namespace
+
+TensorBase zeros(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
+  return zeroed(scratch::empty(sizes, dtype, device));
+}
+
+TensorBase full(IntSpan sizes, const Scalar& value, ScalarType dtype,
+                std::optional<Device> device) {
+  TensorBase result = scratch::empty(sizes, dtype, device);
+  fill(result, value);
+  return result;
+}
+
+TensorBase empty_like(const TensorBase& model, std::optional<ScalarType> dtype) {
+  return allocate_like(model, dtype.value_or(model.dtype()), MemoryFormat::Preserve);
+}
+
+TensorBase zeros_like(const TensorBase& model, std::optional<ScalarType> dtype) {
+  return zeroed(empty_like(model, dtype));
+}
+
+TensorBase clone(const TensorBase& tensor, MemoryFormat format) {
+  TensorBase result = allocate_like(tensor, tensor.dtype(), format);
+  detail::transfer(result, tensor, true, cpu::kMoves);
+  return result;
+}
+
+TensorBase contiguous(const TensorBase& tensor, MemoryFormat format) {
+  return tensor.is_contiguous(format) ? tensor : clone(tensor, format);
+}
+
+TensorBase cast(const TensorBase& tensor, ScalarType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  TensorBase result = empty_like(tensor, dtype);
+  copy(result, tensor);
+  return result;
+}
+
+void fill(const TensorBase& dst, const Scalar& value) {
+  if (dst.is_read_only()) detail::fail_read_only("fill", "dst");
+  detail::fill_with(dst, value, cpu::kMoves);
+}
+
+void copy(const TensorBase& dst, const TensorBase& src) {
+  if (dst.is_read_only()) detail::fail_read_only("copy", "dst");
+  const cpu::Kernels casts{cpu::routes::find_cast<PlainRows>, cpu::kMoves.move, cpu::kMoves.stream};
+  detail::copy_with(dst, src, dst.device() == src.device(), casts);
+}
+
+}  // namespace opwright::toolkit

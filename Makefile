@@ -61,7 +61,7 @@ gpu-build:
 # --- Lint -----------------------------------------------------------------------------------------
 
 FILES = $(shell git ls-files --cached --others --exclude-standard \
-                '*.h' '*.cuh' '*.cpp' '*.cu' ':!generated')
+                '*.h' '*.cuh' '*.cpp' '*.cu' ':!generated' ':!tests/released/client')
 
 lint: $(call needs,test) $(call needs,lint)
 	$(python) -m ruff check

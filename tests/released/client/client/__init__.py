@@ -1,0 +1,3 @@
+from ._C import *
+
+MASK_DTYPE = bool

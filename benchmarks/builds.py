@@ -9,6 +9,7 @@ import tempfile
 import timeit
 from collections.abc import Callable
 from pathlib import Path
+from unittest import mock
 
 from .harness import Table, duration, race
 
@@ -22,15 +23,21 @@ torch::Tensor blend(const torch::Tensor& a, const torch::Tensor& b, double weigh
 PYBIND11_MODULE(peer, module) { module.def("blend", &blend); }
 """
 PEER = "torch/extension.h"
+NO_COMPILER_CACHE = {"CCACHE_DISABLE": "1", "CMAKE_CXX_COMPILER_LAUNCHER": ""}
 
 
 def run() -> list[Table]:
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, mock.patch.dict(os.environ, OPWRIGHT_CACHE=name):
         folder = Path(name)
-        opwright(folder, "new", "mylib")
+        for package in ("earlier", "mylib"):
+            opwright(folder, "new", package)
         project = folder / "mylib"
-        peer = torch_compiler(folder)
-        times = race({PEER: peer, "first build": lambda: opwright(project, "build")}, rounds=1)
+        firsts = {
+            PEER: torch_compiler(folder),
+            "first build, with an empty cache": lambda: opwright(folder / "earlier", "build"),
+            "first build, with the runtime cached": lambda: opwright(project, "build"),
+        }
+        times = race(firsts, rounds=1)
         rebuilds = {
             "after editing a schema": rebuild(project, "native_functions.yaml", "weight=0.5"),
             "after editing a kernel": rebuild(project, "csrc/blend.cpp", "i = 0"),
@@ -43,8 +50,7 @@ def run() -> list[Table]:
 
 
 def seconds(folder: Path, *command: str) -> float:
-    environment = {**os.environ, "OPWRIGHT_CUDA": "0", "CCACHE_DISABLE": "1"}
-    environment.pop("CMAKE_CXX_COMPILER_LAUNCHER", None)
+    environment = {**os.environ, **NO_COMPILER_CACHE, "OPWRIGHT_CUDA": "0"}
     return timeit.timeit(
         lambda: subprocess.run(
             command, cwd=folder, env=environment, check=True, capture_output=True

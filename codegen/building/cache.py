@@ -46,6 +46,15 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def digest_of_file(path: Path | str) -> str:
+    """Empty for one that cannot be read."""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            return digest(file.readall())
+    except OSError:
+        return ""
+
+
 def digest_of_files(*folders: Path) -> str:
     """Of the names and contents of what the folders hold, wherever they are."""
     return digest(ascii([_survey(each)[1] for each in folders]).encode())
@@ -91,13 +100,14 @@ def trim(limit: int = LIMIT) -> list[Entry]:
     kept = entries()
     excess = sum(entry.size for entry in kept) - limit
     for entry in list(kept):
-        if (excess > 0 or not limit) and _remove(entry.path):
+        if (excess > 0 or not limit) and remove(entry.path):
             excess -= entry.size
             kept.remove(entry)
     return kept
 
 
-def _remove(entry: Path) -> bool:
+def remove(entry: Path) -> bool:
+    """Unless it is in use."""
     try:
         descriptor = acquire(entry, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:

@@ -96,7 +96,7 @@ class _Job:
         )
 
     def _digests(self, names: list[str]) -> dict[str, str]:
-        return {name: cache.digest((self._binary / name).read_bytes()) for name in names}
+        return {name: cache.digest_of_file(self._binary / name) for name in names}
 
     def _portable(self, name: str) -> str:
         """A path that finds the same file from any build folder."""

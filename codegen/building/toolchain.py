@@ -7,9 +7,10 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from ..errors import fault
 from ..paths import CMAKE
@@ -27,9 +28,20 @@ def one_at_a_time(binary: Path) -> Iterator[None]:
         yield
 
 
-def configure(source: Path, binary: Path, *, in_place: bool) -> None:
-    """Generate the project's code and its build files, and print whether CUDA is on."""
-    extra = shlex.split(os.environ.get("CMAKE_ARGS", ""))
+def configure(
+    source: Path,
+    binary: Path,
+    *,
+    in_place: bool,
+    options: Sequence[str] = (),
+    status: TextIO | None = None,
+    messages: TextIO | None = None,
+) -> None:
+    """Generate the project's code and its build files.
+
+    Whether CUDA is on goes to ``status``, or stdout, and diagnostics to ``messages``, or stderr.
+    """
+    extra = [*shlex.split(os.environ.get("CMAKE_ARGS", "")), *options]
     command = [
         *(_program("cmake"), "-S", str(source), "-B", str(binary), "-G", "Ninja"),
         f"-DCMAKE_MAKE_PROGRAM={_program('ninja')}",
@@ -46,13 +58,15 @@ def configure(source: Path, binary: Path, *, in_place: bool) -> None:
     stamp = binary / "opwright-configuration.txt"
     if not stamp.exists() or stamp.read_text() != identity:
         command.append("--fresh")
-    result = subprocess.run(command, capture_output=True, errors="replace", check=False)
+    result = subprocess.run(
+        command, capture_output=True, errors="replace", close_fds=False, check=False
+    )
     if (binary / "CMakeCache.txt").exists():
         stamp.write_text(identity)
     for line in result.stdout.splitlines():
         if line.startswith(_OUR_MESSAGE):
-            print(line.removeprefix(_OUR_MESSAGE), flush=True)
-    sys.stderr.write(_CALL_STACK.sub("", result.stderr))
+            print(line.removeprefix(_OUR_MESSAGE), file=status, flush=True)
+    (messages or sys.stderr).write(_CALL_STACK.sub("", result.stderr))
     if result.returncode:
         raise fault("the project could not be configured")
 
@@ -60,6 +74,28 @@ def configure(source: Path, binary: Path, *, in_place: bool) -> None:
 def build(binary: Path) -> None:
     """Compile what has changed. The compiler's messages go to stderr."""
     _cmake("build", binary)
+
+
+def build_lines(binary: Path) -> Iterator[str]:
+    """As ``build``, but yield what Ninja and the compilers print, as they print it."""
+    with subprocess.Popen(
+        [_program("cmake"), "--build", str(binary)],
+        env={**os.environ, "NINJA_STATUS": "[%f/%t] ", "CLICOLOR_FORCE": "0"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+        close_fds=False,
+    ) as process:
+        yield from process.stdout or ()
+    if process.returncode:
+        raise fault("the build failed")
+
+
+def files_read(binary: Path) -> set[Path]:
+    """Every source and header that the compilers have read for this build folder."""
+    listing = subprocess.check_output([_program("ninja"), "-C", str(binary), "-t", "deps"])
+    names = {line[4:] for line in os.fsdecode(listing).splitlines() if line.startswith("    ")}
+    return {binary / name for name in names}
 
 
 def install(binary: Path, prefix: Path) -> None:

@@ -6,6 +6,9 @@ this package too, works when the extension is missing or broken.
 
 import os as _os
 
+from ._inline import BuildError as BuildError
+from ._inline import load_inline as load_inline
+
 TYPE_CHECKING = False  # Importing `typing` for this would cost more than the rest of the import.
 
 if TYPE_CHECKING:

@@ -1,12 +1,13 @@
 """Opwright itself, installed by pip and used away from its checkout."""
 
+import re
 import shutil
 import sys
 import tomllib
 
 import pytest
 
-from tests.scratch import Scratch
+from tests.scratch import REPOSITORY, Scratch
 
 pytestmark = pytest.mark.packaging
 
@@ -47,7 +48,7 @@ def test_sdist_installs_a_working_extension_and_generator(source, elsewhere):
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_generator_from_git_points_new_projects_at_that_commit(source, elsewhere):
+def test_generator_from_git_loads_inline_and_points_new_projects_at_that_commit(source, elsewhere):
     source.run("git", "init")
     source.run("git", "add", ".")
     source.run("git", "-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "All")
@@ -60,6 +61,9 @@ def test_generator_from_git_points_new_projects_at_that_commit(source, elsewhere
     settings = tomllib.loads((elsewhere.root / "mylib/pyproject.toml").read_text())
     requirement = settings["build-system"]["requires"][-1]
     assert requirement == f"opwright @ {url.replace('///', '//localhost/')}@{commit}"
+
+    example = re.search(r"```py\n(.*?)```", (REPOSITORY / "docs/inline.md").read_text(), re.DOTALL)
+    elsewhere.python(example[1], **installed)
 
     shutil.rmtree(elsewhere.root / "site")
     install(elsewhere, requirement, OPWRIGHT_EXTENSION="0")

@@ -1,0 +1,1 @@
+"""What is behind ``opwright.load_inline``: a project that lives in the cache."""

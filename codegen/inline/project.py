@@ -1,0 +1,126 @@
+"""Writes a recipe out as an ordinary project, and builds it as ``opwright build`` would."""
+
+import io
+import re
+import sys
+import time
+from pathlib import Path
+
+from ..building import cache, toolchain
+from ..errors import InputError
+from ..paths import CSRC, TEMPLATES
+from .recipe import FILES, Recipe
+
+_STEP = re.compile(r"\[(\d+/\d+)\] ")
+# An edit is over sooner than this, and says nothing.
+_SECONDS_OF_SILENCE = 5
+
+
+def announce_wait(recipe: Recipe) -> None:
+    print(f"Waiting for another build of {recipe.name}.", file=sys.stderr, flush=True)
+
+
+def build(recipe: Recipe) -> tuple[Path, list[str]]:
+    """Return the built package, and the headers from elsewhere that went into it.
+
+    The caller holds the project's lock. A fault in the texts is an ``InputError``.
+    """
+    root = recipe.project
+    is_first = not cache.is_sound(root)
+    if is_first:
+        cache.empty(root)
+    progress = _Progress(recipe.name, at_once=is_first)
+    messages = io.StringIO()
+    try:
+        _write_files(recipe)
+        _configure(recipe, progress, messages)
+        _compile(root / "build", progress, messages)
+    except InputError as error:
+        cache.seal(root)  # The tools ended in good order, so the next attempt can go on from here.
+        raise InputError(_in_users_terms(messages.getvalue(), root) or str(error)) from None
+    finally:
+        progress.end()
+    sys.stderr.write(_in_users_terms(messages.getvalue(), root))
+    ours = (root.resolve(), CSRC.resolve())
+    headers = {path.resolve() for path in toolchain.files_read(root / "build")}
+    outside = sorted(str(path) for path in headers if not any(map(path.is_relative_to, ours)))
+    cache.seal(root)
+    return root / "python" / recipe.name, outside
+
+
+def _write_files(recipe: Recipe) -> None:
+    def template(name: str) -> str:
+        return (TEMPLATES / "inline" / name).read_text(encoding="utf-8")
+
+    files = {
+        "CMakeLists.txt": template("CMakeLists.txt"),
+        "pyproject.toml": f'[tool.opwright]\npackage = "{recipe.name}"\n',
+        f"python/{recipe.name}/__init__.py": template("init.py.txt"),
+        f"python/{recipe.name}/fakes.py": template("fakes.py.txt"),
+        **{FILES[argument]: text for argument, text in recipe.texts.items()},
+    }
+    for name, text in files.items():
+        path = recipe.project / name
+        if not path.exists() or path.read_bytes() != text.encode():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+
+
+def _configure(recipe: Recipe, progress: "_Progress", messages: io.StringIO) -> None:
+    """Unless it was done for this schema, which saves an edited kernel a third of its time."""
+    done, schema = recipe.project / "configured.yaml", recipe.texts["schema"].encode()
+    if done.exists() and done.read_bytes() == schema:
+        return
+    done.unlink(missing_ok=True)
+    progress.show("configuring")
+    has_cuda = "cuda" in recipe.texts
+    status = io.StringIO()
+    toolchain.configure(
+        recipe.project,
+        recipe.project / "build",
+        in_place=True,
+        options=[] if has_cuda else ["-DOPWRIGHT_CUDA=0"],
+        status=status,
+        messages=messages,
+    )
+    if has_cuda:
+        messages.write(status.getvalue())
+    done.write_bytes(schema)
+
+
+def _compile(binary: Path, progress: "_Progress", messages: io.StringIO) -> None:
+    lines = toolchain.build_lines(binary)
+    for line in lines:
+        if step := _STEP.match(line):
+            if not step[1].startswith("0/"):
+                progress.show(f"compiling {step[1]}")
+        elif line.startswith("FAILED: "):
+            next(lines)  # The command.
+        elif not line.startswith(("ninja: ", "-- ")):
+            messages.write(line)
+
+
+def _in_users_terms(messages: str, root: Path) -> str:
+    """Call each file by the argument that it came from."""
+    messages = messages.replace(f"{root.resolve()}/", "").replace(f"{root}/", "")
+    for argument, name in FILES.items():
+        messages = re.sub(rf"(?:[\w./]*/)?{re.escape(name)}\b(?!\.)", f"<{argument}>", messages)
+    return re.sub(r"(?m)^CMake Error at .*\n  Opwright could not generate(?s:.*)", "", messages)
+
+
+class _Progress:
+    """One line of stderr, rewritten as the build goes on."""
+
+    def __init__(self, name: str, at_once: bool) -> None:
+        self._name = name
+        self._start = time.monotonic() + (0 if at_once else _SECONDS_OF_SILENCE)
+        self._is_shown = False
+
+    def show(self, step: str) -> None:
+        if time.monotonic() >= self._start:
+            print(f"\rBuilding {self._name}: {step:<18}", end="", file=sys.stderr, flush=True)
+            self._is_shown = True
+
+    def end(self) -> None:
+        if self._is_shown:
+            print(file=sys.stderr, flush=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from .outline import Declaration, Directive, macros_in, outline
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh")
 _SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".cu")
 _INCLUDE = re.compile(r'^[ \t]*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
+_USING_NAMESPACE = re.compile(r"\busing\s+namespace\s+[\w:]*?(\w+)\s*;")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,24 @@ class Sources:
                     found.setdefault(each.namespace, []).append(each)
             for overloads in found.values():
                 yield Definition(path, tuple(overloads), pieces)
+
+    def global_names(self, wanted: Collection[str]) -> set[str]:
+        """Those of `wanted` that are declared globally, or in a namespace that a file is `using`.
+
+        This does not count as reading the files, or every edit of a kernel would generate again.
+        """
+        files = Sources(self._folder, self._listed)
+        texts = files._read()
+        used = {name for text in texts.values() for name in _USING_NAMESPACE.findall(text)}
+        mention = re.compile(rf"\b(?:{'|'.join(wanted)})\b")
+        found: set[str] = set()
+        for path, text in texts.items():
+            for each in files.outline(path) if mention.search(text) else ():
+                if isinstance(each, Declaration):
+                    levels = [*({name} for name in each.namespace), each.names]
+                    for outer, names in zip((None, *each.namespace), levels, strict=True):
+                        found.update(names if outer is None or outer in used else ())
+        return found.intersection(wanted)
 
     def outline(self, path: Path) -> tuple[Directive | Declaration, ...]:
         if path not in self._outlines:

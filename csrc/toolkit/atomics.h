@@ -132,3 +132,8 @@ template <class T>
 }
 
 }  // namespace opwright::toolkit
+
+// Whoever includes this has them unqualified.
+namespace opwright {
+using toolkit::atomic_add, toolkit::atomic_max, toolkit::atomic_min;
+}  // namespace opwright

@@ -36,3 +36,8 @@ struct Max {
 };
 
 }  // namespace opwright::toolkit
+
+// Whoever includes this has them unqualified.
+namespace opwright {
+using toolkit::Max, toolkit::Min, toolkit::Sum;
+}  // namespace opwright

@@ -57,3 +57,9 @@ void for_each_index(cudaStream_t stream, int64_t count, const Body& body) {
 }
 
 }  // namespace opwright::toolkit
+
+// Whoever includes this has them unqualified.
+namespace opwright {
+using toolkit::cuda_data, toolkit::cuda_t, toolkit::device_properties, toolkit::DeviceProperties,
+    toolkit::for_each_index;
+}  // namespace opwright

@@ -73,3 +73,8 @@ __device__ T block_reduce(T value, Combine combine) {
 }
 
 }  // namespace opwright::toolkit
+
+// Whoever includes this has them unqualified.
+namespace opwright {
+using toolkit::block_reduce, toolkit::warp_reduce;
+}  // namespace opwright

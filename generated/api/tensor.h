@@ -5,10 +5,31 @@
 #include "opwright/core/call/kernel.h"
 #include "opwright/toolkit/everyday.h"
 
+// The toolkit's names, but for any that the package or its sources have another use for.
+namespace opwright::detail::offered_to_opwright {
+using toolkit::Accessor;
+using toolkit::FixedSeeds;
+using toolkit::Philox;
+using toolkit::Seed;
+using toolkit::acc_t;
+using toolkit::accessor;
+using toolkit::cast;
+using toolkit::copy;
+using toolkit::draw_seed;
+using toolkit::fill;
+namespace math = toolkit::math;
+using toolkit::narrow;
+using toolkit::select;
+using toolkit::squeeze;
+using toolkit::switch_dtype;
+using toolkit::unsqueeze;
+using toolkit::view_dtype;
+}  // namespace opwright::detail::offered_to_opwright
+
 namespace opwright {
 
 using namespace ::opwright;
-using namespace ::opwright::toolkit;
+using namespace ::opwright::detail::offered_to_opwright;
 
 class Tensor : public TensorBase {
  public:

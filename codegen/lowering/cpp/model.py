@@ -159,3 +159,4 @@ class Package:
     instances: dict[Hashable, tuple[tuple[str, ...], ...]]
     allows_missing_kernels: bool
     offers_scratch: bool
+    toolkit_names: tuple[str, ...]

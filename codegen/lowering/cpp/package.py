@@ -15,6 +15,7 @@ from .model import Overload, Package
 from .names import namespace_name
 from .overloads import OverloadLowering
 from .signatures import is_expressible
+from .toolkit import offered_names
 
 
 def lower(
@@ -39,7 +40,14 @@ def lower(
     declared = {name for operator in operators for name in _names_declared_by(operator)}
     instances = _instances(overloads.values())
     return Package(
-        package, namespace, operators, overloads, instances, allows_missing, "empty" not in declared
+        package,
+        namespace,
+        operators,
+        overloads,
+        instances,
+        allows_missing,
+        "empty" not in declared,
+        offered_names(declared, sources),
     )
 
 

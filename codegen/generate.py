@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .emit.cpp import emit_cpp, emit_stubs
 from .emit.python import emit_python
 from .emit.pytorch import emit_torch
+from .emit.rules import emit_rules
 from .emit.units import emit_units
 from .lowering.adapters.torch import lower_torch
 from .lowering.cpp.model import Package
@@ -27,6 +28,8 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
 
     files = emit_cpp(package) | emit_python(package, functions)
     files |= emit_torch(package.name, project.torch_namespace, package.operators, torch_module)
+    if "package/_adapters/__init__.py" in files:
+        files |= emit_rules(package)
     return files | emit_units(files)
 
 

@@ -1,9 +1,18 @@
-"""The `out` overloads that an entry has without declaring them."""
+"""What an entry has without declaring it: `out` overloads, and a Meta kernel."""
 
 from __future__ import annotations
 
 from ..schema.model.operator import Operator
-from ..schema.model.signature import Alias, Argument, BaseType, Kind, Return, Signature
+from ..schema.model.signature import (
+    Alias,
+    Argument,
+    BaseType,
+    Kind,
+    OptionalType,
+    Return,
+    Signature,
+    Type,
+)
 
 
 def out_variants(operator: Operator) -> tuple[Signature, ...]:
@@ -13,19 +22,22 @@ def out_variants(operator: Operator) -> tuple[Signature, ...]:
 
 
 def contract_out(operator: Operator) -> Signature | None:
-    """The signature with `out=`, if the contract allocates every result and the name is free."""
+    """The signature with `out=`, if the contract foresees every result and the name is free."""
     signature, contract = operator.signature, operator.contract
     if not contract or not signature.returns or operator.autogen or signature.out_arguments:
         return None
-    allocated = [spec for spec in contract.results if not spec.is_data_dependent]
+    foreseen = [spec for spec in contract.results if not spec.is_data_dependent]
     count = len(signature.returns)
     names = ["out"] if count == 1 else [f"out{index}" for index in range(count)]
-    if len(allocated) < count or any(signature.argument(name) for name in ("out", *names)):
+    if len(foreseen) < count or any(signature.argument(name) for name in ("out", *names)):
         return None
 
     location = signature.location
     used = {alias for argument in signature.arguments for alias in argument.alias_sets}
-    outputs = [Argument(name, _written_tensor(name, used), None, True, location) for name in names]
+    outputs = [
+        Argument(name, _written_tensor(name, used, result.is_optional), None, True, location)
+        for name, result in zip(names, signature.returns, strict=True)
+    ]
     returns = tuple(
         Return(result.name, output.type, location)
         for result, output in zip(signature.returns, outputs, strict=True)
@@ -37,7 +49,26 @@ def contract_out(operator: Operator) -> Signature | None:
     )
 
 
-def _written_tensor(alias: str, used: set[str]) -> BaseType:
+def runs_without_kernel(operator: Operator) -> bool:
+    """Whether the entry point can give every result itself, as it must on Meta."""
+    signature, contract = operator.signature, operator.contract
+    if not (operator.structured or (contract and contract.has_tensors)):
+        return False
+    foreseen = {s.name for s in contract.results if not s.is_data_dependent} if contract else set()
+    results = zip(signature.result_names, signature.returns, strict=True)
+    return all(name in foreseen or returned_argument(each, signature) for name, each in results)
+
+
+def returned_argument(result: Return, signature: Signature) -> Argument | None:
+    """The written `Tensor` that a return stands for, if it is one."""
+    if not (isinstance(result.type, BaseType) and result.is_mutable):
+        return None
+    written = (a for a in signature.arguments if a.is_mutable and isinstance(a.type, BaseType))
+    return next((each for each in written if each.alias_sets & result.alias_sets), None)
+
+
+def _written_tensor(alias: str, used: set[str], is_optional: bool) -> Type:
     while alias in used:
         alias += "_"
-    return BaseType(Kind.TENSOR, "Tensor", Alias((alias,), is_write=True))
+    tensor = BaseType(Kind.TENSOR, "Tensor", Alias((alias,), is_write=True))
+    return OptionalType(tensor) if is_optional else tensor

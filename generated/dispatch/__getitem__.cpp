@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::span<const Subscript>)> __get
 }  // namespace tables
 
 Tensor entry::__getitem__(const Tensor& self, std::span<const Subscript> index) {
-  const auto call_kernel = tables::__getitem__.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::__getitem__.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, index);

@@ -14,7 +14,8 @@ constexpr DispatchTable<void(const Tensor&, std::span<const Subscript>, const Te
 }  // namespace tables
 
 void entry::__setitem__(const Tensor& self, std::span<const Subscript> index, const Tensor& value) {
-  const auto call_kernel = tables::__setitem__.lookup(opwright::dispatch_key(self, value));
+  const DispatchKey call_key = opwright::dispatch_key(self, value);
+  const auto call_kernel = tables::__setitem__.lookup(call_key);
   opwright::detail::check_writable("__setitem__", "self", self);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, value),
       opwright::detail::Guard::Off};

@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, bool, bool)> _autocast_to_full_pre
 }  // namespace tables
 
 Tensor entry::_autocast_to_full_precision(const Tensor& self, bool cuda_enabled, bool cpu_enabled) {
-  const auto call_kernel = tables::_autocast_to_full_precision.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::_autocast_to_full_precision.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, cuda_enabled, cpu_enabled);

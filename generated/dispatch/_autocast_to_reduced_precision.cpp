@@ -16,7 +16,8 @@ constexpr DispatchTable<Tensor(const Tensor&, bool, bool, ScalarType,
 
 Tensor entry::_autocast_to_reduced_precision(const Tensor& self, bool cuda_enabled,
     bool cpu_enabled, ScalarType cuda_dtype, ScalarType cpu_dtype) {
-  const auto call_kernel = tables::_autocast_to_reduced_precision.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::_autocast_to_reduced_precision.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, cuda_enabled, cpu_enabled, cuda_dtype, cpu_dtype);

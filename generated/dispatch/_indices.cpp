@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&)> _indices{
 }  // namespace tables
 
 Tensor entry::_indices(const Tensor& self) {
-  const auto call_kernel = tables::_indices.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::_indices.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self);
 }

@@ -21,10 +21,14 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<ScalarType>, std::op
 Tensor entry::_to_copy(const Tensor& self, std::optional<ScalarType> dtype,
     std::optional<Layout> layout, std::optional<Device> device, std::optional<bool> pin_memory,
     bool non_blocking, std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::_to_copy.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::_to_copy.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
-  return call_kernel(self, dtype, layout, device, pin_memory, non_blocking, memory_format);
+  auto call_result = call_kernel(self, dtype, layout, device, pin_memory, non_blocking,
+      memory_format);
+  opwright::detail::keep_apart(call_result, self);
+  return call_result;
 }
 
 Tensor _to_copy(const Tensor& self, std::optional<ScalarType> dtype, std::optional<Layout> layout,

@@ -16,7 +16,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::span<const int64_t>, std::spa
 
 Tensor entry::as_strided(const Tensor& self, std::span<const int64_t> size,
     std::span<const int64_t> stride, std::optional<int64_t> storage_offset) {
-  const auto call_kernel = tables::as_strided.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::as_strided.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, size, stride, storage_offset);

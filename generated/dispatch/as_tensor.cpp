@@ -16,7 +16,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<ScalarType>,
 
 Tensor entry::as_tensor(const Tensor& data, std::optional<ScalarType> dtype,
     std::optional<Device> device) {
-  const auto call_kernel = tables::as_tensor.lookup(opwright::dispatch_key(data));
+  const DispatchKey call_key = opwright::dispatch_key(data);
+  const auto call_kernel = tables::as_tensor.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(data),
       opwright::detail::Guard::Off};
   return call_kernel(data, dtype, device);

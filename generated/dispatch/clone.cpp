@@ -14,10 +14,13 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<MemoryFormat>)> clon
 }  // namespace tables
 
 Tensor entry::clone(const Tensor& self, std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::clone.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::clone.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
-  return call_kernel(self, memory_format);
+  auto call_result = call_kernel(self, memory_format);
+  opwright::detail::keep_apart(call_result, self);
+  return call_result;
 }
 
 Tensor clone(const Tensor& self, std::optional<MemoryFormat> memory_format) {

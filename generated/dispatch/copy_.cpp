@@ -19,7 +19,8 @@ constexpr DispatchTable<const Tensor&(const Tensor&, const Tensor&, bool)> copy_
 }  // namespace tables
 
 const Tensor& entry::copy_(const Tensor& self, const Tensor& src, bool non_blocking) {
-  const auto call_kernel = tables::copy_.lookup(opwright::dispatch_key(self, src));
+  const DispatchKey call_key = opwright::dispatch_key(self, src);
+  const auto call_kernel = tables::copy_.lookup(call_key);
   opwright::detail::check_writable("copy_", "self", self);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, src),
       opwright::detail::Guard::Off};

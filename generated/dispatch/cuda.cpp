@@ -16,7 +16,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<Device>, bool,
 
 Tensor entry::cuda(const Tensor& self, std::optional<Device> device, bool non_blocking,
     std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::cuda.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::cuda.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, device, non_blocking, memory_format);

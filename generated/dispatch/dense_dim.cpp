@@ -14,7 +14,8 @@ constexpr DispatchTable<int64_t(const Tensor&)> dense_dim{
 }  // namespace tables
 
 int64_t entry::dense_dim(const Tensor& self) {
-  const auto call_kernel = tables::dense_dim.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::dense_dim.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self);
 }

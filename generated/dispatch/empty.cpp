@@ -18,7 +18,8 @@ constexpr DispatchTable<Tensor(std::span<const int64_t>, std::optional<ScalarTyp
 Tensor entry::empty(std::span<const int64_t> size, std::optional<ScalarType> dtype,
     std::optional<Layout> layout, std::optional<Device> device, std::optional<bool> pin_memory,
     std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::empty.lookup(opwright::factory_key(dtype, layout, device));
+  const DispatchKey call_key = opwright::factory_key(dtype, layout, device);
+  const auto call_kernel = tables::empty.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(device)};
   return call_kernel(size, dtype, layout, device, pin_memory, memory_format);
 }

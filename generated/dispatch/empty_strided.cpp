@@ -18,8 +18,8 @@ constexpr DispatchTable<Tensor(std::span<const int64_t>, std::span<const int64_t
 Tensor entry::empty_strided(std::span<const int64_t> size, std::span<const int64_t> stride,
     std::optional<ScalarType> dtype, std::optional<Layout> layout, std::optional<Device> device,
     std::optional<bool> pin_memory) {
-  const auto call_kernel = tables::empty_strided.lookup(opwright::factory_key(dtype, layout,
-      device));
+  const DispatchKey call_key = opwright::factory_key(dtype, layout, device);
+  const auto call_kernel = tables::empty_strided.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(device)};
   return call_kernel(size, stride, dtype, layout, device, pin_memory);
 }

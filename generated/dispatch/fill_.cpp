@@ -14,7 +14,8 @@ constexpr DispatchTable<const Tensor&(const Tensor&, const Scalar&)> fill_{
 }  // namespace tables
 
 const Tensor& entry::fill_(const Tensor& self, const Scalar& value) {
-  const auto call_kernel = tables::fill_.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::fill_.lookup(call_key);
   opwright::detail::check_writable("fill_", "self", self);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self, value);
@@ -37,7 +38,8 @@ constexpr DispatchTable<const Tensor&(const Tensor&, const Tensor&)> fill__Tenso
 }  // namespace tables
 
 const Tensor& entry::fill__Tensor(const Tensor& self, const Tensor& value) {
-  const auto call_kernel = tables::fill__Tensor.lookup(opwright::dispatch_key(self, value));
+  const DispatchKey call_key = opwright::dispatch_key(self, value);
+  const auto call_kernel = tables::fill__Tensor.lookup(call_key);
   opwright::detail::check_writable("fill_", "self", self);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, value),
       opwright::detail::Guard::Off};

@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&)> from_numpy{
 }  // namespace tables
 
 Tensor entry::from_numpy(const Tensor& array) {
-  const auto call_kernel = tables::from_numpy.lookup(opwright::dispatch_key(array));
+  const DispatchKey call_key = opwright::dispatch_key(array);
+  const auto call_kernel = tables::from_numpy.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(array)};
   return call_kernel(array);
 }

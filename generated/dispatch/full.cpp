@@ -17,7 +17,8 @@ constexpr DispatchTable<Tensor(std::span<const int64_t>, const Scalar&, std::opt
 Tensor entry::full(std::span<const int64_t> size, const Scalar& fill_value,
     std::optional<ScalarType> dtype, std::optional<Layout> layout, std::optional<Device> device,
     std::optional<bool> pin_memory) {
-  const auto call_kernel = tables::full.lookup(opwright::factory_key(dtype, layout, device));
+  const DispatchKey call_key = opwright::factory_key(dtype, layout, device);
+  const auto call_kernel = tables::full.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(device)};
   return call_kernel(size, fill_value, dtype, layout, device, pin_memory);
 }

@@ -18,10 +18,14 @@ constexpr DispatchTable<Tensor(const Tensor&, const Scalar&, std::optional<Scala
 Tensor entry::full_like(const Tensor& self, const Scalar& fill_value,
     std::optional<ScalarType> dtype, std::optional<Layout> layout, std::optional<Device> device,
     std::optional<bool> pin_memory, std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::full_like.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::full_like.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
-  return call_kernel(self, fill_value, dtype, layout, device, pin_memory, memory_format);
+  auto call_result = call_kernel(self, fill_value, dtype, layout, device, pin_memory,
+      memory_format);
+  opwright::detail::keep_apart(call_result, self);
+  return call_result;
 }
 
 Tensor full_like(const Tensor& self, const Scalar& fill_value, std::optional<ScalarType> dtype,

@@ -14,9 +14,12 @@ constexpr DispatchTable<Tensor(const Tensor&)> int_repr{
 }  // namespace tables
 
 Tensor entry::int_repr(const Tensor& self) {
-  const auto call_kernel = tables::int_repr.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::int_repr.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
-  return call_kernel(self);
+  auto call_result = call_kernel(self);
+  opwright::detail::keep_apart(call_result, self);
+  return call_result;
 }
 
 Tensor int_repr(const Tensor& self) {

@@ -14,7 +14,8 @@ constexpr DispatchTable<bool(const Tensor&)> is_pinned{
 }  // namespace tables
 
 bool entry::is_pinned(const Tensor& self) {
-  const auto call_kernel = tables::is_pinned.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::is_pinned.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self);

@@ -17,10 +17,13 @@ constexpr DispatchTable<Tensor(const Tensor&, std::span<const int64_t>, std::opt
 Tensor entry::new_ones(const Tensor& self, std::span<const int64_t> size,
     std::optional<ScalarType> dtype, std::optional<Layout> layout, std::optional<Device> device,
     std::optional<bool> pin_memory) {
-  const auto call_kernel = tables::new_ones.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::new_ones.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
-  return call_kernel(self, size, dtype, layout, device, pin_memory);
+  auto call_result = call_kernel(self, size, dtype, layout, device, pin_memory);
+  opwright::detail::keep_apart(call_result, self);
+  return call_result;
 }
 
 Tensor Tensor::new_ones(std::span<const int64_t> size, std::optional<ScalarType> dtype,

@@ -16,10 +16,13 @@ constexpr DispatchTable<Tensor(const Tensor&, const Tensor&, std::optional<Scala
 
 Tensor entry::new_tensor(const Tensor& self, const Tensor& data, std::optional<ScalarType> dtype,
     std::optional<Device> device, std::optional<bool> pin_memory) {
-  const auto call_kernel = tables::new_tensor.lookup(opwright::dispatch_key(self, data));
+  const DispatchKey call_key = opwright::dispatch_key(self, data);
+  const auto call_kernel = tables::new_tensor.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, data),
       opwright::detail::Guard::Off};
-  return call_kernel(self, data, dtype, device, pin_memory);
+  auto call_result = call_kernel(self, data, dtype, device, pin_memory);
+  opwright::detail::keep_apart(call_result, self, data);
+  return call_result;
 }
 
 Tensor Tensor::new_tensor(const Tensor& data, std::optional<ScalarType> dtype,

@@ -16,7 +16,8 @@ constexpr DispatchTable<Tensor(std::span<const int64_t>, std::optional<ScalarTyp
 
 Tensor entry::ones(std::span<const int64_t> size, std::optional<ScalarType> dtype,
     std::optional<Layout> layout, std::optional<Device> device, std::optional<bool> pin_memory) {
-  const auto call_kernel = tables::ones.lookup(opwright::factory_key(dtype, layout, device));
+  const DispatchKey call_key = opwright::factory_key(dtype, layout, device);
+  const auto call_kernel = tables::ones.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(device)};
   return call_kernel(size, dtype, layout, device, pin_memory);
 }

@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::span<const int64_t>)> permute
 }  // namespace tables
 
 Tensor entry::permute(const Tensor& self, std::span<const int64_t> dims) {
-  const auto call_kernel = tables::permute.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::permute.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, dims);

@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&)> pin_memory{
 }  // namespace tables
 
 Tensor entry::pin_memory(const Tensor& self) {
-  const auto call_kernel = tables::pin_memory.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::pin_memory.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self);

@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&)> q_per_channel_scales{
 }  // namespace tables
 
 Tensor entry::q_per_channel_scales(const Tensor& self) {
-  const auto call_kernel = tables::q_per_channel_scales.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::q_per_channel_scales.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self);
 }

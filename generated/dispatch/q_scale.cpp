@@ -14,7 +14,8 @@ constexpr DispatchTable<double(const Tensor&)> q_scale{
 }  // namespace tables
 
 double entry::q_scale(const Tensor& self) {
-  const auto call_kernel = tables::q_scale.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::q_scale.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self);
 }

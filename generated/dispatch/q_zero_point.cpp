@@ -14,7 +14,8 @@ constexpr DispatchTable<int64_t(const Tensor&)> q_zero_point{
 }  // namespace tables
 
 int64_t entry::q_zero_point(const Tensor& self) {
-  const auto call_kernel = tables::q_zero_point.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::q_zero_point.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self);
 }

@@ -16,11 +16,13 @@ constexpr DispatchTable<Tensor(const Tensor&, const Tensor&, const Tensor&, int6
 
 Tensor entry::quantize_per_channel(const Tensor& self, const Tensor& scales,
     const Tensor& zero_points, int64_t axis, ScalarType dtype) {
-  const auto call_kernel = tables::quantize_per_channel.lookup(opwright::dispatch_key(self, scales,
-      zero_points));
+  const DispatchKey call_key = opwright::dispatch_key(self, scales, zero_points);
+  const auto call_kernel = tables::quantize_per_channel.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, scales,
       zero_points)};
-  return call_kernel(self, scales, zero_points, axis, dtype);
+  auto call_result = call_kernel(self, scales, zero_points, axis, dtype);
+  opwright::detail::keep_apart(call_result, self, scales, zero_points);
+  return call_result;
 }
 
 Tensor quantize_per_channel(const Tensor& self, const Tensor& scales, const Tensor& zero_points,

@@ -15,9 +15,12 @@ constexpr DispatchTable<Tensor(const Tensor&, double, int64_t, ScalarType)> quan
 
 Tensor entry::quantize_per_tensor(const Tensor& self, double scale, int64_t zero_point,
     ScalarType dtype) {
-  const auto call_kernel = tables::quantize_per_tensor.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::quantize_per_tensor.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
-  return call_kernel(self, scale, zero_point, dtype);
+  auto call_result = call_kernel(self, scale, zero_point, dtype);
+  opwright::detail::keep_apart(call_result, self);
+  return call_result;
 }
 
 Tensor quantize_per_tensor(const Tensor& self, double scale, int64_t zero_point, ScalarType dtype) {
@@ -35,11 +38,13 @@ constexpr DispatchTable<Tensor(const Tensor&, const Tensor&, const Tensor&,
 
 Tensor entry::quantize_per_tensor_tensor_qparams(const Tensor& self, const Tensor& scale,
     const Tensor& zero_point, ScalarType dtype) {
-  const auto call_kernel = tables::quantize_per_tensor_tensor_qparams.lookup(opwright::dispatch_key(self,
-      scale, zero_point));
+  const DispatchKey call_key = opwright::dispatch_key(self, scale, zero_point);
+  const auto call_kernel = tables::quantize_per_tensor_tensor_qparams.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, scale,
       zero_point)};
-  return call_kernel(self, scale, zero_point, dtype);
+  auto call_result = call_kernel(self, scale, zero_point, dtype);
+  opwright::detail::keep_apart(call_result, self, scale, zero_point);
+  return call_result;
 }
 
 Tensor quantize_per_tensor(const Tensor& self, const Tensor& scale, const Tensor& zero_point,

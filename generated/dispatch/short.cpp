@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<MemoryFormat>)> shor
 }  // namespace tables
 
 Tensor entry::short_(const Tensor& self, std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::short_.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::short_.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, memory_format);

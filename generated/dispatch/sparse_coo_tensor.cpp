@@ -16,11 +16,13 @@ constexpr DispatchTable<Tensor(const Tensor&, const Tensor&, std::optional<Scala
 
 Tensor entry::sparse_coo_tensor_indices(const Tensor& indices, const Tensor& values,
     std::optional<ScalarType> dtype, std::optional<Device> device) {
-  const auto call_kernel = tables::sparse_coo_tensor_indices.lookup(opwright::dispatch_key(indices,
-      values));
+  const DispatchKey call_key = opwright::dispatch_key(indices, values);
+  const auto call_kernel = tables::sparse_coo_tensor_indices.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(indices, values),
       opwright::detail::Guard::Off};
-  return call_kernel(indices, values, dtype, device);
+  auto call_result = call_kernel(indices, values, dtype, device);
+  opwright::detail::keep_apart(call_result, indices, values);
+  return call_result;
 }
 
 Tensor sparse_coo_tensor(const Tensor& indices, const Tensor& values,
@@ -39,11 +41,13 @@ constexpr DispatchTable<Tensor(const Tensor&, const Tensor&, std::span<const int
 
 Tensor entry::sparse_coo_tensor_indices_size(const Tensor& indices, const Tensor& values,
     std::span<const int64_t> size, std::optional<ScalarType> dtype, std::optional<Device> device) {
-  const auto call_kernel = tables::sparse_coo_tensor_indices_size.lookup(opwright::dispatch_key(indices,
-      values));
+  const DispatchKey call_key = opwright::dispatch_key(indices, values);
+  const auto call_kernel = tables::sparse_coo_tensor_indices_size.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(indices, values),
       opwright::detail::Guard::Off};
-  return call_kernel(indices, values, size, dtype, device);
+  auto call_result = call_kernel(indices, values, size, dtype, device);
+  opwright::detail::keep_apart(call_result, indices, values);
+  return call_result;
 }
 
 Tensor sparse_coo_tensor(const Tensor& indices, const Tensor& values, std::span<const int64_t> size,
@@ -62,8 +66,8 @@ constexpr DispatchTable<Tensor(std::span<const int64_t>, std::optional<ScalarTyp
 
 Tensor entry::sparse_coo_tensor_size(std::span<const int64_t> size, std::optional<ScalarType> dtype,
     std::optional<Device> device) {
-  const auto call_kernel = tables::sparse_coo_tensor_size.lookup(opwright::factory_key(dtype,
-      std::nullopt, device));
+  const DispatchKey call_key = opwright::factory_key(dtype, std::nullopt, device);
+  const auto call_kernel = tables::sparse_coo_tensor_size.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(device)};
   return call_kernel(size, dtype, device);
 }

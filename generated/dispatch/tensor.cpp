@@ -16,10 +16,13 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<ScalarType>, std::op
 
 Tensor entry::tensor(const Tensor& data, std::optional<ScalarType> dtype,
     std::optional<Device> device, std::optional<bool> pin_memory) {
-  const auto call_kernel = tables::tensor.lookup(opwright::dispatch_key(data));
+  const DispatchKey call_key = opwright::dispatch_key(data);
+  const auto call_kernel = tables::tensor.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(data),
       opwright::detail::Guard::Off};
-  return call_kernel(data, dtype, device, pin_memory);
+  auto call_result = call_kernel(data, dtype, device, pin_memory);
+  opwright::detail::keep_apart(call_result, data);
+  return call_result;
 }
 
 Tensor tensor(const Tensor& data, std::optional<ScalarType> dtype, std::optional<Device> device,

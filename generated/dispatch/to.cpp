@@ -17,7 +17,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<Device>, std::option
 Tensor entry::to_device(const Tensor& self, std::optional<Device> device,
     std::optional<ScalarType> dtype, bool non_blocking, bool copy,
     std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::to_device.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::to_device.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, device, dtype, non_blocking, copy, memory_format);
@@ -44,7 +45,8 @@ constexpr DispatchTable<Tensor(const Tensor&, ScalarType, bool, bool,
 
 Tensor entry::to_dtype(const Tensor& self, ScalarType dtype, bool non_blocking, bool copy,
     std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::to_dtype.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::to_dtype.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, dtype, non_blocking, copy, memory_format);
@@ -71,7 +73,8 @@ constexpr DispatchTable<Tensor(const Tensor&, const Tensor&, bool, bool,
 
 Tensor entry::to_other(const Tensor& self, const Tensor& tensor, bool non_blocking, bool copy,
     std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::to_other.lookup(opwright::dispatch_key(self, tensor));
+  const DispatchKey call_key = opwright::dispatch_key(self, tensor);
+  const auto call_kernel = tables::to_other.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, tensor),
       opwright::detail::Guard::Off};
   return call_kernel(self, tensor, non_blocking, copy, memory_format);
@@ -100,7 +103,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<ScalarType>, std::op
 Tensor entry::to_dtype_layout(const Tensor& self, std::optional<ScalarType> dtype,
     std::optional<Layout> layout, std::optional<Device> device, std::optional<bool> pin_memory,
     bool non_blocking, bool copy, std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::to_dtype_layout.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::to_dtype_layout.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, dtype, layout, device, pin_memory, non_blocking, copy, memory_format);

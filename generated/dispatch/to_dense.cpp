@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<ScalarType>)> to_den
 }  // namespace tables
 
 Tensor entry::to_dense(const Tensor& self, std::optional<ScalarType> dtype) {
-  const auto call_kernel = tables::to_dense.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::to_dense.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self, dtype);
 }

@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::optional<int64_t>)> to_sparse
 }  // namespace tables
 
 Tensor entry::to_sparse(const Tensor& self, std::optional<int64_t> sparse_dim) {
-  const auto call_kernel = tables::to_sparse.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::to_sparse.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self)};
   return call_kernel(self, sparse_dim);
 }

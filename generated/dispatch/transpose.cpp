@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, int64_t, int64_t)> transpose{
 }  // namespace tables
 
 Tensor entry::transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
-  const auto call_kernel = tables::transpose.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::transpose.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, dim0, dim1);

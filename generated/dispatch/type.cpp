@@ -15,7 +15,8 @@ constexpr DispatchTable<Tensor(const Tensor&, ScalarType, bool, std::optional<Me
 
 Tensor entry::type(const Tensor& self, ScalarType dtype, bool non_blocking,
     std::optional<MemoryFormat> memory_format) {
-  const auto call_kernel = tables::type.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::type.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, dtype, non_blocking, memory_format);

@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, const Tensor&)> type_as{
 }  // namespace tables
 
 Tensor entry::type_as(const Tensor& self, const Tensor& other) {
-  const auto call_kernel = tables::type_as.lookup(opwright::dispatch_key(self, other));
+  const DispatchKey call_key = opwright::dispatch_key(self, other);
+  const auto call_kernel = tables::type_as.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self, other),
       opwright::detail::Guard::Off};
   return call_kernel(self, other);

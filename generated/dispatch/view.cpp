@@ -14,7 +14,8 @@ constexpr DispatchTable<Tensor(const Tensor&, std::span<const int64_t>)> view{
 }  // namespace tables
 
 Tensor entry::view(const Tensor& self, std::span<const int64_t> size) {
-  const auto call_kernel = tables::view.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::view.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, size);
@@ -37,7 +38,8 @@ constexpr DispatchTable<Tensor(const Tensor&, ScalarType)> view_dtype{
 }  // namespace tables
 
 Tensor entry::view_dtype(const Tensor& self, ScalarType dtype) {
-  const auto call_kernel = tables::view_dtype.lookup(opwright::dispatch_key(self));
+  const DispatchKey call_key = opwright::dispatch_key(self);
+  const auto call_kernel = tables::view_dtype.lookup(call_key);
   const opwright::detail::CallScope call_scope{opwright::detail::call_device(self),
       opwright::detail::Guard::Off};
   return call_kernel(self, dtype);

@@ -224,8 +224,12 @@ def test_an_unfit_out_is_refused(lab):
         lab.rms_norm(x, weight, out=np.zeros((4, 4)))
     with refused(ValueError, "contiguous"):
         lab.rms_norm(x, weight, out=f32(4, 4).T)
-    with refused(ValueError, "out overlaps x"):
-        lab.rms_norm(x, weight, out=x)
+
+
+def test_out_may_be_an_input(lab):
+    x, weight = f32(4, 4), f32(4)
+    expected = lab.rms_norm(x, weight)
+    np.testing.assert_array_equal(lab.rms_norm(x, weight, out=x), expected)
 
 
 def test_meta_gives_shapes_without_a_kernel(lab, meta):

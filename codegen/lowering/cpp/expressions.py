@@ -1,58 +1,68 @@
-"""Spells a contract's expressions in C++, over the overflow-checked `contract::Value`."""
+"""Spells a plan's expressions in C++, over the overflow-checked `contract::Value`."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from ...schema.model.expression import Binary, Builtin, Constant, Expression, Name, Unary
-from ...schema.model.signature import BaseType, Kind, without_optional
-from .contract_model import Variable
+from ...schema.model.expression import (
+    Binary,
+    Builtin,
+    Conditional,
+    Constant,
+    Expression,
+    Name,
+    Unary,
+)
+from ...schema.model.signature import Argument, plain_spelling
 from .literals import default_expression, number_literal
-from .names import Scope
 from .table_model import Parameter
 
-CONTRACT = "contract::"
-_NUMERIC = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.SCALAR)
+_NUMBERS = ("int", "float", "bool", "Scalar")
 _SPELLING = {"and": "&&", "or": "||", "not": "!"}
 # Comparisons and logic share the lowest level, so that nesting them always gets parentheses.
-_PRECEDENCE = {"*": 3, "%": 3, "+": 2, "-": 2}
+_PRECEDENCE = {"*": 3, "/": 3, "%": 3, "+": 2, "-": 2}
+
+
+def is_number(argument: Argument) -> bool:
+    return plain_spelling(argument.type).removesuffix("?") in _NUMBERS
 
 
 class Expressions:
-    """Translates the expressions of one contract, and collects the variables that they need."""
+    """`local` gives the variable that holds a name's value."""
 
-    def __init__(self, parameters: Mapping[str, Parameter], scope: Scope) -> None:
+    def __init__(self, parameters: Mapping[str, Parameter], local: Callable[[Name], str]) -> None:
         self._parameters = parameters
-        self._scope = scope
-        self.variables: dict[str, Variable] = {}
-
-    def variable(self, name: str) -> str:
-        """The local that holds a dimension or a numeric argument."""
-        if name not in self.variables:
-            parameter = self._parameters.get(name)
-            local = self._scope.fresh(f"{name}_value" if parameter else name)
-            self.variables[name] = Variable(local, name, parameter.name if parameter else None)
-        return self.variables[name].local
+        self._local = local
 
     def translate(self, expression: Expression) -> str:
         match expression:
             case Constant(bool(value) | int(value) | float(value)):
                 return number_literal(value)
-            case Name(name):
-                return self.variable(name)
-            case Unary(operator, operand):
+            case Name():
+                return self._local(expression)
+            case Unary("-" | "not" as operator, operand):
                 return _SPELLING.get(operator, operator) + self._operand(operand, 4, wrap=True)
+            case Unary(function, operand):
+                return self._call(function, operand)
+            case Builtin("stride", Name(name), axis):
+                tensor = f'{{"{name}", {self._parameters[name].name}}}'
+                return f"contract::stride({tensor}, {self.translate(axis)})"
             case Builtin(function, left, right):
-                return f"{CONTRACT}{function}({self.translate(left)}, {self.translate(right)})"
-            case Binary("//", left, right):
-                return self.translate(Builtin("floor_div", left, right))
+                return self._call(function, left, right)
+            case Conditional(test, then, otherwise):
+                return self._call("either", test, then, otherwise)
             case Binary():
                 return self._binary(expression)
         raise AssertionError(f"{expression} cannot stand in a contract")
 
+    def _call(self, function: str, *operands: Expression) -> str:
+        return f"contract::{function}({', '.join(map(self.translate, operands))})"
+
     def _binary(self, expression: Binary) -> str:
         left, right = expression.left, expression.right
         operator = _SPELLING.get(expression.operator, expression.operator)
+        if operator == "//":
+            return self._call("floor_div", left, right)
         if not self._is_infix(expression):
             return "!" * (operator == "!=") + self._plain_equality(left, right)
         level = _PRECEDENCE.get(operator, 1)
@@ -63,10 +73,10 @@ class Expressions:
         """`wrap` keeps a constant from meeting C++'s own, unchecked, operators."""
         text = self.translate(expression)
         if isinstance(expression, Constant) and wrap:
-            return f"{CONTRACT}Value({text})"
+            return f"contract::Value({text})"
         if isinstance(expression, Binary) and self._is_infix(expression):
             return f"({text})" if _PRECEDENCE.get(expression.operator, 1) < level else text
-        return f"({text})" if isinstance(expression, Unary) and level > 3 else text
+        return f"({text})" if text.startswith(("-", "!")) and level > 1 else text
 
     def _is_infix(self, expression: Binary) -> bool:
         is_numeric = self._is_numeric(expression.left) and self._is_numeric(expression.right)
@@ -76,17 +86,16 @@ class Expressions:
         if isinstance(expression, Constant):
             return isinstance(expression.value, int | float)
         if isinstance(expression, Name) and (parameter := self._parameters.get(expression.name)):
-            inner = without_optional(parameter.argument.type)
-            return isinstance(inner, BaseType) and inner.kind in _NUMERIC
+            return is_number(parameter.argument)
         return True
 
     def _plain_equality(self, left: Expression, right: Expression) -> str:
         """Of two texts or two dtypes, or of an optional argument and None."""
         named = [self._parameters[each.name] for each in (left, right) if isinstance(each, Name)]
         if not named:
-            return f"{CONTRACT}Value({number_literal(left == right)})"
+            return f"contract::Value({number_literal(left == right)})"
         if Constant(None) in (left, right):
-            return f"{CONTRACT}Value(!{named[0].name}.has_value())"
+            return f"contract::Value(!{named[0].name}.has_value())"
         constants = [each.value for each in (left, right) if isinstance(each, Constant)]
         values = [default_expression(each, named[0].argument.type) for each in constants]
-        return f"{CONTRACT}equal({', '.join([each.name for each in named] + values)})"
+        return f"contract::equal({', '.join([each.name for each in named] + values)})"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from enum import Enum
 
 from ...schema.model.operator import Operator
-from ...schema.model.signature import Kind, Signature
-from .contract_model import Checks
+from ...schema.model.signature import Kind, Signature, aliases_of
+from .contracts import Locals
 from .table_model import Kernel, Parameter, Table
 from .types import combined_type
 
@@ -58,7 +58,8 @@ class Result:
 class Overload:
     """One signature: an entry's own, or an `out` variant that is generated for it.
 
-    It is called as `<namespace>::entry::<entry>`, with every argument in schema order.
+    It is called as `<namespace>::entry::<entry>`, with every argument in schema order. `locals`
+    has its plan, and `received` an expression for each listed result that the kernel makes.
     """
 
     operator: Operator
@@ -70,7 +71,8 @@ class Overload:
     method: Declaration | None
     table: Table
     placement: Placement
-    checks: Checks | None = None
+    locals: Locals | None = None
+    received: Mapping[str, str] = field(default_factory=dict)
     shape_function: Kernel | None = None
 
     @property
@@ -105,32 +107,37 @@ class Overload:
         return tuple(each for each in self.written if each.argument.keyword_only)
 
     @property
-    def separations(self) -> tuple[tuple[Parameter, tuple[Parameter, ...]], ...]:
-        """Each output that the kernel takes for its own, and the tensors it must not overlap."""
-        outputs = () if self.owns_table else self.parameters[-len(self.results) :]
-        tensors = [each for each in self.parameters if each.argument.kind is Kind.TENSOR]
-        return tuple(
-            (output, tuple(each for each in tensors if each is not output))
-            for output in (self.written if self.table.elementwise else outputs)
-        )
-
-    @property
     def kernel_arguments(self) -> tuple[str, ...]:
-        instance = (self.checks.instance,) if self.checks and self.checks.instance else ()
-        allocated = (each.name for each in self.results if each.origin is Origin.ALLOCATED)
-        return (*instance, *(each.name for each in self.parameters), *allocated)
+        if self.locals:
+            return tuple(self.locals.kernel_arguments())
+        return tuple(each.name for each in self.parameters)
 
     @property
     def stream_sources(self) -> tuple[Parameter, ...]:
         """What gives a CUDA wrapper its device. For a factory, `out=` may be all that does."""
-        results = self.table.parameters[len(self.parameters) :]
-        return (*results, *self.placement.sources)
+        added = (each for each in self.table.parameters if each not in self.parameters)
+        return (*(each for each in added if each.argument.is_tensor), *self.placement.sources)
+
+    @property
+    def unaliased(self) -> list[tuple[str, list[str]]]:
+        """Each new result that a kernel returns, and the tensors whose memory it must not have."""
+        if not any(route.kernel for route in self.table.routes):
+            return []
+        others = [each.name for each in self.parameters if each.argument.kind is Kind.TENSOR]
+        others += [each.name for each in self.results if each.origin is Origin.ALLOCATED]
+        pairs = []
+        for result, declared in zip(self.results, self.signature.returns, strict=True):
+            is_new = declared.kind is Kind.TENSOR and not aliases_of(declared.type)
+            if is_new and result.origin is Origin.KERNEL:
+                pairs += [(result.name, [*others])] if others else []
+                others.append(result.name)
+        return pairs
 
     @property
     def returns_directly(self) -> bool:
         """Whether the kernel's result is the entry point's, with nothing left to check."""
-        is_checked = self.checks and self.checks.returned
-        return not is_checked and all(each.origin is Origin.KERNEL for each in self.results)
+        is_all_returned = all(each.origin is Origin.KERNEL for each in self.results)
+        return is_all_returned and not (self.received or self.unaliased)
 
     @property
     def kernels(self) -> tuple[Kernel, ...]:

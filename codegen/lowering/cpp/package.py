@@ -62,8 +62,10 @@ def _instances(overloads: Iterable[Overload]) -> dict[Hashable, tuple[tuple[str,
     """A shared template is defined after including just one of its entries' headers."""
     needed: dict[Hashable, dict[tuple[str, ...], None]] = {}
     for overload in overloads:
-        for kernel in overload.kernels if overload.table.instances else ():
-            needed.setdefault(kernel.identity, {}).update(dict.fromkeys(overload.table.instances))
+        for route in overload.table.routes if overload.table.has_instances else ():
+            if route.kernel:
+                instances = dict.fromkeys(filter(None, route.instances))
+                needed.setdefault(route.kernel.identity, {}).update(instances)
     return {identity: tuple(instances) for identity, instances in needed.items()}
 
 

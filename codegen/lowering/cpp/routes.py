@@ -8,6 +8,8 @@ from dataclasses import replace
 from ...schema.model.operator import COMPOSITE_KEYS, Operator
 from ...schema.model.signature import Signature
 from ...schema.model.tables import KEY_ENUMERATORS
+from ..derived import runs_without_kernel
+from .contracts import instances_of
 from .names import OverloadSet, Scope, cpp_name
 from .table_model import FALLBACK, Action, Kernel, Parameter, Route
 
@@ -29,7 +31,7 @@ class KernelNames:
 
     def default_name(self, signature: Signature, like: Kernel) -> str:
         """The kernel of an entry with no `dispatch`, which never shares one by accident."""
-        key = (len(like.template_parameters), like.parameter_types)
+        key = (like.template_kinds, like.parameter_types)
         return self._unnamed.declare(
             base_name(signature), key, signature.full_name, signature.overload
         )
@@ -38,12 +40,14 @@ class KernelNames:
         """A kernel with the signature of `like`, called `name` if C++ allows that."""
         namespace, last = split_kernel_name(name)
         variables = like.template_parameters
-        key = (namespace, len(variables), like.parameter_types)
+        key = (namespace, like.template_kinds, like.parameter_types)
         last = self._functions.declare(last, key, like.return_type, suffix)
         if last in variables:
             scope = Scope((last, *(each.name for each in like.parameters)))
             variables = tuple(map(scope.fresh, variables))
-        return Kernel(namespace, last, like.parameters, like.return_type, variables, like.stream)
+        return replace(
+            like, qualified_namespace=namespace, name=last, template_parameters=variables
+        )
 
     def shape_function(self, signature: Signature, inputs: tuple[Parameter, ...]) -> Kernel:
         count = len(signature.out_arguments)
@@ -90,12 +94,21 @@ def _declared_kernels(operator: Operator) -> dict[str, str]:
     return declared
 
 
-def generated_routes(operator: Operator, fills_results: bool, has_loops: bool) -> Iterator[Route]:
-    """The routes that need no kernel. `fills_results` is set when the kernel returns nothing."""
+def with_instances(route: Route, operator: Operator) -> Route:
+    if not operator.contract:
+        return route
+    keys = [key for key, enumerator in KEY_ENUMERATORS.items() if enumerator == route.key]
+    declared = {kernel.key for kernel in operator.dispatch}
+    keys += [key for key in COMPOSITE_KEYS if key in declared]
+    return replace(route, instances=tuple(instances_of(operator.contract, next(iter(keys), ""))))
+
+
+def generated_routes(operator: Operator, has_loops: bool) -> Iterator[Route]:
+    """The routes that need no kernel."""
     if has_loops:
         yield Route("CPU", Action.ELEMENTWISE_CPU)
         yield Route("CUDA", Action.ELEMENTWISE_CUDA)
     if operator.structured_delegate:
         yield Route(FALLBACK, Action.DELEGATE)
-    if fills_results:
+    if runs_without_kernel(operator):
         yield Route("Meta", Action.NOTHING)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from ...schema.model.operator import Form, Operator
 from ...schema.model.signature import Argument, BaseType, Kind, Return, Signature, without_optional
+from ..derived import returned_argument
 from .literals import default_expression
 from .model import Placement
 from .names import Scope
 from .table_model import Parameter
-from .types import SUBSCRIPTS, SUPPORTED_KINDS, TENSOR_REFERENCE, owned_type, parameter_type
+from .types import SUBSCRIPTS, SUPPORTED_KINDS, TENSOR_REFERENCE, parameter_type
 
 
 def _subscripts(operator: Operator) -> list[str]:
@@ -49,17 +50,11 @@ def with_trailing_defaults(parameters: tuple[Parameter, ...]) -> tuple[Parameter
     )
 
 
-def returned_parameter(result: Return, parameters: tuple[Parameter, ...]) -> Parameter | None:
-    """The mutable tensor that a return stands for, if it is one."""
-    if not (isinstance(result.type, BaseType) and result.is_mutable):
-        return None
-    tensors = (each for each in parameters if each.type == TENSOR_REFERENCE)
-    written = (each for each in tensors if each.argument.is_mutable)
-    return next((each for each in written if each.argument.alias_sets & result.alias_sets), None)
-
-
-def return_type(result: Return, parameters: tuple[Parameter, ...]) -> str:
-    return TENSOR_REFERENCE if returned_parameter(result, parameters) else owned_type(result.type)
+def returned_parameter(
+    result: Return, signature: Signature, parameters: tuple[Parameter, ...]
+) -> Parameter | None:
+    argument = returned_argument(result, signature)
+    return next(each for each in parameters if each.argument is argument) if argument else None
 
 
 def lower_placement(operator: Operator, parameters: tuple[Parameter, ...]) -> Placement:

@@ -25,13 +25,17 @@ class Parameter:
 
 @dataclass(frozen=True, slots=True)
 class Kernel:
-    """A function that the author defines, in `kernels` or a namespace inside that."""
+    """A function that the author defines, in `kernels` or a namespace inside that.
+
+    Each of its `template_parameters` has one of `template_kinds`: `class`, or a value's type.
+    """
 
     qualified_namespace: str
     name: str
     parameters: tuple[Parameter, ...]
     return_type: str
     template_parameters: tuple[str, ...] = ()
+    template_kinds: tuple[str, ...] = ()
     stream: str | None = None
 
     @property
@@ -44,9 +48,9 @@ class Kernel:
         return stream + tuple(each.type for each in self.parameters)
 
     @property
-    def identity(self) -> tuple[str, int, tuple[str, ...]]:
+    def identity(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
         """Equal for the declarations of one kernel that several entries share."""
-        return (self.qualified_name, len(self.template_parameters), self.parameter_types)
+        return (self.qualified_name, self.template_kinds, self.parameter_types)
 
 
 class Action(Enum):
@@ -64,11 +68,15 @@ class Action(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Route:
-    """`key` is an enumerator of DispatchKey, or FALLBACK."""
+    """`key` is an enumerator of DispatchKey, or FALLBACK.
+
+    `instances` has the template arguments of each instance, or None where this key lacks it.
+    """
 
     key: str
     action: Action
     kernel: Kernel | None = None
+    instances: tuple[tuple[str, ...] | None, ...] = ()
 
     @property
     def needs_cuda(self) -> bool:
@@ -149,22 +157,25 @@ class Forward:
 class Table:
     """The kernels of one overload, which its contract's `out=` form shares.
 
-    Each of `instances` gives a C++ type for every dtype variable. When there are any, the table's
-    functions first take the position of the one to run.
+    If the kernels are templates, the table's functions first take the position of the instance to
+    run.
     """
 
     name: str
     parameters: tuple[Parameter, ...]
     return_type: str
     routes: tuple[Route, ...]
-    instances: tuple[tuple[str, ...], ...] = ()
+    has_instances: bool = False
     elementwise: Elementwise | None = None
     forward: Forward | None = None
 
     @property
     def parameter_types(self) -> tuple[str, ...]:
-        return ("size_t",) * bool(self.instances) + tuple(each.type for each in self.parameters)
+        return ("size_t",) * self.has_instances + tuple(each.type for each in self.parameters)
 
     @property
     def fallback(self) -> Route | None:
-        return next((route for route in self.routes if route.key == FALLBACK), None)
+        return self.route(FALLBACK)
+
+    def route(self, key: str) -> Route | None:
+        return next((route for route in self.routes if route.key == key), None)

@@ -41,7 +41,8 @@ def merge_out_twins(overloads: Sequence[Overload]) -> list[Overload]:
 def _overload(
     operator: Operator, signature: Signature, arguments: Sequence[Argument], places: tuple[str, ...]
 ) -> Overload:
-    outputs = _outputs(signature, arguments)
+    generated = signature.arguments[len(operator.signature.arguments) :]
+    outputs = generated or _outputs(signature, arguments)
     accepts = {each.argument: each for each in operator.accepts}
     parameters = [
         Parameter(python_name(each.name), (each,), not each.default, accepts.get(each.name))

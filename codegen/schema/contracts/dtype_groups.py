@@ -2,36 +2,56 @@
 
 from __future__ import annotations
 
-import math
+from dataclasses import replace
 
 from ..model.constants import DTYPE_CODES, constant_named
 from ..model.contract import DtypeGroup
+from ..model.operator import Operator
 from ..model.signature import Kind, Signature
-from ..text.diagnostics import Diagnostics, ReadError, did_you_mean
-from ..text.document import Node
-from ..text.limits import MAX_DTYPE_COMBINATIONS
+from ..text.diagnostics import Diagnostics, ReadError, choose_from, did_you_mean
+from ..text.document import Mapping, Node
 from ..text.source import Location
 from ..text.values import as_list, as_pairs, as_text, as_words, is_name
 
 
-def read_dtypes(node: Node, signature: Signature, diagnostics: Diagnostics) -> list[DtypeGroup]:
+def read_dtypes(node: Node, operator: Operator, diagnostics: Diagnostics) -> list[DtypeGroup]:
     groups: list[DtypeGroup] = []
     declared: set[str] = set()
     for key, value in as_pairs(node, "'dtypes'"):
         variables = as_words(key, "'dtypes'")
         for name, location in variables:
             with diagnostics:
-                _check_variable(name, location, signature, declared)
+                _check_variable(name, location, operator.signature, declared)
             declared.add(name)
-        combinations: list[tuple[str, ...]] = []
-        with diagnostics:
-            combinations = _combinations(value, len(variables), diagnostics)
         names = tuple(name for name, _ in variables)
-        groups.append(DtypeGroup(names, tuple(combinations), key.location))
-    if math.prod(len(group.combinations) for group in groups) > MAX_DTYPE_COMBINATIONS:
-        message = f"these dtypes make more than the limit of {MAX_DTYPE_COMBINATIONS} combinations"
-        diagnostics.error(node.location, message, "each one is compiled")
+        group = DtypeGroup(names, (), (), key.location)
+        with diagnostics:
+            group = _with_combinations(group, value, operator, diagnostics)
+        groups.append(group)
     return groups
+
+
+def _with_combinations(
+    group: DtypeGroup, node: Node, operator: Operator, diagnostics: Diagnostics
+) -> DtypeGroup:
+    width = len(group.variables)
+    if not isinstance(node, Mapping):
+        return replace(group, combinations=_combinations(node, width, diagnostics))
+    keys = [each.key for each in operator.dispatch] + ["CPU", "CUDA"] * bool(operator.elementwise)
+    by_key = {}
+    for words, value in node.pairs.values():
+        for key, location in as_words(words, "'dtypes'"):
+            if key not in keys:
+                hint = choose_from(key, keys) or "name the kernels under 'dispatch:'"
+                raise ReadError(location, f"'{key}' is not a dispatch key of this operator", hint)
+            if key in by_key:
+                raise ReadError(location, f"duplicate dispatch key '{key}'")
+            by_key[key] = _combinations(value, width, diagnostics)
+    if missing := [key for key in keys or ["CPU"] if key not in by_key]:
+        message = f"'{group.variables[0]}' has no dtypes for {missing[0]}"
+        raise ReadError(node.location, message, f"add '{missing[0]}: [...]'")
+    union = dict.fromkeys(each for combinations in by_key.values() for each in combinations)
+    return replace(group, combinations=tuple(union), by_key=tuple(by_key.items()))
 
 
 def _check_variable(
@@ -47,7 +67,7 @@ def _check_variable(
         raise ReadError(location, f"'{name}' already names an argument or a result")
 
 
-def _combinations(node: Node, width: int, diagnostics: Diagnostics) -> list[tuple[str, ...]]:
+def _combinations(node: Node, width: int, diagnostics: Diagnostics) -> tuple[tuple[str, ...], ...]:
     if not (items := as_list(node, "a variable's dtypes")):
         raise ReadError(node.location, "a variable needs at least one dtype")
     combinations: dict[tuple[str, ...], None] = {}
@@ -61,7 +81,7 @@ def _combinations(node: Node, width: int, diagnostics: Diagnostics) -> list[tupl
             if combination in combinations:
                 raise ReadError(item.location, f"duplicate dtype '{', '.join(combination)}'")
             combinations[combination] = None
-    return list(combinations)
+    return tuple(combinations)
 
 
 def _dtype(node: Node) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..model.constants import OPAQUE_DTYPES, QUANTIZED_DTYPES
-from ..model.contract import Wildcard
+from ..model.contract import Contract, Wildcard
 from ..model.operator import Operator
 from ..model.signature import plain_spelling
 from ..text.source import Location
@@ -25,12 +25,19 @@ def elementwise_faults(operator: Operator) -> Iterator[tuple[Location, str]]:
         yield signature.location, "an elementwise operator needs a tensor argument"
     elif not _has_one_output(operator):
         yield signature.location, "an elementwise operator returns one new tensor, or writes to one"
-    for spec in (*contract.arguments, *contract.results) if contract else ():
+    if contract:
+        yield from _contract_faults(contract, signature.location)
+
+
+def _contract_faults(contract: Contract, location: Location) -> Iterator[tuple[Location, str]]:
+    if contract.dimensions or contract.specializations:
+        yield location, "an elementwise function takes no 'dimensions', and cannot 'specialize'"
+    for spec in (*contract.arguments, *contract.results):
+        if spec.returned:
+            yield spec.location, "an elementwise result is filled by the loop, and not 'returned'"
         if [shape.dimensions for shape in spec.shapes] != [(Wildcard.LEADING,)] or spec.cpu:
             yield spec.location, "a tensor of an elementwise operator is written 'dtype[...]'"
-        elif contract and (
-            unfit := contract.dtypes_of(spec.shapes[0]) & {*OPAQUE_DTYPES, *QUANTIZED_DTYPES}
-        ):
+        elif unfit := contract.dtypes_of(spec.shapes[0]) & {*OPAQUE_DTYPES, *QUANTIZED_DTYPES}:
             yield spec.location, f"an elementwise operator cannot compute in {min(unfit)}"
 
 

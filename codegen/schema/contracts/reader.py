@@ -1,198 +1,191 @@
-"""Reads `dtypes`, `tensors` and `requires`, and checks that every name in them gets a value."""
+"""Reads a contract's keys, and checks that every name in them gets a value."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 
-from ..model.constants import QUANTIZED_DTYPES, constant_named
-from ..model.contract import Binding, Contract, DtypeGroup, Requirement, TensorSpec, Wildcard
-from ..model.expression import Constant, Name, Role
-from ..model.signature import Kind, Signature, plain_spelling
-from ..text.diagnostics import Diagnostics, ReadError, did_you_mean
+from ..model.contract import Contract, DtypeGroup, Requirement, TensorSpec, size_of
+from ..model.expression import Role
+from ..model.operator import Operator
+from ..text.diagnostics import Diagnostics, did_you_mean
 from ..text.document import Node
+from ..text.limits import MAX_INSTANCES
 from ..text.source import Location, Text
 from ..text.tokens import Tokens
-from ..text.values import as_list, as_pairs, as_text, as_words
+from ..text.values import as_list, as_text
 from .dtype_groups import read_dtypes
-from .expression_parser import ExpressionParser
-from .operations import Term, condition
-from .shape_parser import ParsedSpec, ShapeParser
+from .kernel_parameters import read_dimensions, read_specializations
+from .lines import Line, Lines
+from .names import Names
+from .runs import in_divisible_order
 from .solver import bind_dimensions
+
+_Keys = dict[str, tuple[Text, Node]]
+_Fault = tuple[Location, str, str]
 
 _HOW_TO_BIND = "it must stand alone in an argument's shape, or be the only unknown in 'a * n + b'"
 
 
-def read_contract(
-    keys: dict[str, tuple[Text, Node]], signature: Signature, diagnostics: Diagnostics
+def read_contract(keys: _Keys, operator: Operator, diagnostics: Diagnostics) -> Contract:
+    signature = operator.signature
+    lines, is_complete = _read_lines(keys, operator, diagnostics)
+    in_order = (lines.arguments.get(each.name) for each in signature.arguments)
+    arguments = tuple(line.spec for line in in_order if line)
+    optional = {each.name for each in signature.arguments if each.is_optional}
+    lists = {each.name for each in signature.arguments if not each.is_tensor} & {*lines.arguments}
+    bindings, certain = bind_dimensions(arguments, optional | lists)
+    if lists:
+        # A result may rely on a list. It is the call with an empty one that is then refused.
+        _, certain = bind_dimensions(arguments, optional)
+    contract = Contract(tuple(lines.groups), arguments, (), tuple(bindings))
+    runs = {run.name for run in contract.runs}
+    names = Names(signature, {each.name for each in bindings}, runs, certain, is_complete)
+    if is_complete:
+        for fault in _unbound_names(lines, names):
+            diagnostics.error(*fault)
+            names = replace(names, is_complete=False)
+    in_order = (lines.results.get(name) for name in signature.result_names)
+    results = tuple(_with_condition(line, names, diagnostics) for line in in_order if line)
+    contract = _with_other_keys(replace(contract, results=results), keys, names, diagnostics)
+    if names.is_complete:
+        faults = (
+            *_argument_faults(contract, lines, names),
+            *_result_faults(contract, lines, names),
+        )
+        for fault in faults:
+            diagnostics.error(*fault)
+    return contract
+
+
+def _all(lines: Lines) -> list[Line]:
+    return [*lines.arguments.values(), *lines.results.values()]
+
+
+def _read_lines(keys: _Keys, operator: Operator, diagnostics: Diagnostics) -> tuple[Lines, bool]:
+    """The lines, and whether all of them could be read."""
+    at_start = diagnostics.error_count
+    groups: list[DtypeGroup] = []
+    if "dtypes" in keys:
+        with diagnostics:
+            groups = read_dtypes(keys["dtypes"][1], operator, diagnostics)
+    lines = Lines(operator.signature, groups, diagnostics)
+    before_tensors = diagnostics.error_count
+    if "tensors" in keys:
+        with diagnostics:
+            lines.read(keys["tensors"][1])
+    is_complete = diagnostics.error_count == before_tensors
+    if "elementwise" in keys and diagnostics.error_count == at_start:
+        lines.add_unlisted(keys["elementwise"][1])
+    elif "tensors" in keys and "elementwise" not in keys and is_complete:
+        lines.check_results_listed(keys["tensors"][0])
+    for fault in _unbound_variables(lines) if diagnostics.error_count == at_start else ():
+        diagnostics.error(*fault)
+    return lines, is_complete
+
+
+def _with_condition(line: Line, names: Names, diagnostics: Diagnostics) -> TensorSpec:
+    if line.tokens.accept("if"):
+        with diagnostics:
+            condition = names.condition(line.tokens)
+            return replace(line.spec, condition=condition, text=line.tokens.written(0))
+    return line.spec
+
+
+def _with_other_keys(
+    contract: Contract, keys: _Keys, names: Names, diagnostics: Diagnostics
 ) -> Contract:
-    return _Reader(signature, diagnostics).contract(keys)
-
-
-def resolve_name(
-    name: str, location: Location, signature: Signature, dimensions: Collection[str]
-) -> Term | None:
-    """An argument, a dimension or a dtype."""
-    if argument := signature.argument(name):
-        return Term(Name(name, Role.ARGUMENT), plain_spelling(argument.type), location)
-    if name in dimensions:
-        return Term(Name(name, Role.DIMENSION), "int", location)
-    dtype = constant_named(Kind.SCALAR_TYPE, name)
-    return Term(Constant(dtype), "ScalarType", location) if dtype else None
-
-
-class _Reader:
-    def __init__(self, signature: Signature, diagnostics: Diagnostics) -> None:
-        self.signature = signature
-        self.diagnostics = diagnostics
-        self.optional = {each.name for each in signature.arguments if each.is_optional}
-        self.groups: list[DtypeGroup] = []
-        self.arguments: dict[str, ParsedSpec] = {}
-        self.results: dict[str, ParsedSpec] = {}
-
-    @property
-    def variables(self) -> list[str]:
-        return [name for group in self.groups for name in group.variables]
-
-    def contract(self, keys: dict[str, tuple[Text, Node]]) -> Contract:
-        signature, diagnostics = self.signature, self.diagnostics
-        at_start = diagnostics.error_count
-        if "dtypes" in keys:
-            with diagnostics:
-                self.groups = read_dtypes(keys["dtypes"][1], signature, diagnostics)
-        before_tensors = diagnostics.error_count
-        if "tensors" in keys:
-            with diagnostics:
-                self.read_tensors(keys["tensors"][1])
-        # After a line has failed, the names that it would have bound are not to be reported.
-        has_tensors = diagnostics.error_count == before_tensors
-        if "elementwise" in keys and diagnostics.error_count == at_start:
-            self.add_unlisted(keys["elementwise"][1])
-        elif "tensors" in keys and "elementwise" not in keys and has_tensors:
-            self.check_results_listed(keys["tensors"][0])
-        if diagnostics.error_count == at_start:
-            self.check_variables()
-        arguments = _in_order(self.arguments, [each.name for each in signature.arguments])
-        bindings, certain = bind_dimensions(arguments, self.optional)
-        if has_tensors:
-            self.check_dimensions(bindings, certain)
-        requires: list[Requirement] = []
+    with diagnostics:
         if "requires" in keys:
-            with diagnostics:
-                requires = self.read_requires(keys["requires"][1], has_tensors)
-        results = _in_order(self.results, signature.result_names)
-        return Contract(tuple(self.groups), arguments, results, tuple(bindings), tuple(requires))
-
-    def read_tensors(self, node: Node) -> None:
-        for key, value in as_pairs(node, "'tensors'"):
-            for name, location in as_words(key, "'tensors'"):
-                with self.diagnostics:
-                    self.read_tensor(name, location, as_text(value, "a tensor's contract"))
-
-    def unlisted_results(self) -> list[str]:
-        """The new tensors among the returns that have no line yet."""
-        returns = zip(self.signature.result_names, self.signature.returns, strict=True)
-        return [name for name, r in returns if str(r.type) == "Tensor" and name not in self.results]
-
-    def check_results_listed(self, tensors: Text) -> None:
-        for name in self.unlisted_results():
-            hint = f"add '{name}: T[...]', with '?' for a size that the kernel decides"
-            if self.signature.argument(name):
-                hint = "give the return a name that no argument has"
-            self.diagnostics.error(tensors.location, f"'tensors' lacks the result '{name}'", hint)
-
-    def add_unlisted(self, elementwise: Node) -> None:
-        """Give the tensors of an elementwise operator that have no line the one dtype variable."""
-        tensors = [each.name for each in self.signature.arguments if each.is_tensor]
-        names = [name for name in tensors if name not in self.arguments] + self.unlisted_results()
-        with self.diagnostics:
-            if names and len(self.variables) != 1:
-                hint = "declare exactly one variable in 'dtypes', or list it under 'tensors'"
-                raise ReadError(elementwise.location, f"'{names[0]}' has no dtype", hint)
-            for name in names:
-                span = self.groups[0].location.span
-                text = Text(span.source, span.start, span.end, f"{self.variables[0]}[...]")
-                self.read_tensor(name, elementwise.location, text)
-
-    def read_tensor(self, name: str, location: Location, text: Text) -> None:
-        signature = self.signature
-        returns = dict(zip(signature.result_names, signature.returns, strict=True))
-        argument = signature.argument(name)
-        if name in self.arguments or name in self.results:
-            raise ReadError(location, f"duplicate tensor '{name}'")
-        if argument:
-            if not argument.is_tensor:
-                raise ReadError(location, f"'{name}' is '{argument.type}', not a single tensor")
-        elif name not in returns:
-            names = [*(each.name for each in signature.arguments if each.is_tensor), *returns]
-            hint = did_you_mean(name, names) or f"the tensors are: {', '.join(names)}"
-            raise ReadError(location, f"'{name}' is not an argument or a result", hint)
-        elif str(returns[name].type) != "Tensor":
-            hint = "describe the argument that it aliases" if returns[name].alias_sets else ""
-            raise ReadError(location, f"a '{returns[name].type}' result is not allocated", hint)
-        parser = ShapeParser(text, signature, self.variables, is_result=not argument)
-        parsed = parser.spec(name)
-        dtypes = Contract(tuple(self.groups)).dtypes_of(parsed.spec.shapes[0])
-        if not argument and not dtypes.isdisjoint(QUANTIZED_DTYPES):
-            raise ReadError(text.location, "a quantized result cannot be allocated from its dtype")
-        (self.arguments if argument else self.results)[name] = parsed
-
-    def check_dimensions(self, bindings: list[Binding], certain: set[str]) -> None:
-        bound = {binding.name for binding in bindings}
-        reported = set(self.variables)
-        for spec, _ in self.arguments.values():
-            leading = [Wildcard.LEADING in shape.dimensions for shape in spec.shapes]
-            bound |= {"..."} if any(leading) else set()
-            certain |= {"..."} if all(leading) and spec.name not in self.optional else set()
-        for spec, mentions in (*self.arguments.values(), *self.results.values()):
-            for name, location in mentions.items():
-                if name in reported:
-                    continue
-                if name not in bound:
-                    near = did_you_mean(name, [*bound, *(a.name for a in self.signature.arguments)])
-                    hint = (
-                        "put it in an argument's shape" if name == "..." else near or _HOW_TO_BIND
-                    )
-                    self.diagnostics.error(location, f"dimension '{name}' is never bound", hint)
-                    reported.add(name)
-                elif name not in certain and spec.name in self.results:
-                    message = f"dimension '{name}' is not bound in every call"
-                    self.diagnostics.error(
-                        location, message, "bind it in a tensor that is required"
-                    )
-
-    def check_variables(self) -> None:
-        """A variable is fixed by an argument, or by the others in its combinations."""
-        taken = {name for _, mentions in self.arguments.values() for name in mentions}
-        used = taken.union(*(mentions for _, mentions in self.results.values()))
-        for group in self.groups:
-            columns = [index for index, name in enumerate(group.variables) if name in taken]
-            distinct = {tuple(each[index] for index in columns) for each in group.combinations}
-            if len(distinct) < len(group.combinations) or used.isdisjoint(group.variables):
-                name = next(name for name in group.variables if name not in taken)
-                hint = f"use it for an argument under 'tensors', as in 'x: {name}[...]'"
-                self.diagnostics.error(group.location, f"dtype '{name}' is never bound", hint)
-
-    def read_requires(self, node: Node, has_tensors: bool) -> list[Requirement]:
-        specs = (*self.arguments.values(), *self.results.values())
-        dimensions = {name for _, mentions in specs for name in mentions} - {*self.variables}
-
-        def resolve(name: str, location: Location) -> Term:
-            known = dimensions if has_tensors else {name}
-            if term := resolve_name(name, location, self.signature, known):
-                return term
-            hint = did_you_mean(name, [*dimensions, *(a.name for a in self.signature.arguments)])
-            hint = hint or "use a dimension from 'tensors', or an argument"
-            raise ReadError(location, f"unknown name '{name}'", hint)
-
-        requirements = []
-        for item in as_list(node, "'requires'"):
-            with self.diagnostics:
-                tokens = Tokens(as_text(item, "a requirement"))
-                truth = condition(ExpressionParser(tokens, resolve).expression())
-                tokens.expect_end()
-                requirements.append(Requirement(truth, tokens.written(0), item.location))
-        return requirements
+            requires = _requirements(keys["requires"][1], names, diagnostics)
+            contract = replace(contract, requires=tuple(requires))
+    with diagnostics:
+        if "dimensions" in keys:
+            measures = read_dimensions(keys["dimensions"][1], names, diagnostics)
+            contract = replace(contract, dimensions=measures)
+    with diagnostics:
+        if "specialize" in keys:
+            node = keys["specialize"][1]
+            found = read_specializations(node, names, contract.dimensions, diagnostics)
+            contract = replace(contract, specializations=found)
+    count = math.prod(len(group.combinations) for group in contract.dtypes)
+    count *= math.prod(len(each.values) for each in contract.specializations)
+    if count > MAX_INSTANCES:
+        message = f"these make {count} instances, more than the limit of {MAX_INSTANCES}"
+        culprit = keys.get("specialize") or keys["dtypes"]
+        diagnostics.error(culprit[1].location, message, "each one is compiled, so list fewer")
+    return contract
 
 
-def _in_order(specs: dict[str, ParsedSpec], names: Collection[str]) -> tuple[TensorSpec, ...]:
-    return tuple(specs[name].spec for name in names if name in specs)
+def _requirements(node: Node, names: Names, diagnostics: Diagnostics) -> Iterator[Requirement]:
+    for item in as_list(node, "'requires'"):
+        with diagnostics:
+            yield names.condition(Tokens(as_text(item, "a requirement")), sees_strides=True)
+
+
+def _unbound_variables(lines: Lines) -> Iterator[_Fault]:
+    """A variable is fixed by an argument, or by the others in its combinations."""
+    taken = {name for line in lines.arguments.values() for name in line.mentions}
+    used = taken.union(*(line.mentions for line in lines.results.values()))
+    for group in lines.groups:
+        columns = [index for index, name in enumerate(group.variables) if name in taken]
+        distinct = {tuple(each[index] for index in columns) for each in group.combinations}
+        if len(distinct) < len(group.combinations) or used.isdisjoint(group.variables):
+            name = next(name for name in group.variables if name not in taken)
+            hint = f"use it for an argument under 'tensors', as in 'x: {name}[...]'"
+            yield group.location, f"dtype '{name}' is never bound", hint
+
+
+def _unbound_names(lines: Lines, names: Names) -> Iterator[_Fault]:
+    arguments = [each.name for each in lines.signature.arguments]
+    reported = {*lines.variables, *names.runs}
+    for name, location in (pair for line in _all(lines) for pair in line.mentions.items()):
+        if name not in names.dimensions and name not in reported:
+            near = did_you_mean(name, [*names.dimensions, *names.runs, *arguments])
+            hint = "put it in an argument's shape" if name == "..." else near or _HOW_TO_BIND
+            yield location, f"dimension '{name}' is never bound", hint
+            reported.add(name)
+
+
+def _argument_faults(contract: Contract, lines: Lines, names: Names) -> Iterator[_Fault]:
+    arguments = lines.signature.arguments
+    absent = {each.name for each in arguments if each.is_optional or not each.is_tensor}
+    divisible = in_divisible_order(contract.arguments, absent)
+    for spec in contract.arguments:
+        if spec not in divisible:
+            hint = "put an 'e @ dim' between them, or bind all but one in another required tensor"
+            yield (
+                spec.location,
+                "a shape can have only one '...' or '*name' of unknown length",
+                hint,
+            )
+        argument = lines.signature.argument(spec.name)
+        if argument and not argument.is_tensor and len(spec.shapes) > 1:
+            # Only a list's first element binds anything.
+            for name, location in lines.arguments[spec.name].mentions.items():
+                is_in_all = all(shape.dtype.name == name for shape in spec.shapes)
+                if name not in names.certain and not is_in_all:
+                    hint = "use it in every alternative, or write '_'"
+                    yield location, f"the elements of '{spec.name}' may not share '{name}'", hint
+
+
+def _result_faults(contract: Contract, lines: Lines, names: Names) -> Iterator[_Fault]:
+    for spec in contract.results:
+        shape, (_, mentions, tokens) = spec.shapes[0], lines.results[spec.name]
+        parts = [each.expression for each in filter(None, map(size_of, shape.dimensions))]
+        parts += [run for run in shape.runs if run.role is Role.RUN]
+        is_conditional = spec.condition or tokens.word
+        absent = () if is_conditional else (name for p in parts for name in names.uncertain_in(p))
+        for name in dict.fromkeys(absent):
+            if name not in mentions:
+                hint = f"write 'a if {name} is not None else b'"
+                yield spec.location, f"a result's size cannot depend on the optional '{name}'", hint
+            else:
+                message = f"dimension '{name}' is not bound in every call"
+                yield mentions[name], message, "bind it in a tensor that is required"
+        model = contract.argument(spec.like or "")
+        ranks = {each.rank for each in model.shapes} if model else {None}
+        if shape.rank is not None and ranks.isdisjoint({None, shape.rank}):
+            hint = "like() takes the order of as many dimensions"
+            yield spec.location, f"'{spec.name}' and '{spec.like}' differ in rank", hint

@@ -1,55 +1,44 @@
-"""Parses one line of `tensors`, such as `T[n, h * d] | T[n, h, d] contiguous`."""
+"""Parses the shapes in one line of `tensors`, such as `T[n, h * d] | T[n, h, d]`."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
 
 from ..model.constants import DTYPE_CODES, constant_named
-from ..model.contract import (
-    Dimension,
-    Dtype,
-    DtypeSource,
-    Shape,
-    Size,
-    TensorSpec,
-    Unpack,
-    Wildcard,
-)
+from ..model.contract import Dimension, Dtype, DtypeSource, Run, Shape, Size, Unknown, Wildcard
 from ..model.expression import Constant, Name, Role, Unary
 from ..model.signature import Kind, Signature, plain_spelling
-from ..text.diagnostics import ReadError, choose_from, did_you_mean
+from ..text.diagnostics import ReadError, did_you_mean
 from ..text.limits import MAX_ALTERNATIVES, MAX_DIMENSIONS
-from ..text.literals import is_number, read_number
-from ..text.source import Location, Text
+from ..text.source import Location
 from ..text.tokens import Tokens
 from ..text.values import argument_named
 from .expression_parser import ExpressionParser
 from .operations import Term, integer
 
-_WILDCARDS = {each.value: each for each in Wildcard}
-_MODIFIERS = ("contiguous", "strides", "aligned", "cpu", "zeroed")
-_RESULT_ALIGNMENT = 64
-
-
-class ParsedSpec(NamedTuple):
-    """`mentions` holds where each dimension name, dtype variable and `...` is first written."""
-
-    spec: TensorSpec
-    mentions: dict[str, Location]
-
 
 class ShapeParser:
+    """`variables` are the contract's dtype variables, and `runs` the names that it puts after `*`.
+
+    `mentions` holds where each of those, each dimension name and `...` is first written.
+    """
+
     def __init__(
-        self, text: Text, signature: Signature, variables: Collection[str], is_result: bool
+        self,
+        tokens: Tokens,
+        signature: Signature,
+        variables: Collection[str],
+        runs: Collection[str],
+        is_result: bool,
     ) -> None:
-        self.tokens = Tokens(text)
+        self.tokens = tokens
         self.signature = signature
         self.variables = variables
+        self.runs = runs
         self.is_result = is_result
         self.mentions: dict[str, Location] = {}
 
-    def spec(self, name: str) -> ParsedSpec:
+    def shapes(self) -> tuple[Shape, ...]:
         tokens = self.tokens
         shapes = [self.shape()]
         while tokens.word == "|":
@@ -59,33 +48,28 @@ class ShapeParser:
                 raise ReadError(tokens.here(), f"more than the limit of {MAX_ALTERNATIVES} shapes")
             tokens.take()
             shapes.append(self.shape())
-        modifiers: dict[str, Any] = {}
-        while tokens.word:
-            location, word = tokens.here(), tokens.word
-            if word in modifiers:
-                raise ReadError(location, f"duplicate modifier '{word}'")
-            modifiers[word] = self.modifier(shapes)
-        spec = TensorSpec(
-            name, tuple(shapes), tokens.written(0), **modifiers, location=tokens.text.location
-        )
-        if spec.zeroed and spec.is_data_dependent:
-            raise ReadError(
-                spec.location, "the kernel allocates a '?' result, so it is not 'zeroed'"
-            )
-        return ParsedSpec(spec, self.mentions)
+        return tuple(shapes)
 
     def shape(self) -> Shape:
         tokens = self.tokens
         first = tokens.index
         dtype = self.dtype()
         tokens.expect("[", "'[' and the dimensions, as in 'T[n, d]' or 'T[...]'")
-        dimensions = tuple(tokens.separated(self.dimension, "]"))
-        if sum(map(_is_variadic, dimensions)) > 1:
-            raise ReadError(tokens.since(first), "a shape can have only one '...' or '*sizes'")
-        if len(dimensions) > MAX_DIMENSIONS:
+        items = tokens.separated(self.anchored_dimension, "]")
+        if len(items) > MAX_DIMENSIONS:
             message = f"more than the limit of {MAX_DIMENSIONS} dimensions"
             raise ReadError(tokens.since(first), message)
-        return Shape(dtype, dimensions, tokens.written(first))
+        anchors = tuple((position, axis) for position, (_, axis) in enumerate(items) if axis)
+        shape = Shape(dtype, tuple(each for each, _ in items), tokens.written(first), anchors)
+        absent = [run.name for run in shape.runs if self.is_optional(run.name)]
+        if absent and (len(shape.runs) > 1 or anchors) and not self.is_result:
+            message = f"'{absent[0]}' may be None, so its shape can have no other run and no '@'"
+            raise ReadError(tokens.since(first), message)
+        return shape
+
+    def is_optional(self, name: str) -> bool:
+        argument = self.signature.argument(name)
+        return bool(argument and argument.is_optional)
 
     def dtype(self) -> Dtype:
         location, word = self.tokens.here(), self.tokens.name("a dtype")
@@ -104,84 +88,74 @@ class ShapeParser:
         hint = hint or "use a dtype's name, a variable from 'dtypes', or a ScalarType argument"
         raise ReadError(location, f"unknown dtype '{word}'", hint)
 
+    def anchored_dimension(self) -> tuple[Dimension, str | None]:
+        """A dimension, and the argument after its `@`."""
+        tokens = self.tokens
+        dimension, location = self.dimension(), tokens.here()
+        if not tokens.accept("@"):
+            return dimension, None
+        if self.is_result:
+            hint = "leave it out: the runs around the size already say where it is"
+            raise ReadError(location, "a result's size cannot have '@'", hint)
+        if isinstance(dimension, Run) or dimension is Wildcard.LEADING:
+            hint = "write '*before, e @ dim, *after'"
+            raise ReadError(location, "'@' follows one size, not a run of them", hint)
+        location = tokens.here()
+        argument = argument_named(self.signature, tokens.name("an argument"), location)
+        if plain_spelling(argument.type) != "int":
+            raise ReadError(location, f"'@' needs an 'int' argument, not '{argument.type}'")
+        return dimension, argument.name
+
     def dimension(self) -> Dimension:
         tokens = self.tokens
         location = tokens.here()
         if tokens.accept("*"):
-            location = tokens.here()
-            argument = argument_named(self.signature, tokens.name("an argument"), location)
-            if plain_spelling(argument.type) not in ("int[]", "int[]?"):
-                raise ReadError(location, f"'*' needs an 'int[]' argument, not '{argument.type}'")
-            return Unpack(argument.name)
-        if not (wildcard := _WILDCARDS.get(tokens.word)):
+            return self.run()
+        if tokens.accept("..."):
+            self.mentions.setdefault("...", location)
+            return Wildcard.LEADING
+        if tokens.accept("?"):
+            if not self.is_result:
+                hint = "write '_' for any size"
+                raise ReadError(location, "only a result's size can be '?'", hint)
+            if tokens.word == "<":
+                raise tokens.unexpected("'<='", "a bound is written '? <= n'")
+            return Unknown(self.size() if tokens.accept("<=") else None)
+        if not tokens.accept("_"):
             return self.size()
-        if wildcard is Wildcard.ANY and self.is_result:
+        if self.is_result:
             hint = "name it, or write '?' for the kernel to allocate the result"
             raise ReadError(location, "a result's size cannot be '_'", hint)
-        if wildcard is Wildcard.DATA_DEPENDENT and not self.is_result:
-            raise ReadError(location, "only a result's size can be '?'", "write '_' for any size")
-        if tokens.take() == "...":
-            self.mentions.setdefault("...", location)
-        return wildcard
+        return Wildcard.ANY
+
+    def run(self) -> Run:
+        location, name = self.tokens.here(), self.tokens.name("a name for the run")
+        if not (argument := self.signature.argument(name)):
+            return Run(self.mention(name, location, Role.RUN))
+        if plain_spelling(argument.type) not in ("int[]", "int[]?"):
+            hint = "or give the run a name that no argument has"
+            raise ReadError(location, f"'*' needs an 'int[]' argument, not '{argument.type}'", hint)
+        return Run(Name(name, Role.ARGUMENT))
 
     def size(self, may_be_negative: bool = False) -> Size:
         first = self.tokens.index
         term = ExpressionParser(self.tokens, self.resolve).expression()
         value = integer(term, "a size")
-        if isinstance(value, Unary) and isinstance(value.operand, Constant) and not may_be_negative:
-            raise ReadError(term.location, "a size cannot be negative", "write '_' for any size")
+        match value:
+            case Unary("-", Constant()) if not may_be_negative:
+                hint = "write '_' for any size"
+                raise ReadError(term.location, "a size cannot be negative", hint)
         return Size(value, self.tokens.written(first))
 
     def resolve(self, name: str, location: Location) -> Term:
         if argument := self.signature.argument(name):
-            if argument.is_optional and self.is_result:
-                raise ReadError(location, f"a result's size cannot depend on the optional '{name}'")
             return Term(Name(name, Role.ARGUMENT), plain_spelling(argument.type), location)
+        if name == "..." or name in self.runs:
+            return Term(self.mention(name, location, Role.RUN), "int[]", location)
+        return Term(self.mention(name, location, Role.DIMENSION), "int", location)
+
+    def mention(self, name: str, location: Location, role: Role) -> Name:
         if name == "_" or name in self.variables or name in self.signature.result_names:
-            raise ReadError(location, f"'{name}' cannot be used as a dimension's name")
+            raise ReadError(location, f"'{name}' cannot be used as a {role.value}'s name")
         self.mentions.setdefault(name, location)
-        return Term(Name(name, Role.DIMENSION), "int", location)
-
-    def modifier(self, shapes: list[Shape]) -> object:
-        tokens = self.tokens
-        if tokens.word in ("|", ","):
-            hint = "modifiers follow the last shape, separated by spaces"
-            raise tokens.unexpected("a modifier", hint)
-        location, word = tokens.here(), tokens.name("a modifier")
-        if word not in _MODIFIERS:
-            raise ReadError(location, f"unknown modifier '{word}'", choose_from(word, _MODIFIERS))
-        if word == "zeroed" and not self.is_result:
-            raise ReadError(location, "only a result can be 'zeroed'")
-        if word == "strides" and self.is_result:
-            raise ReadError(location, "results are contiguous, so they cannot have 'strides'")
-        if word == "strides":
-            return self.strides(shapes)
-        return self.alignment() if word == "aligned" else True
-
-    def strides(self, shapes: list[Shape]) -> tuple[Size | None, ...]:
-        tokens = self.tokens
-        first = tokens.index
-        tokens.expect("(")
-        strides = tokens.separated(lambda: None if tokens.accept("_") else self.size(True), ")")
-        ranks = [sum(not _is_variadic(each) for each in shape.dimensions) for shape in shapes]
-        exact = len(shapes) == 1 and ranks[0] == len(shapes[0].dimensions)
-        if len(strides) > min(ranks) or (exact and len(strides) < ranks[0]):
-            message = f"{len(strides)} strides do not fit a shape of {min(ranks)} dimensions"
-            raise ReadError(tokens.since(first), message, "give one for each, with '_' for any")
-        return tuple(strides)
-
-    def alignment(self) -> int:
-        tokens = self.tokens
-        tokens.expect("(")
-        value = read_number(tokens.word, tokens.here()) if is_number(tokens.word) else None
-        if not isinstance(value, int) or value.bit_count() != 1:
-            raise tokens.unexpected("a number of bytes that is a power of two")
-        if self.is_result and value > _RESULT_ALIGNMENT:
-            raise ReadError(tokens.here(), f"results are aligned to {_RESULT_ALIGNMENT} bytes only")
-        tokens.take()
-        tokens.expect(")")
-        return value
-
-
-def _is_variadic(dimension: Dimension) -> bool:
-    return dimension is Wildcard.LEADING or isinstance(dimension, Unpack)
+        return Name(name, role)

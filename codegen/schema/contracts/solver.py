@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..model.contract import Binding, Shape, Size, Solution, TensorSpec
 from ..model.expression import Binary, Constant, Expression, Name, Role, Unary, names_in
+from .runs import runs_given_by
 
 _ZERO, _ONE = Constant(0), Constant(1)
 
@@ -13,13 +14,15 @@ _ZERO, _ONE = Constant(0), Constant(1)
 def bind_dimensions(
     specs: Sequence[TensorSpec], optional: Collection[str]
 ) -> tuple[list[Binding], set[str]]:
-    """The bindings in order of evaluation, and the names that every call binds.
+    """The bindings in order of evaluation, and the names and runs that every call binds.
 
     `optional` names the arguments that may be absent.
     """
     required = [spec for spec in specs if spec.name not in optional]
     bindings: list[Binding] = []
-    certain: set[str] = set()
+    certain = {run.name for spec in required for run in runs_given_by(spec)}
+    runs = (run for spec in specs for shape in spec.shapes for run in shape.runs)
+    optional = {*optional, *(run.name for run in runs if run.role is Role.RUN)} - certain
     while found := _certain_bindings(required, certain, optional):
         bindings += found
         certain.update(binding.name for binding in found)
@@ -42,7 +45,7 @@ def _certain_bindings(
 ) -> list[Binding]:
     """New names that stand alone or, failing that, those to be solved for: a scale may be zero."""
     complete = [each for each in _bindings(specs, known, known, optional) if all(each.solutions)]
-    alone = [each for each in complete if all(map(_stands_alone, each.solutions))]
+    alone = [each for each in complete if all(one and one.stands_alone for one in each.solutions)]
     first: dict[str, Binding] = {}
     for binding in alone or complete:
         first.setdefault(binding.name, binding)
@@ -73,17 +76,11 @@ def _solutions(
         unknown = [each for each in unsettled if each.name not in known]
         candidates = unknown or unsettled
         if len(candidates) == 1 and (line := _linear(size.expression, candidates[0])):
-            solution = Solution(shape.axis(position), *line)
+            solution = Solution(*shape.axis(position), *line)
             earlier = solutions.get(candidates[0].name)
-            if line[0] != _ZERO and (
-                not earlier or _stands_alone(solution) > _stands_alone(earlier)
-            ):
+            if line[0] != _ZERO and (not earlier or solution.stands_alone > earlier.stands_alone):
                 solutions[candidates[0].name] = solution
     return solutions
-
-
-def _stands_alone(solution: Solution | None) -> bool:
-    return solution is not None and (solution.scale, solution.offset) == (_ONE, _ZERO)
 
 
 def _linear(expression: Expression, name: Name) -> tuple[Expression, Expression] | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 
 from ..contracts.expression_parser import ExpressionParser
+from ..contracts.names import resolve_name
 from ..contracts.operations import BUILTINS, NUMBERS, Term
-from ..contracts.reader import resolve_name
 from ..model.contract import Gradient
 from ..model.expression import Binary, Call, Expression, Name, Role
 from ..model.signature import Kind, Signature, plain_spelling

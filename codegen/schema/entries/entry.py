@@ -20,7 +20,7 @@ from .deprecations import read_deprecated_kwargs, read_deprecated_signatures
 from .dispatch import read_dispatch
 
 _VARIANTS = ("function", "method")
-_CONTRACT_KEYS = {"dtypes", "tensors", "requires", "elementwise"}
+_CONTRACT_KEYS = {"dtypes", "tensors", "requires", "dimensions", "specialize", "elementwise"}
 
 
 class Entry(NamedTuple):
@@ -56,9 +56,7 @@ def _with_contract(operator: Operator, node: Mapping, diagnostics: Diagnostics) 
     from ..contracts.elementwise import elementwise_faults
     from ..contracts.reader import read_contract
 
-    operator = replace(
-        operator, contract=read_contract(node.pairs, operator.signature, diagnostics)
-    )
+    operator = replace(operator, contract=read_contract(node.pairs, operator, diagnostics))
     for location, message in elementwise_faults(operator) if operator.elementwise else ():
         diagnostics.error(location, message)
     return operator

@@ -1,5 +1,9 @@
 #include "opwright/core/call/call.h"
 
+#include "opwright/core/device/host_copy.h"
+#include "opwright/core/tensor/overlap.h"
+#include "opwright/core/tensor/tensor_parts.h"
+
 namespace opwright::detail {
 
 void fail_mixed_devices(const char* op, const char* first, Device first_device, const char* other,
@@ -15,6 +19,17 @@ void fail_read_only(const char* op, const char* name) {
 void fail_undefined_kernel(const char* overload, const char* kernel) {
   fail(ErrorKind::NotImplemented, overload, " is not implemented: this build does not define ",
        kernel);
+}
+
+void unshare(TensorBase& result, const TensorBase& other) {
+  if (!result.is_same(other) && !may_overlap(result, other)) return;
+  const auto clone = [](const TensorBase& part) {
+    const Dims strides = dense_strides_like(part.sizes(), part.strides());
+    TensorBase copy = allocate_strided(part.sizes(), strides, part.dtype(), part.device());
+    copy_elements(copy, part);
+    return copy;
+  };
+  result = map_parts(result, clone, clone);
 }
 
 }  // namespace opwright::detail

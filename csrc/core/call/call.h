@@ -76,9 +76,28 @@ class CallScope {
   scratch::DeviceScope scratch_;
 };
 
-// The Meta kernel of an operator whose entry point has already made the results.
-template <class... Arguments>
-void do_nothing(Arguments... /*arguments*/) {}
+// The Meta kernel of an operator whose entry point can make the results.
+template <class Result, class... Arguments>
+Result do_nothing(Arguments... /*arguments*/) {
+  return Result();
+}
+
+// Replaces `result` with a copy if it has memory of `other`.
+void unshare(TensorBase& result, const TensorBase& other);
+
+// A result that the schema gives no alias is the caller's alone, whatever the kernel returned.
+// Compilers rely on that, so a plain call must too.
+template <class Result, class... Others>
+void keep_apart(Result& result, const Others&... others) {
+  if constexpr (std::is_base_of_v<TensorBase, Result>) {
+    if (!result.defined()) return;
+    (for_each_tensor(others, [&](const TensorBase& other) { unshare(result, other); }), ...);
+  } else if constexpr (requires { result.has_value(); }) {
+    if (result) keep_apart(*result, others...);
+  } else {
+    for (auto& element : result) keep_apart(element, others...);
+  }
+}
 
 // With `missing_kernels = "raise"` kernels are weak symbols, and null until they are written.
 template <class Signature>

@@ -1,5 +1,7 @@
 #include "opwright/core/call/dispatch.h"
 
+#include "opwright/core/call/rehearsal.h"
+
 namespace opwright::detail {
 
 DispatchKey sparse_or_quantized_key(ScalarType dtype, Layout layout, DeviceType device) {
@@ -14,7 +16,9 @@ DispatchKey sparse_or_quantized_key(ScalarType dtype, Layout layout, DeviceType 
        " are not supported on device type ", device);
 }
 
-void fail_missing_kernel(const char* name, DispatchKey key, uint32_t served) {
+void report_missing_kernel(const char* name, DispatchKey key, uint32_t served) {
+  // A model may be traced for a device that only the machine it is meant for has.
+  if (Rehearsal::is_active()) return;
   std::string keys;
   for (size_t i = 0; i < kDispatchKeyCount; ++i) {
     if ((served >> i & 1) == 0) continue;

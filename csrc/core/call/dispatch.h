@@ -44,8 +44,8 @@ inline DispatchKey factory_key(std::optional<ScalarType> dtype, std::optional<La
 }
 
 namespace detail {
-// `served` has a bit for each key that has a kernel.
-[[noreturn]] void fail_missing_kernel(const char* name, DispatchKey key, uint32_t served);
+// Raises, unless this is a rehearsal. `served` has a bit for each key that has a kernel.
+[[gnu::cold]] void report_missing_kernel(const char* name, DispatchKey key, uint32_t served);
 }  // namespace detail
 
 // One overload's kernels. `fallback` serves every key that has none of its own.
@@ -67,7 +67,7 @@ class DispatchTable {
   Signature* lookup(DispatchKey key) const {
     Signature* kernel = kernels_[static_cast<size_t>(key)];
     if (kernel == nullptr) [[unlikely]]
-      detail::fail_missing_kernel(name_, key, served());
+      detail::report_missing_kernel(name_, key, served());
     return kernel;
   }
 

@@ -15,6 +15,16 @@ void require_strided(const TensorBase& tensor) {
 
 }  // namespace
 
+void rehearse_results(std::initializer_list<ResultSpec> specs) {
+  std::vector<Outline> results;
+  for (const ResultSpec& spec : specs) {
+    checked_numel(spec.sizes);
+    results.emplace_back().sizes = spec.sizes;
+    results.back().dtype = spec.dtype;
+  }
+  Rehearsal::finish_with(std::move(results));
+}
+
 TensorBase allocate_result(const ResultSpec& spec, Device device) {
   return allocate_tensor(spec.sizes, spec.dtype, device);
 }
@@ -26,7 +36,7 @@ void check_result(const char* op, const char* name, const TensorBase& out, const
   const IntSpan sizes = spec.sizes;
   OPWRIGHT_CHECK(out.sizes() == sizes, op, "(): ", name, " has shape ", out.sizes(), ", expected ",
                  sizes);
-  OPWRIGHT_CHECK(!repeats_elements(out), op, "(): ", name, " has strides ", out.strides(),
+  OPWRIGHT_CHECK(!overlaps_itself(out), op, "(): ", name, " has strides ", out.strides(),
                  ", which put several elements in one place");
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "opwright/core/call/kernel.h"
+#include "opwright/core/call/rehearsal.h"
 
 namespace opwright::detail {
 
@@ -19,6 +20,9 @@ decltype(auto) on_behalf_of(const char* overload, const Call& call) {
     fail(error.kind(), overload, ": ", error.what());
   }
 }
+
+// Ends a rehearsal with what a shape function has said.
+[[noreturn]] void rehearse_results(std::initializer_list<ResultSpec> specs);
 
 TensorBase allocate_result(const ResultSpec& spec, Device device);
 

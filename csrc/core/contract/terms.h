@@ -1,4 +1,4 @@
-// The parts that a contract's checks are written in: tensors, names, dtypes and shapes.
+// The parts that a contract's checks are written in: names, runs, dtypes and shapes.
 #pragma once
 
 #include <cstddef>
@@ -7,25 +7,14 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
+#include "opwright/core/contract/operand.h"
 #include "opwright/core/contract/value.h"
-#include "opwright/core/tensor/tensor_base.h"
 
 namespace opwright::contract {
 
 class Check;
-
-// A tensor argument and what it is called. An absent one passes every check.
-struct Operand {
-  Operand(const char* name, const TensorBase& tensor)
-      : name(name), tensor(tensor.defined() ? &tensor : nullptr) {}
-  template <class Tensor>
-  Operand(const char* name, const std::optional<Tensor>& tensor)
-      : name(name), tensor(tensor && tensor->defined() ? &*tensor : nullptr) {}
-
-  const char* name;
-  const TensorBase* tensor;
-};
 
 // A dimension, absent until a tensor binds it, or an argument that an expression uses.
 class Name : public Value {
@@ -38,40 +27,82 @@ class Name : public Value {
   friend class Check;
 
   const char* name_;
-  const Name* earlier_;
-  const char* source_ = nullptr;
+  Name* earlier_;
+  Label source_;
   int64_t axis_ = 0;
 };
+
+using Sizes = std::optional<std::span<const int64_t>>;
+
+// `...` or `*name`, absent until a tensor binds it, or an `int[]` argument. An absent argument
+// stands for any sizes, and in a result for none.
+class Run : public Sizes {
+ public:
+  inline Run(Check& check, const char* name);
+  Run(Check& check, const char* name, Sizes argument) : Run(check, name) {
+    static_cast<Sizes&>(*this) = argument;
+    is_argument_ = true;
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+ private:
+  friend class Check;
+
+  const char* name_;
+  Run* earlier_;
+  Label source_;  // empty while the shape that has bound it may yet fail
+  bool is_argument_ = false;
+};
+
+template <class... Keys>
+constexpr uint32_t key_set(Keys... keys) {
+  return (0U | ... | (1U << static_cast<int>(keys)));
+}
 
 // One variable of `dtypes`. Those that are declared together form a ring, and share the rows of
 // a table in which `choices` is this one's column.
 class DtypeVariable {
  public:
-  DtypeVariable(const char* name, std::span<const ScalarType> choices)
-      : name_(name), choices_(choices) {}
-  DtypeVariable(const char* name, std::span<const ScalarType> choices, DtypeVariable& partner)
-      : name_(name), choices_(choices), next_(std::exchange(partner.next_, this)) {}
+  inline DtypeVariable(Check& check, const char* name, std::span<const ScalarType> choices);
+  DtypeVariable(Check& check, const char* name, std::span<const ScalarType> choices,
+                DtypeVariable& partner)
+      : DtypeVariable(check, name, choices) {
+    next_ = std::exchange(partner.next_, this);
+  }
   DtypeVariable(const DtypeVariable&) = delete;
   DtypeVariable& operator=(const DtypeVariable&) = delete;
+
+  // Leaves the ring only the rows that the call's `key` has. `lacking` has a key_set for each row.
+  void restrict_to(DispatchKey key, std::span<const uint32_t> lacking) {
+    key_ = key;
+    lacking_ = lacking.data();
+  }
 
   // The first row that agrees with every variable bound so far.
   size_t row() const;
   ScalarType value() const { return choices_[row()]; }
 
   bool admits(ScalarType dtype) const;
-  void bind(ScalarType dtype, const char* source);
+  void bind(ScalarType dtype, Label source);
 
   // What `admits` would take, and why: "T = float32, from x.dtype".
   std::string expectation() const;
 
  private:
+  friend class Check;
+
+  bool is_bound() const { return source_.name != nullptr; }
   bool agrees_with(size_t row) const;
   std::string binding() const;
 
   const char* name_;
   std::span<const ScalarType> choices_;
+  DtypeVariable* earlier_;
   DtypeVariable* next_ = this;
-  const char* source_ = nullptr;
+  const uint32_t* lacking_ = nullptr;
+  Label source_;
+  DispatchKey key_{};
   ScalarType bound_{};
 };
 
@@ -91,30 +122,31 @@ struct Dtype {
   DtypeVariable* variable = nullptr;
 };
 
-// `*sizes`. When the argument is absent it stands for any sizes, and in a result for none.
-struct Unpack {
-  Unpack(const char* name, std::optional<std::span<const int64_t>> sizes)
-      : name(name), sizes(sizes) {}
-
-  const char* name;
-  std::optional<std::span<const int64_t>> sizes;
-};
-
-struct Leading {};
-inline constexpr Leading kLeading;
 inline constexpr Value kAny;
 
-// One item between a shape's brackets. `...` and `*sizes` stand for a run of axes.
+// One item between a shape's brackets.
 struct Dimension {
   Dimension(Value size) : size(size) {}
   Dimension(int64_t size) : size(size) {}
-  Dimension(Leading /*leading*/) : is_run(true) {}
-  Dimension(const Unpack& unpack) : is_run(true), unpack(&unpack) {}
+  Dimension(Run& run) : run(&run) {}
 
-  Value size;
-  bool is_run = false;
-  const Unpack* unpack = nullptr;
+  Value size;  // or the bound of an unknown one
+  Run* run = nullptr;
+  const Name* anchor = nullptr;
+  bool is_unknown = false;
 };
+
+// `size @ axis`.
+inline Dimension at(Dimension size, const Name& axis) {
+  size.anchor = &axis;
+  return size;
+}
+
+// `?`, or `? <= limit`.
+inline Dimension unknown(Dimension limit = kAny) {
+  limit.is_unknown = true;
+  return limit;
+}
 
 using Dimensions = std::initializer_list<Dimension>;
 
@@ -126,5 +158,20 @@ struct Form {
 };
 
 using Forms = std::initializer_list<Form>;
+
+// What an argument's modifiers ask of its layout. It too is only ever an argument.
+struct Demands {
+  bool contiguous = false;
+  bool channels_last = false;
+  Dimensions strides{};  // of the last axes
+  const char* strides_text = nullptr;
+  int64_t alignment = 1;
+};
+
+// `x.stride(axis)`. It is absent where it is never used, as frameworks then set it as they please.
+Value stride(Operand operand, Value axis);
+
+// Whether `word` stands in `text` as a whole.
+bool mentions(std::string_view text, std::string_view word);
 
 }  // namespace opwright::contract

@@ -1,5 +1,7 @@
 #include "opwright/core/contract/value.h"
 
+#include <cmath>
+
 #include "opwright/core/platform/error.h"
 
 namespace opwright::contract {
@@ -41,6 +43,11 @@ Value truncated_quotient(Value a, Value b) {
 Value::Value(const Scalar& value)
     : Value(value.kind() <= Scalar::Kind::Int ? Value(value.to<int64_t>()) : Value(value.real())) {}
 
+const char* Value::fault() const {
+  if (state_ == State::OutOfRange) return "has an index out of range";
+  return state_ == State::Overflow ? "overflows int64" : "divides by zero";
+}
+
 std::string to_string(Value value) {
   if (value.is_absent()) return "None";
   return value.is_integer() ? concat(value.integer()) : concat(value.real());
@@ -58,6 +65,11 @@ Value operator-(Value a, Value b) {
 
 Value operator*(Value a, Value b) {
   return arithmetic(a, b, [](auto x, auto y) { return x * y; });
+}
+
+Value operator/(Value a, Value b) {
+  if (!a.is_number() || !b.is_number()) return first_unusable(a, b);
+  return b.is_true() ? Value(a.real() / b.real()) : Value(State::ZeroDivision);
 }
 
 // Python's remainder has the sign of the divisor.
@@ -80,6 +92,19 @@ Value min(Value a, Value b) {
 
 Value max(Value a, Value b) {
   return arithmetic(a, b, [](auto x, auto y) { return y > x ? y : x; });
+}
+
+Value floor(Value a) {
+  if (a.state() != State::Real) return a;
+  const double whole = std::floor(a.real());
+  return whole >= -0x1p63 && whole < 0x1p63 ? Value(static_cast<int64_t>(whole)) : State::Overflow;
+}
+
+Value prod(const std::optional<std::span<const int64_t>>& list) {
+  if (!list) return {};
+  Value product = 1;
+  for (const int64_t each : *list) product = product * each;
+  return product;
 }
 
 Value operator==(Value a, Value b) {

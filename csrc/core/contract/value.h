@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "opwright/core/numeric/scalar.h"
@@ -14,7 +15,7 @@ namespace opwright::contract {
 // consumes it knows the operator and the expression, and so can skip itself or report well.
 class Value {
  public:
-  enum class State : uint8_t { Integer, Real, Absent, Overflow, ZeroDivision };
+  enum class State : uint8_t { Integer, Real, Absent, Overflow, ZeroDivision, OutOfRange };
 
   constexpr Value(State state = State::Absent) : state_(state) {}
   template <std::integral T>
@@ -28,6 +29,9 @@ class Value {
   bool is_integer() const { return state_ == State::Integer; }
   bool is_number() const { return state_ <= State::Real; }
   bool is_absent() const { return state_ == State::Absent; }
+
+  // What went wrong, to follow the expression in a message.
+  const char* fault() const;
 
   // These need a number.
   int64_t integer() const { return integer_; }
@@ -48,11 +52,36 @@ Value operator-(Value a);
 Value operator+(Value a, Value b);
 Value operator-(Value a, Value b);
 Value operator*(Value a, Value b);
+Value operator/(Value a, Value b);
 Value operator%(Value a, Value b);
 Value floor_div(Value a, Value b);
 Value ceil_div(Value a, Value b);
 Value min(Value a, Value b);
 Value max(Value a, Value b);
+Value floor(Value a);
+inline Value ceil(Value a) { return -floor(-a); }
+
+// A list is an argument or a run, and may be absent.
+template <class T>
+Value len(std::span<const T> list) {
+  return list.size();
+}
+template <class T>
+Value item(std::span<const T> list, Value index) {
+  if (!index.is_integer()) return index;
+  const auto size = static_cast<int64_t>(list.size());
+  if (index.integer() < -size || index.integer() >= size) return Value::State::OutOfRange;
+  return list[(index.integer() + size) % size];
+}
+template <class T>
+Value len(const std::optional<T>& list) {
+  return list ? len(*list) : Value();
+}
+template <class T>
+Value item(const std::optional<T>& list, Value index) {
+  return list ? item(*list, index) : Value();
+}
+Value prod(const std::optional<std::span<const int64_t>>& list);
 
 Value operator==(Value a, Value b);
 Value operator!=(Value a, Value b);
@@ -70,6 +99,10 @@ Value equal(const A& a, const B& b) {
 // When the left side decides, a fault on the right is ignored, as if it had never been evaluated.
 inline Value operator&&(Value a, Value b) { return a.is_number() && a.is_true() ? b : a; }
 inline Value operator||(Value a, Value b) { return a.is_number() && !a.is_true() ? b : a; }
+inline Value either(Value test, Value then, Value otherwise) {
+  if (!test.is_number()) return test;
+  return test.is_true() ? then : otherwise;
+}
 inline Value operator!(Value a) { return a.is_number() ? Value(!a.is_true()) : a; }
 
 }  // namespace opwright::contract

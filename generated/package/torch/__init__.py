@@ -5,12 +5,12 @@
 import torch
 
 from .._adapters.torch.calls import Form, Parameter, copying_out, fallback, named, optional_out, refused, unpacking_out
-from .._adapters.torch.contract import Binding, Contract, Expression, Shape, ceil_div, solve
 from .._adapters.torch.gradients import Gradient, conform
 from .._adapters.torch.library import Library
 from .._adapters.torch.operator import Kernel
 
 __all__ = []
+ceil_div = lambda a, b: -(-a // b)
 
 _library = Library(__name__.removesuffix(".torch"))
 

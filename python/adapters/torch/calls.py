@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import torch
 
-from .contract import Values
 from .values import converted, is_foreign, matches
 
+Values = dict[str, Any]
 # Takes a call's arguments by name.
 Target = Callable[[Values], Any]
 

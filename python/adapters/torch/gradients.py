@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 
-from .contract import Values
+from .calls import Values
+from .fake import dimensions
 
 if TYPE_CHECKING:
     from .operator import Operator
@@ -29,7 +30,7 @@ class Plan:
         used = dict.fromkeys(name for gradient in self.needed for name in gradient.uses)
         known = {*operator.names, *operator.results, *operator.dimensions}
         self.kept = [name for name in used if name in known]
-        self.contract = None if operator.dimensions.isdisjoint(used) else operator.contract
+        self.has_dimensions = not operator.dimensions.isdisjoint(used)
         self.keeps_results = any(name in used for name in operator.results)
 
 
@@ -41,8 +42,8 @@ class Differentiated(torch.autograd.Function):
         ctx: Any, plan: Plan, run: Callable[[], Any], values: Values, *inputs: torch.Tensor
     ) -> Any:
         operator, output = plan.operator, run()
-        if plan.contract:
-            values = plan.contract.bind(operator.name, values)
+        if plan.has_dimensions:
+            values = dimensions(operator.full_name, values) | values
         if plan.keeps_results:
             results = output if len(operator.results) > 1 else [output]
             values = dict(zip(operator.results, results, strict=True)) | values

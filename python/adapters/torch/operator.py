@@ -8,8 +8,8 @@ import torch
 from torch.autograd import forward_ad
 from torch.utils.dlpack import from_dlpack
 
-from .calls import Target
-from .contract import Contract, Values
+from .calls import Target, Values
+from .fake import fake_results
 from .gradients import Gradient, Plan, differentiator
 
 if TYPE_CHECKING:
@@ -45,15 +45,15 @@ class Operator:
         returns: Sequence[str | int],
         results: Sequence[str] = (),
         defaults: Mapping[str, Any] | None = None,
-        contract: Contract | None = None,
+        dimensions: Sequence[str] = (),
         gradients: Sequence[Gradient] = (),
     ) -> None:
         full_name = schema.partition("(")[0]
         self.name, _, overload = full_name.partition(".")
         self.package = library.package
         self.returns, self.results, self.defaults = returns, results, defaults or {}
-        self.contract, self.gradients = contract, gradients
-        self.dimensions = {each.name for each in contract.bindings} if contract else set()
+        self.full_name, self.gradients = full_name, gradients
+        self.dimensions = set(dimensions)
         self._out = kernel.out
         self._direct = partial(library.extension._call_direct, library.find(kernel.path))
 
@@ -144,16 +144,13 @@ class Operator:
             )
         return self._plans.setdefault(inputs, Plan(self, inputs))
 
+    def _call_by_name(self, values: Values) -> Any:
+        return self._run(**{key: values[name] for key, name in self._own_name.items()})
+
     def _fake(self, *args: Any, **kwargs: Any) -> Any:
-        contract, values = self.contract or Contract(), self._by_name(args, kwargs)
-        if any(name not in contract.results for name in self.results):
-            raise NotImplementedError(
-                f"{self.op} cannot be traced until its results are described: add `tensors:` to "
-                f"its schema entry, or use torch.library.register_fake in {self.package}/fakes.py"
-            )
-        device = _device_of(values, contract.on_host)
-        values = contract.bind(self.name, values)
-        results = tuple(contract.allocate(name, values, device) for name in self.results)
+        results = tuple(
+            fake_results(self.full_name, self._call_by_name, self._by_name(args, kwargs))
+        )
         return results[0] if len(results) == 1 else results or None
 
 
@@ -210,11 +207,3 @@ def _tensors_in(value: Any) -> Iterator[torch.Tensor]:
 
 def _is_wrapper(tensor: torch.Tensor) -> bool:
     return type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
-
-
-def _device_of(values: Values, on_host: Sequence[str]) -> torch.device:
-    """Where the call runs: with its tensors or, if it is a factory, on the device that it names."""
-    tensors = _tensors_in([value for name, value in values.items() if name not in on_host])
-    devices = [each.device for each in tensors]
-    devices = devices or [each for each in values.values() if isinstance(each, torch.device)]
-    return next((each for each in devices if each.type != "cpu"), torch.device("cpu"))

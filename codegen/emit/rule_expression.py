@@ -1,0 +1,65 @@
+"""Spells a plan's expressions in Python, over the `Names` of python/adapters/common/names.py."""
+
+from __future__ import annotations
+
+from ..schema.model.expression import (
+    Binary,
+    Builtin,
+    Conditional,
+    Constant,
+    Expression,
+    Name,
+    Unary,
+)
+from ..schema.model.signature import Kind, Signature
+
+_DIVISIONS = ("/", "//", "%")
+_NATIVE = ("+", "-", "*", "and", "or")
+
+
+def rule_expression(expression: Expression, owner: Signature) -> str:
+    """Names are looked up in `v`, so none can clash with Python's."""
+
+    def spell(inner: Expression) -> str:
+        return rule_expression(inner, owner)
+
+    match expression:
+        case Constant(value):
+            return ascii(value)
+        case Name(name):
+            return f'v["{name}"]'
+        case Unary("-" | "not" as operator, inner):
+            return f"{operator}{' ' * operator.isalpha()}{_operand(inner, owner)}"
+        case Unary(function, inner):
+            return f"{'v.' * (function != 'len')}{function}({spell(inner)})"
+        case Builtin(function, left, right):
+            return f"v.{function}({spell(left)}, {spell(right)})"
+        case Conditional(test, then, otherwise):
+            return f"{_operand(then, owner)} if {_operand(test, owner)} else {spell(otherwise)}"
+        case Binary():
+            return _binary(expression, owner)
+    raise AssertionError(f"{expression} cannot stand in a contract")
+
+
+def _operand(expression: Expression, owner: Signature) -> str:
+    text = rule_expression(expression, owner)
+    is_whole = isinstance(expression, Name | Constant | Builtin) or (
+        isinstance(expression, Unary) and expression.operator not in ("-", "not")
+    )
+    return text if is_whole else f"({text})"
+
+
+def _binary(expression: Binary, owner: Signature) -> str:
+    operator, left, right = expression.operator, expression.left, expression.right
+    names = [each.name for each in (left, right) if isinstance(each, Name)]
+    if Constant(None) in (left, right):
+        return f'v.get("{names[0]}") {"is" if operator == "==" else "is not"} None'
+    first, second = _operand(left, owner), _operand(right, owner)
+    if operator in _DIVISIONS and not (isinstance(right, Constant) and right.value):
+        return f"{first} {operator} v.divisor({rule_expression(right, owner)})"
+    kinds = {argument.kind for argument in map(owner.argument, names) if argument}
+    if operator in (*_NATIVE, *_DIVISIONS) or kinds & {Kind.STR, Kind.SCALAR_TYPE}:
+        return f"{first} {operator} {second}"
+    return (
+        f'v.compare({rule_expression(left, owner)}, "{operator}", {rule_expression(right, owner)})'
+    )

@@ -1,0 +1,62 @@
+// A tensor among a call's arguments, and what messages call it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "opwright/core/call/dispatch.h"
+
+namespace opwright::contract {
+
+// "x", or "tensors[2]" for an element of a list.
+struct Label {
+  const char* name = nullptr;
+  int64_t index = -1;
+
+  bool operator==(const Label&) const = default;
+};
+
+std::string to_string(Label label);
+
+// An absent one passes every check.
+struct Operand {
+  Operand() = default;
+  Operand(const char* name, const TensorBase& tensor, int64_t index = -1)
+      : label{name, index}, tensor(tensor.defined() ? &tensor : nullptr) {}
+  template <class Tensor>
+  Operand(const char* name, const std::optional<Tensor>& tensor)
+      : label{name}, tensor(tensor && tensor->defined() ? &*tensor : nullptr) {}
+
+  Label label;
+  const TensorBase* tensor = nullptr;
+};
+
+// Calls `function` on each tensor that is present in an argument of any tensor type.
+template <class Argument, class Function>
+void for_each_operand(const char* name, const Argument& argument, const Function& function) {
+  if constexpr (std::is_base_of_v<TensorBase, Argument>) {
+    if (argument.defined()) function(Operand(name, argument));
+  } else if constexpr (requires { argument.has_value(); }) {
+    if (argument) for_each_operand(name, *argument, function);
+  } else {
+    for (int64_t index = 0; const auto& element : argument) {
+      for_each_tensor(element,
+                      [&](const TensorBase& each) { function(Operand(name, each, index)); });
+      ++index;
+    }
+  }
+}
+
+// The tensors that are present in a list.
+struct Operands : std::vector<Operand> {
+  template <class List>
+  Operands(const char* name, const List& list) {
+    for_each_operand(name, list, [&](Operand each) { push_back(each); });
+  }
+
+  // The one that binds names for all.
+  Operand first() const { return empty() ? Operand() : front(); }
+};
+
+}  // namespace opwright::contract

@@ -1,0 +1,56 @@
+// The tensors that a call writes, which may share no element with each other.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "opwright/core/contract/operand.h"
+#include "opwright/core/tensor/overlap.h"
+
+namespace opwright::contract {
+
+// They are kept in order of address, since an optimiser may pass thousands in its lists.
+class Writes {
+ public:
+  // `names` has one name for each argument. Raises ValueError where elements are shared.
+  template <class... Arguments>
+  Writes(const char* op, std::initializer_list<const char*> names, const Arguments&... arguments)
+      : op_(op) {
+    const char* const* name = names.begin();
+    (for_each_operand(*name++, arguments, [&](Operand each) { add(each); }), ...);
+    if (count_ > 1) refuse_sharing();
+  }
+  Writes(const Writes&) = delete;
+  Writes& operator=(const Writes&) = delete;
+
+  // Whether the call could change `input` before reading it. The written arguments that are
+  // `in_place` may be its very elements.
+  bool could_change(Operand input, std::initializer_list<const char*> in_place) const;
+
+ private:
+  struct Written {
+    Operand operand;
+    Extent addresses;
+    int64_t reach;  // the highest end among this one and those before it
+  };
+  static constexpr size_t kFew = 4;
+
+  void add(Operand operand);
+  void refuse_sharing();
+  std::span<Written> all() { return {count_ > kFew ? many_.data() : few_, count_}; }
+  std::span<const Written> all() const { return {count_ > kFew ? many_.data() : few_, count_}; }
+
+  // The last of `candidates` that has an address in `addresses` and satisfies `clashes`.
+  template <class Predicate>
+  static const Written* find(std::span<const Written> candidates, Extent addresses,
+                             const Predicate& clashes);
+
+  const char* op_;
+  size_t count_ = 0;
+  Written few_[kFew];
+  std::vector<Written> many_;
+};
+
+}  // namespace opwright::contract

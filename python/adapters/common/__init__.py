@@ -1,0 +1,1 @@
+"""What the frameworks' adapters share. Nothing here imports a framework."""

@@ -1,0 +1,139 @@
+"""What a call would give, for a framework that is tracing it.
+
+Concrete sizes go to the compiled entry point, so that a call has one judge on every route. Symbolic
+ones go there too, as their examples, and then through the rule that was printed from the same plan.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from .contract import Check
+from .forms import Unknown
+from .names import Names
+from .outlines import Outline
+from .symbols import Operand, Symbols
+
+_extension: Any = import_module("..._C", __package__)
+_UNKNOWN = -1
+
+_Results = Callable[[], list[Outline | None]]
+
+
+class Rule(NamedTuple):
+    """`steps` checks a call, and returns what outlines its new results.
+
+    Where there are results and no steps, a shape function gives them. `placed_by` are the arguments
+    that give the call its device. Unless it `is_checked`, the entry point would run the kernel.
+    """
+
+    steps: Callable[[Check, Names], _Results] | None = None
+    placed_by: tuple[str, ...] = ()
+    has_results: bool = True
+    is_checked: bool = True
+
+
+@cache
+def _rules() -> Mapping[str, Rule]:
+    rules: Mapping[str, Rule] = import_module("..rules", __package__).RULES
+    return rules
+
+
+def outline_results(
+    full_name: str,
+    call: Callable[[dict[str, Any]], Any],
+    given: Mapping[str, Any],
+    symbols: Symbols,
+) -> list[Outline | None] | None:
+    """Each new result, or None for an absent one; None itself if the schema does not say.
+
+    `given` has every argument, and `call` takes such a mapping to that overload of the extension.
+    Raises what the plain call would.
+    """
+    rule = _rules().get(full_name)
+    if rule is None or not rule.is_checked:
+        return [] if rule else None
+    values = {name: _map(symbols.neutral, value) for name, value in given.items()}
+    if rule.has_results and not rule.steps:
+        values = _map_numbers(symbols.fix, values)
+    found: list[Any] = []
+
+    def example(value: Any) -> Any:
+        if symbols.is_symbolic(value):
+            found.append(value := symbols.example(value))
+        return value
+
+    examples = _map_numbers(example, values)
+    if None not in found:
+        judged = _judge(call, examples)
+        if not (found and rule.has_results):
+            return judged
+    return _follow(full_name, Names(values, symbols))()
+
+
+def dimension_values(full_name: str, given: Mapping[str, Any], symbols: Symbols) -> dict[str, Any]:
+    """The dimensions and runs that a call binds."""
+    v = Names({name: _map(symbols.neutral, value) for name, value in given.items()}, symbols)
+    _follow(full_name, v)
+    return v.bound
+
+
+def placing_values(full_name: str, given: Mapping[str, Any]) -> list[Any]:
+    """The tensors, and a factory's device, of which the first that is off the CPU places a call."""
+    found: list[Any] = []
+    _map(found.append, [given[name] for name in _rules()[full_name].placed_by])
+    return [each for each in found if each is not None]
+
+
+def _follow(full_name: str, v: Names) -> _Results:
+    devices = (getattr(each, "device", each) for each in placing_values(full_name, v.arguments))
+    device = next((each for each in devices if each != "cpu"), "cpu").partition(":")[0]
+    check = Check(full_name.partition(".")[0], v, "Meta" if device == "meta" else device.upper())
+    steps = _rules()[full_name].steps
+    return steps(check, v) if steps else list
+
+
+def _judge(call: Callable[[dict[str, Any]], Any], values: dict[str, Any]) -> list[Outline | None]:
+    storages: dict[int, Any] = {}
+
+    def placeholder(value: Any) -> Any:
+        if not isinstance(value, Operand):
+            return value
+        shape, dtype, device, strides, offset, storage = value
+        base = storages.get(id(storage), device) if storage is not None else device
+        storages[id(storage)] = made = _extension._placeholder(base, shape, strides, offset, dtype)
+        return made
+
+    arguments = {name: _map(placeholder, value) for name, value in values.items()}
+    return [each and _outline(*each) for each in _extension._rehearse(lambda: call(arguments))]
+
+
+def _outline(
+    sizes: tuple[int, ...],
+    limits: tuple[int, ...],
+    order: tuple[int, ...],
+    dtype: str,
+    on_host: bool,
+) -> Outline:
+    unknown = (Unknown(None if limit == _UNKNOWN else limit) for limit in limits)
+    return Outline([next(unknown) if s == _UNKNOWN else s for s in sizes], dtype, order, on_host)
+
+
+def _map(function: Callable[[Any], Any], value: Any) -> Any:
+    if isinstance(value, list | tuple) and not isinstance(value, Operand):
+        return [_map(function, each) for each in value]
+    return function(value)
+
+
+def _map_numbers(function: Callable[[Any], Any], values: dict[str, Any]) -> dict[str, Any]:
+    """Apply `function` to each plain value, and to each size, stride and offset."""
+
+    def apply(value: Any) -> Any:
+        if not isinstance(value, Operand):
+            return function(value)
+        strides = None if value.strides is None else tuple(map(function, value.strides))
+        shape = tuple(map(function, value.shape))
+        return value._replace(shape=shape, strides=strides, offset=function(value.offset))
+
+    return {name: _map(apply, value) for name, value in values.items()}

@@ -32,7 +32,7 @@ build: $(call needs,base)
 test: $(call needs,test) build
 	$(python) -m pytest $(WORKERS) $(TESTS)
 
-test-all: test tidy
+test-all: test tidy $(call needs,toolchains)
 	$(python) -m pytest $(WORKERS) -m slow $(TESTS)
 	$(MAKE) sanitize
 

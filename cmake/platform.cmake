@@ -46,3 +46,12 @@ endif()
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 set(_opwright_python_definitions Py_LIMITED_API=0x030B0000)
 set(_opwright_module_suffix .abi3.so)
+# Free-threaded Python has no limited API.
+if(Python_SOABI MATCHES "^cpython-[0-9]+t")
+  if(Python_VERSION VERSION_LESS 3.14)
+    message(FATAL_ERROR "Opwright needs free-threaded Python to be 3.14 or newer, for its critical "
+                        "sections, and this is ${Python_VERSION}.")
+  endif()
+  set(_opwright_python_definitions "")
+  set(_opwright_module_suffix ".${Python_SOABI}.so")
+endif()

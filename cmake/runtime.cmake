@@ -136,7 +136,7 @@ function(_opwright_add_runtime)
 
   _opwright_add_runtime_part(core)
   _opwright_add_runtime_part(toolkit)
-  target_link_libraries(opwright_core PUBLIC Threads::Threads INTERFACE opwright_toolkit)
+  target_link_libraries(opwright_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} INTERFACE opwright_toolkit)
   _opwright_add_runtime_part(python binding frameworks types)
   _opwright_use_limited_api(opwright_python)
   if(OPWRIGHT_HAS_CUDA)

@@ -6,11 +6,14 @@ Opwright is on no package index, so its bare name would install a stranger's pac
 import json
 import re
 from importlib import metadata
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import fault
 from ..paths import ROOT
+
+# Installing from this folder of the sources compiles nothing.
+_GENERATOR = "generator-only"
 
 
 def requirement_from(spec: str) -> str:
@@ -20,14 +23,15 @@ def requirement_from(spec: str) -> str:
     if "://" in spec:
         return _at(spec)
     if spec and Path(spec).exists():
-        return f"opwright @ {Path(spec).resolve().as_uri()}"
+        url = Path(spec).resolve().as_uri()
+        return _at(f"{url}#subdirectory={_GENERATOR}" if Path(spec, _GENERATOR).is_dir() else url)
     raise fault(f"--requirement {spec!r} is not an existing path, a URL or 'opwright @ URL'")
 
 
 def own_requirement() -> str:
     """Point at the checkout that is running, or at what this copy was installed from."""
     if (ROOT / "pyproject.toml").exists():
-        return f"opwright @ {ROOT.as_uri()}"
+        return requirement_from(str(ROOT))
     for distribution in metadata.distributions(name="opwright", path=[str(ROOT.parent)]):
         if record := distribution.read_text("direct_url.json"):
             return _at(_url(json.loads(record)))
@@ -51,6 +55,7 @@ def _url(record: dict[str, Any]) -> str:
     url = str(record["url"])
     if revision := record.get("vcs_info"):
         url = f"{revision['vcs']}+{url}@{revision['commit_id']}"
-    if "subdirectory" in record:
-        url += f"#subdirectory={record['subdirectory']}"
-    return url
+    if url.endswith(".whl"):
+        return url
+    folder = PurePosixPath(record.get("subdirectory", ""))
+    return f"{url}#subdirectory={folder if folder.name == _GENERATOR else folder / _GENERATOR}"

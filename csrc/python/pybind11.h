@@ -42,8 +42,11 @@ struct type_caster<Tensor> {
  private:
   // A package's C++ namespace has its name.
   static module_ import_extension() {
-    static const std::string name =
-        type_id<Tensor>().substr(0, type_id<Tensor>().find(':')) + "._C";
+    static const std::string name = [] {
+      std::string path = type_id<Tensor>();
+      for (size_t at = 0; (at = path.find("::")) != path.npos;) path.replace(at, 2, ".");
+      return path.substr(0, path.rfind('.')) + "._C";
+    }();
     return module_::import(name.c_str());
   }
 

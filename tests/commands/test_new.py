@@ -14,7 +14,8 @@ def settings(name):
 
 def test_requirement_points_at_this_checkout(opwright):
     opwright("new", "mylib")
-    assert f"opwright @ {REPOSITORY.as_uri()}" in settings("mylib")["build-system"]["requires"]
+    expected = f"opwright @ {REPOSITORY.as_uri()}#subdirectory=generator-only"
+    assert expected in settings("mylib")["build-system"]["requires"]
 
 
 @pytest.mark.parametrize(

@@ -60,12 +60,14 @@ def test_generator_from_git_loads_inline_and_points_new_projects_at_that_commit(
     elsewhere.run(elsewhere.root / "site/bin/opwright", "new", "mylib", **installed)
     settings = tomllib.loads((elsewhere.root / "mylib/pyproject.toml").read_text())
     requirement = settings["build-system"]["requires"][-1]
-    assert requirement == f"opwright @ {url.replace('///', '//localhost/')}@{commit}"
+    place = f"{url.replace('///', '//localhost/')}@{commit}#subdirectory=generator-only"
+    assert requirement == f"opwright @ {place}"
 
     example = re.search(r"```py\n(.*?)```", (REPOSITORY / "docs/inline.md").read_text(), re.DOTALL)
     elsewhere.python(example[1], **installed)
 
     shutil.rmtree(elsewhere.root / "site")
-    install(elsewhere, requirement, OPWRIGHT_EXTENSION="0")
+    install(elsewhere, requirement)
+    assert not list((elsewhere.root / "site").rglob("*.so"))
     elsewhere.opwright("new", "again", **installed)
     assert requirement in (elsewhere.root / "again/pyproject.toml").read_text()

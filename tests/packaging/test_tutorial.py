@@ -42,8 +42,12 @@ def test_each_step_shows_what_the_text_promises(tutorial):
 
 def test_build_requirement_is_where_opwright_was_installed_from(tutorial):
     settings = tomllib.loads((tutorial.root / "mylib/pyproject.toml").read_text())
-    expected = f"opwright @ {(tutorial.root / 'opwright').as_uri()}"
+    expected = f"opwright @ {(tutorial.root / 'opwright').as_uri()}#subdirectory=generator-only"
     assert expected in settings["build-system"]["requires"]
+
+
+def test_opwrights_own_operators_were_never_compiled(tutorial):
+    assert not (tutorial.root / "opwright/build-wheel").exists()
 
 
 def test_wheel_holds_the_package_alone_and_requires_nothing(tutorial):
@@ -76,7 +80,7 @@ def test_editable_install_follows_later_builds(tutorial):
         f"""
         . venv/bin/activate
         rm mylib/mylib/_C.*
-        OPWRIGHT_EXTENSION=0 pip install --quiet -e ./mylib
+        pip install --quiet -e ./mylib
         {call}
         sed -i s/weight=0.5/weight=0.25/ mylib/native_functions.yaml
         (cd mylib && opwright build >&2)

@@ -1,31 +1,27 @@
 // Keeps casts exact in a thread that has changed how the CPU rounds.
 #pragma once
 
+#include "opwright/core/platform/target.h"
+
 namespace opwright::cpu {
 
 // Rounds to nearest and keeps subnormals while it lives. `torch.set_flush_denormal` turns them off,
 // and so does merely loading some libraries that were built with -ffast-math.
 class DefaultFloatMode {
-#ifdef __x86_64__
  public:
   DefaultFloatMode() {
-    if (differs()) __builtin_ia32_ldmxcsr(kDefault);
+    if (saved_ != wanted()) opwright::detail::set_float_control(wanted());
   }
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
   ~DefaultFloatMode() {
-    if (differs()) __builtin_ia32_ldmxcsr(saved_);
+    if (saved_ != wanted()) opwright::detail::set_float_control(saved_);
   }
 
  private:
-  // Values of the MXCSR register. Its lowest bits only record what has happened.
-  static constexpr unsigned kDefault = 0x1f80;
-  static constexpr unsigned kStatusFlags = 0x3f;
+  uint64_t wanted() const { return opwright::detail::default_float_control(saved_); }
 
-  bool differs() const { return (saved_ & ~kStatusFlags) != kDefault; }
-
-  unsigned saved_ = __builtin_ia32_stmxcsr();
-#endif
+  uint64_t saved_ = opwright::detail::float_control();
 };
 
 }  // namespace opwright::cpu

@@ -7,6 +7,7 @@
 
 #include "opwright/core/copy/kernels.h"
 #include "opwright/core/copy/transpose_block.h"
+#include "opwright/core/platform/target.h"
 
 namespace opwright::cpu::OPWRIGHT_ISA {
 namespace {
@@ -188,7 +189,7 @@ void move(int64_t size, const Plane& to, const Plane& from, int64_t rows, int64_
 
 void stream(char* to, const char* from, int64_t bytes) {
   int64_t done = 0;
-#ifdef __x86_64__
+#ifdef OPWRIGHT_X86_64
   done = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % kCacheLine);
   if (done > bytes) done = 0;
   if (done > 0) std::memcpy(to, from, done);

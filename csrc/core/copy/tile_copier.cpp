@@ -8,6 +8,7 @@
 
 #include "opwright/core/device/host_memory.h"
 #include "opwright/core/numeric/complex.h"
+#include "opwright/core/platform/target.h"
 
 namespace opwright::cpu {
 namespace {
@@ -49,7 +50,7 @@ TileCopier::TileCopier(const Kernels& kernels, ScalarType to, ScalarType from, b
 
 TileCopier::~TileCopier() {
   release_staging();
-#ifdef __x86_64__
+#ifdef OPWRIGHT_X86_64
   if (streaming_) __builtin_ia32_sfence();
 #endif
 }

@@ -13,6 +13,7 @@
 #include "opwright/core/loops/elementwise.h"
 #include "opwright/core/loops/parallel.h"
 #include "opwright/core/numeric/convert_row.h"
+#include "opwright/core/platform/target.h"
 
 namespace opwright::OPWRIGHT_ISA {
 
@@ -115,11 +116,7 @@ class PatchBuffer {
 template <class Functor, class Result, class... Values>
 [[gnu::flatten]] void map_values(const Functor functor, int64_t count, Result* results,
                                  const Values*... inputs) {
-#if defined(__clang__)
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
+  OPWRIGHT_INDEPENDENT_ITERATIONS
   for (int64_t i = 0; i < count; ++i) results[i] = convert<Result>(functor(inputs[i]...));
 }
 

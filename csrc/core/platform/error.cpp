@@ -1,9 +1,10 @@
 #include "opwright/core/platform/error.h"
 
 #include <atomic>
-#include <charconv>
 #include <cstdio>
 #include <utility>
+
+#include "opwright/core/platform/float_text.h"
 
 namespace opwright {
 namespace {
@@ -34,10 +35,7 @@ void MessagePart::append_number(std::string& text, unsigned long long value) {
   text += std::to_string(value);
 }
 
-void MessagePart::append_number(std::string& text, double value) {
-  char digits[32];
-  text.append(digits, std::to_chars(digits, digits + sizeof(digits), value).ptr);
-}
+void MessagePart::append_number(std::string& text, double value) { text += shortest_text(value); }
 
 std::string join(std::initializer_list<MessagePart> parts) {
   std::string text;

@@ -5,13 +5,14 @@
 #include <cstring>
 
 #include "opwright/core/platform/error.h"
+#include "opwright/core/platform/target.h"
 
 namespace opwright {
 namespace {
 
-// These are the features that cmake/isa.cmake lets the compiler use.
+// These are the features that cmake/platform.cmake lets the compiler use.
 Isa supported_isa() {
-#ifdef __x86_64__
+#ifdef OPWRIGHT_X86_64
   __builtin_cpu_init();
   // F16C is older than these, and every CPU that has them has it; not every compiler can ask.
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::Baseline;

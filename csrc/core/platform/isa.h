@@ -15,6 +15,8 @@
 
 #include <cstdint>
 
+#include "opwright/core/platform/target.h"
+
 namespace opwright {
 
 inline constexpr int64_t kCacheLine = 64;
@@ -42,7 +44,7 @@ const char* isa_name(Isa isa);
   __VA_ARGS__;                        \
   }
 
-#ifdef __x86_64__
+#ifdef OPWRIGHT_X86_64
 #define OPWRIGHT_FOR_ACTIVE_ISA(...)                                            \
   (::opwright::active_isa() == ::opwright::Isa::Avx2     ? &avx2::__VA_ARGS__   \
    : ::opwright::active_isa() == ::opwright::Isa::Avx512 ? &avx512::__VA_ARGS__ \

@@ -19,6 +19,7 @@ Error about_argument(const Function& function, const Parameter& parameter, const
 
 PyObject* invoke(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords,
                  Function& function, Places place) noexcept {
+  const ExtensionLock lock;
   Call call(function, place, place == kMethod ? self : nullptr, arguments, count, keywords);
   try {
     return function.parse(call);

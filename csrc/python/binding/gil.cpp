@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "opwright/core/call/long_work.h"
+#include "opwright/python/interpreter/lock.h"
 
 namespace opwright::python {
 
@@ -13,14 +14,14 @@ void GilRelease::on_long_work() {
   if (watching_thread_.load(std::memory_order_relaxed) != __builtin_thread_pointer()) return;
   watching_thread_.store(nullptr, std::memory_order_relaxed);
   GilRelease* call = watching_;
-  call->thread_ = PyEval_SaveThread();
+  call->thread_ = detach();
 }
 
 void GilRelease::begin(GilRule rule, Workload workload) noexcept {
   if (starts_short(rule, workload)) return watch_allocations();
-  if (rule != GilRule::Never) thread_ = PyEval_SaveThread();
+  if (rule != GilRule::Never) thread_ = detach();
 }
 
-void GilRelease::reacquire() noexcept { PyEval_RestoreThread(std::exchange(thread_, nullptr)); }
+void GilRelease::reacquire() noexcept { attach(std::exchange(thread_, nullptr)); }
 
 }  // namespace opwright::python

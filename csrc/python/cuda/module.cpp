@@ -20,6 +20,7 @@ using WithoutGil = py::call_guard<py::gil_scoped_release>;
 // None is the current device.
 Device device_of(const py::object& argument) {
   if (argument.is_none()) return resolve_device(kCUDA);
+  const python::ExtensionLock lock;
   if (!python::is_device(argument.ptr())) {
     fail(ErrorKind::Type, "expected a device, a string or an index, not ",
          python::type_name(argument.ptr()));

@@ -11,6 +11,7 @@ void raise_current_exception() noexcept;
 // Runs `body`, which returns a Ref, at the boundary where CPython calls us.
 template <class Body>
 PyObject* guarded(const Body& body) noexcept {
+  const ExtensionLock lock;
   try {
     return body().release();
   } catch (...) {
@@ -22,6 +23,7 @@ PyObject* guarded(const Body& body) noexcept {
 // The same for a slot that returns a number, and -1 on failure.
 template <class Body>
 auto guarded_status(const Body& body) noexcept -> decltype(body()) {
+  const ExtensionLock lock;
   try {
     return body();
   } catch (...) {

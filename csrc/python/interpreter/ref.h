@@ -9,6 +9,7 @@
 
 #include "opwright/core/call/long_work.h"
 #include "opwright/core/tensor/dims.h"
+#include "opwright/python/interpreter/lock.h"
 
 namespace opwright::python {
 
@@ -78,27 +79,28 @@ Ref call_method(PyObject* object, const char* name);
 
 // Holds the GIL, whether or not this thread had it.
 class AcquireGil {
- public:
-  AcquireGil() noexcept {
-    // A call that would release the GIL later must do so now, before Python code runs inside it.
-    opwright::detail::announce_long_work();
-    state_ = PyGILState_Ensure();
-  }
-  AcquireGil(const AcquireGil&) = delete;
-  AcquireGil& operator=(const AcquireGil&) = delete;
-  ~AcquireGil() { PyGILState_Release(state_); }
+  struct Attachment {
+    Attachment() noexcept {
+      // A call that would release the GIL later must do so now, before Python code runs inside it.
+      opwright::detail::announce_long_work();
+      state = PyGILState_Ensure();
+    }
+    ~Attachment() { PyGILState_Release(state); }
 
- private:
-  PyGILState_STATE state_;
+    PyGILState_STATE state;
+  };
+
+  Attachment attachment_;
+  ExtensionLock lock_;
 };
 
 // Lets other threads run, for as long as it lives.
 class WithoutGil {
  public:
-  WithoutGil() noexcept : thread_(PyEval_SaveThread()) {}
+  WithoutGil() noexcept : thread_(detach()) {}
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
-  ~WithoutGil() { PyEval_RestoreThread(thread_); }
+  ~WithoutGil() { attach(thread_); }
 
  private:
   PyThreadState* thread_;

@@ -51,6 +51,7 @@ PyMethodDef control_functions[] = {
 
 void add_runtime(PyObject* module, const char* package, PyMethodDef* methods) {
   active_isa();  // A bad OPWRIGHT_CPU fails the import, not some later call.
+  ExtensionLock::declare_to(module);
   runtime_package = package;
   extension_module = share(module).release();
   install_error_handling(module, package);

@@ -134,7 +134,8 @@ class DataWalker {
     }
     checked(PyErr_CheckSignals());
     const bool is_row = depth + 1 == shape_.size();
-    const auto borrow_item = PyList_CheckExact(sequence)    ? PyList_GetItem
+    const bool is_stable_list = kHasGil && PyList_CheckExact(sequence);
+    const auto borrow_item = is_stable_list                 ? PyList_GetItem
                              : PyTuple_CheckExact(sequence) ? PyTuple_GetItem
                                                             : nullptr;
     for (int64_t i = 0; i < size; ++i) {

@@ -1,8 +1,8 @@
 #include "opwright/python/types/repr.h"
 
-#include <charconv>
 #include <cmath>
 
+#include "opwright/core/platform/float_text.h"
 #include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/elements.h"
@@ -30,12 +30,9 @@ class NumberStyle {
     if (std::isnan(value)) return "nan";
     const bool scientific = largest_ > 1000 * smallest_ || largest_ > 1e8 || smallest_ < 1e-4;
     const bool bare_point = whole_ && !scientific && std::isfinite(value);
-    const auto notation = scientific ? std::chars_format::scientific : std::chars_format::fixed;
-    char digits[32];
-    char* end =
-        std::to_chars(digits, digits + sizeof(digits), value, notation, bare_point ? 0 : kDecimals)
-            .ptr;
-    return std::string(digits, end) + (bare_point ? "." : "");
+    if (scientific) return opwright::detail::scientific_text(value, kDecimals);
+    return opwright::detail::fixed_text(value, bare_point ? 0 : kDecimals) +
+           (bare_point ? "." : "");
   }
 
  private:

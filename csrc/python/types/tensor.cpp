@@ -16,6 +16,7 @@ namespace opwright::python {
 namespace {
 
 void destroy_tensor(PyObject* self) {
+  const ExtensionLock lock;
   auto* object = reinterpret_cast<TensorObject*>(self);
   if (object->weak_references != nullptr) PyObject_ClearWeakRefs(self);
   object->tensor.~TensorBase();

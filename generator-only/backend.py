@@ -1,0 +1,9 @@
+"""Builds the package in the folder above, with no extension."""
+
+import os
+from pathlib import Path
+
+from setuptools.build_meta import *  # noqa: F403
+
+os.environ["OPWRIGHT_EXTENSION"] = "0"
+os.chdir(Path(__file__).resolve().parent.parent)

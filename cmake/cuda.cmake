@@ -32,13 +32,15 @@ function(_opwright_choose_nvcc nvcc reason)
   set(${nvcc} "${found}" PARENT_SCOPE)
 endfunction()
 
-# A build that stays on this machine targets its GPU. Any other targets the oldest architecture
-# that current toolkits have, whose PTX runs on every newer one.
+# A build that stays on this machine has one architecture: its GPU's, or with no GPU the oldest that
+# current toolkits have. Any other has machine code for 8.0 and 9.0, which also serves 8.6 and 8.9
+# and needs no driver as new as nvcc, and PTX for the cards before and after them.
 function(_opwright_default_architecture result)
-  set(architecture 75)
+  set(architecture "75-virtual;80-real;90")
   if(DEFINED ENV{CUDAARCHS})
     set(architecture "$ENV{CUDAARCHS}")
   elseif(OPWRIGHT_IN_PLACE)
+    set(architecture 75)
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                     OUTPUT_VARIABLE capability ERROR_QUIET)
     if(capability MATCHES "^([0-9]+)\\.([0-9])")

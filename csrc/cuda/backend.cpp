@@ -3,6 +3,7 @@
 
 #include "opwright/core/device/device_guard.h"
 #include "opwright/core/device/stream.h"
+#include "opwright/cuda/contexts.h"
 #include "opwright/cuda/copies.h"
 #include "opwright/cuda/device_memory.h"
 #include "opwright/cuda/in_flight.h"
@@ -12,10 +13,7 @@
 namespace opwright::cuda::detail {
 namespace {
 
-cudaEvent_t native_event(EventHandle event) {
-  initialize();  // a forked child inherits events that it cannot use
-  return static_cast<cudaEvent_t>(event);
-}
+cudaEvent_t native_event(EventHandle event) { return static_cast<cudaEvent_t>(event); }
 
 // The null stream stands for the current device's, so whatever takes a stream has a guard.
 class CudaBackend final : public Backend {
@@ -23,15 +21,19 @@ class CudaBackend final : public Backend {
   int device_count() override { return detail::device_count(); }
 
   int current_device() override {
-    initialize();
-    int index = 0;
-    OPWRIGHT_CUDA_CHECK(cudaGetDevice(&index));
-    return index;
+    ForeignRuntime* foreign = ForeignScope::active();
+    if (foreign != nullptr && !DeviceGuard::is_active(*this)) {
+      if (const std::optional<int> index = foreign->current_device()) return *index;
+    }
+    return detail::current_device();
   }
 
-  void set_device(int index) override {
-    initialize();
-    OPWRIGHT_CUDA_CHECK(cudaSetDevice(index));
+  void set_device(int index) override { detail::set_device(index); }
+
+  SavedDevice save_device() override { return reinterpret_cast<SavedDevice>(current_context()); }
+  void enter_device(int index) override { detail::set_device(index); }
+  void restore_device(SavedDevice saved) override {
+    set_current_context(reinterpret_cast<void*>(saved));
   }
 
   Storage allocate(Device device, size_t nbytes) override {
@@ -53,6 +55,7 @@ class CudaBackend final : public Backend {
   void lend(const Memory& memory, Stream stream) override { DeviceMemory::lend(memory, stream); }
 
   void keep_alive(const TensorBase& tensor, Stream stream) override {
+    if (DeviceMemory::owns(tensor.memory()) || tensor.numel() == 0) return;
     initialize();
     detail::keep_alive(tensor, stream);
     release_finished();
@@ -78,7 +81,8 @@ class CudaBackend final : public Backend {
   }
 
   Stream current_stream(Device device) override {
-    return {resolve_device(device), cuda::current_stream(device)};
+    device = resolve_device(device);
+    return {device, cuda::current_stream(device)};
   }
 
   void set_current_stream(Stream stream) override {
@@ -95,6 +99,8 @@ class CudaBackend final : public Backend {
     const DeviceGuard guard(stream.device);
     return is_ready(cudaStreamQuery(native(stream)));
   }
+
+  bool is_capturing(Stream stream) override { return detail::is_capturing(stream); }
 
   void synchronize(Stream stream) override {
     const DeviceGuard guard(stream.device);
@@ -127,7 +133,10 @@ class CudaBackend final : public Backend {
 
   // CUDA keeps an event for as long as queued work refers to it.
   void destroy_event(EventHandle event) noexcept override {
-    clean_up([&] { OPWRIGHT_CUDA_CHECK(cudaEventDestroy(native_event(event))); });
+    clean_up([&] {
+      const AnyContext context;
+      OPWRIGHT_CUDA_CHECK(cudaEventDestroy(native_event(event)));
+    });
   }
 
   void wait_event(Stream stream, EventHandle event) override {
@@ -136,15 +145,18 @@ class CudaBackend final : public Backend {
   }
 
   bool is_reached(EventHandle event) override {
+    const AnyContext context;
     return is_ready(cudaEventQuery(native_event(event)));
   }
 
   void synchronize_event(EventHandle event) override {
+    const AnyContext context;
     OPWRIGHT_CUDA_CHECK(cudaEventSynchronize(native_event(event)));
     release_finished();
   }
 
   double elapsed_milliseconds(EventHandle start, EventHandle end) override {
+    const AnyContext context;
     float elapsed = 0;
     OPWRIGHT_CUDA_CHECK(cudaEventElapsedTime(&elapsed, native_event(start), native_event(end)));
     return elapsed;

@@ -118,18 +118,24 @@ void DeviceMemory::put_back(Block* block) {
       state_of<Streams>(device_).used_since(block->allocated_at, block->home);
   {
     const std::lock_guard lock(mutex_);
-    if (block->is_lent) {
-      quarantined_.push_back(block);
-      quarantined_bytes_ += block->nbytes;
-      return;
-    }
+    if (block->is_lent) return quarantine(block);
     if (other_users.empty() && block->nbytes <= kLargestCached && cached_bytes_ < kCacheLimit) {
       cached_[{block->home.handle, block->nbytes}].push_back(block);
       cached_bytes_ += block->nbytes;
       return;
     }
   }
-  return_to_pool(block, other_users);
+  // No event can order the free after a stream that is being captured.
+  if (!is_capturing(block->home) && std::ranges::none_of(other_users, is_capturing)) {
+    return return_to_pool(block, other_users);
+  }
+  const std::lock_guard lock(mutex_);
+  quarantine(block);
+}
+
+void DeviceMemory::quarantine(Block* block) {
+  quarantined_.push_back(block);
+  quarantined_bytes_ += block->nbytes;
 }
 
 void DeviceMemory::return_to_pool(Block* block, const std::vector<Stream>& other_users) {
@@ -171,6 +177,7 @@ void DeviceMemory::empty_cache() {
   // queueing the frees of the quarantine.
   synchronize();
   synchronize();
+  const DeviceGuard guard(device_);
   OPWRIGHT_CUDA_CHECK(cudaMemPoolTrimTo(pool_, 0));
 }
 
@@ -185,6 +192,7 @@ void DeviceMemory::open_to(Device peer) {
   access.location.type = cudaMemLocationTypeDevice;
   access.location.id = peer.index();
   access.flags = cudaMemAccessFlagsProtReadWrite;
+  const DeviceGuard guard(device_);
   // A device has a limit on its peers. Past it the driver copies through the host, which is right.
   if (cudaMemPoolSetAccess(pool_, &access, 1) != cudaSuccess) cudaGetLastError();
 }

@@ -44,6 +44,7 @@ class DeviceMemory {
   Block* take_from_pool(Stream stream, size_t nbytes);
   [[noreturn]] void fail_allocation(cudaError_t error, size_t nbytes) const;
   void put_back(Block* block);
+  void quarantine(Block* block);  // with the lock held
   void return_to_pool(Block* block, const std::vector<Stream>& other_users);
 
   Device device_;

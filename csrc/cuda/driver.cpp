@@ -25,22 +25,53 @@ struct Driver {
 
 std::string version_text(int version) { return concat(version / 1000, ".", version % 1000 / 10); }
 
-std::string explain(cudaError_t error) {
+struct Versions {
+  Versions() {
+    cudaDriverGetVersion(&driver);
+    cudaRuntimeGetVersion(&runtime);
+  }
   int driver = 0;
   int runtime = 0;
-  cudaDriverGetVersion(&driver);
-  cudaRuntimeGetVersion(&runtime);
+};
+
+std::string explain(cudaError_t error) {
+  const auto [driver, runtime] = Versions();
   if (driver == 0) return "no NVIDIA driver was found";
   if (error == cudaSuccess || error == cudaErrorNoDevice) return "the driver found no GPU";
   if (error == cudaErrorInsufficientDriver) {
     return concat("the NVIDIA driver supports CUDA ", version_text(driver),
-                  " and this extension needs ", version_text(runtime));
+                  " and this extension needs ", version_text(runtime),
+                  ": update the driver, or build the extension with an older CUDA toolkit");
   }
   // All that we see of a fork after some other library initialised CUDA.
   if (error == cudaErrorInitializationError) {
     return concat(cudaGetErrorString(error), ". ", kForkAdvice);
   }
   return cudaGetErrorString(error);
+}
+
+// What to do about an error that says that the GPU cannot run this build. Empty for any other.
+std::string advice_on_code(cudaError_t error) {
+  const bool is_ptx_too_new = error == cudaErrorUnsupportedPtxVersion;
+  const bool cannot_compile =
+      error == cudaErrorJitCompilerNotFound || error == cudaErrorJitCompilationDisabled;
+  if (!is_ptx_too_new && !cannot_compile && error != cudaErrorNoKernelImageForDevice) return {};
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  cudaGetDevice(&device);
+  cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
+  cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
+  std::string text = concat(". This extension has no code for cuda:", device,
+                            ", whose compute capability is ", major, ".", minor);
+  if (is_ptx_too_new) {
+    const auto [driver, runtime] = Versions();
+    text += concat(", and the driver, for CUDA ", version_text(driver),
+                   ", is too old to compile its PTX from CUDA ", version_text(runtime));
+  }
+  if (cannot_compile) text += ", and the driver's PTX compiler is missing or turned off";
+  return concat(text, is_ptx_too_new ? ": update the driver, or build" : ": build",
+                " it again with cuda_architectures = [", major, minor, "]");
 }
 
 Driver probe() {
@@ -85,7 +116,8 @@ void fail_call(cudaError_t error, const char* call) {
   cudaGetLastError();  // or the next launch would be blamed for it
   const std::string_view text = call;
   fail(error == cudaErrorMemoryAllocation ? ErrorKind::OutOfMemory : ErrorKind::Runtime,
-       "CUDA error in ", text.substr(0, text.find('(')), ": ", cudaGetErrorString(error));
+       "CUDA error in ", text.substr(0, text.find('(')), ": ", cudaGetErrorString(error),
+       advice_on_code(error));
 }
 
 }  // namespace detail

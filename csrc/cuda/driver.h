@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "opwright/core/device/backend.h"
+#include "opwright/cuda/contexts.h"
 #include "opwright/cuda/launch.h"
 
 namespace opwright::cuda::detail {
@@ -38,6 +39,7 @@ class OutsideCapture {
   ~OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
 
  private:
+  AnyContext context_;
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 

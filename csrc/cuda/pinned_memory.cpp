@@ -77,6 +77,7 @@ Storage allocate_pinned(size_t nbytes) {
 bool is_pinned(const Memory& memory) {
   // Asking about another framework's memory is not worth starting CUDA, which would spoil `fork`.
   if (memory.pinned || !is_active() || memory.data == nullptr) return memory.pinned;
+  const AnyContext context;
   cudaPointerAttributes attributes = {};
   OPWRIGHT_CUDA_CHECK(cudaPointerGetAttributes(&attributes, memory.data));
   return attributes.type == cudaMemoryTypeHost;
@@ -87,6 +88,7 @@ void empty_pinned_cache() {
   while (!cache().blocks.empty()) {
     const auto block = cache().blocks.extract(cache().blocks.begin());
     cache().bytes -= block.key();
+    const AnyContext context;
     OPWRIGHT_CUDA_CHECK(cudaFreeHost(block.mapped()));
   }
 }

@@ -21,9 +21,14 @@ cudaStream_t new_stream() {
 }
 
 bool is_capturing(Stream stream) {
-  if (stream.handle == nullptr) return false;  // the default stream cannot be captured
+  const DeviceGuard guard(stream.device);
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  OPWRIGHT_CUDA_CHECK(cudaStreamIsCapturing(native(stream), &status));
+  const cudaError_t error = cudaStreamIsCapturing(native(stream), &status);
+  if (error == cudaErrorStreamCaptureImplicit) {
+    cudaGetLastError();
+    return true;
+  }
+  check_call(error, "cudaStreamIsCapturing");
   return status != cudaStreamCaptureStatusNone;
 }
 

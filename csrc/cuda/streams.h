@@ -17,7 +17,8 @@ inline cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(str
 // A stream on the current device that does not wait for the default one.
 cudaStream_t new_stream();
 
-// Whether work queued on `stream` is being recorded in a graph rather than run.
+// Whether work queued on `stream` is being recorded in a graph rather than run. That counts for the
+// default stream while a stream that waits for it is captured, since any use would spoil the graph.
 bool is_capturing(Stream stream);
 
 // The streams of one device.

@@ -1,10 +1,13 @@
 """One suite for a GPU and for the stand-in. With neither, tests/standin/test_suite.py runs it."""
 
 import gc
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
 import opwright as ow
+from tests.cuda.frameworks import opened
 
 AVAILABLE = ow.cuda.is_available()
 
@@ -26,3 +29,10 @@ def settled():
     """No garbage and no cached block is left from earlier tests."""
     gc.collect()
     ow.cuda.empty_cache()
+
+
+@pytest.fixture
+def framework():
+    """Opens a framework by its name, for the rest of the test."""
+    with ExitStack() as stack:
+        yield cache(lambda name: stack.enter_context(opened(name)))

@@ -41,6 +41,15 @@ def stall():
         ballast.fill_(1)
 
 
+def has_context(device):
+    if ON_STANDIN:
+        return extension.standin_times_current(device) > 0
+    flags, is_active = ctypes.c_uint(), ctypes.c_int()
+    get_state = ctypes.CDLL("libcuda.so.1").cuDevicePrimaryCtxGetState
+    assert get_state(device, ctypes.byref(flags), ctypes.byref(is_active)) == 0
+    return bool(is_active.value)
+
+
 def printed_by(code, **options):
     result = run_python(code, **options)
     assert result.returncode == 0, result.stderr

@@ -1,6 +1,6 @@
 """Starting CUDA late, forking and exiting."""
 
-from tests.cuda.support import printed_by
+from tests.cuda.support import printed_by, two_devices
 from tests.scratch import run_python
 
 IN_A_CHILD = """
@@ -51,3 +51,30 @@ def test_exiting_with_work_in_flight_is_quiet():
         event = side.record_event()
     """)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+@two_devices
+def test_work_on_one_device_makes_no_context_on_another():
+    lines = printed_by("""
+        import threading
+        import opwright as ow
+        from tests.cuda.support import has_context
+
+        def work():
+            side = ow.cuda.Stream(1)
+            with ow.cuda.stream(side):
+                x = ow.ones((2**20,), device="cuda")
+            host = x.to("cpu", non_blocking=True)
+            side.record_event().synchronize()
+            x.to(ow.float16), host.is_pinned()
+            ow.ones((2,)).is_pinned(), ow.ones((2,)).pin_memory()
+            del x, host
+            ow.cuda.empty_cache()
+            print(ow.cuda.current_device())
+
+        (thread := threading.Thread(target=work)).start()
+        thread.join()
+        print(has_context(0), has_context(1))
+        print(ow.ones((1,), device="cuda:1").to("cuda").device)
+    """)
+    assert lines == ["0", "False True", "cuda:0"]

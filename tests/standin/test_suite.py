@@ -8,7 +8,23 @@ from tests.standin.suite import SUITE, run_on_standin
 
 COPIES = REPOSITORY / "csrc/cuda/copies.cpp"
 MEMORY = REPOSITORY / "csrc/cuda/device_memory.cpp"
+BACKEND = REPOSITORY / "csrc/cuda/backend.cpp"
+RANDOM = "test_random_programs.py"
 FAULTS = {
+    Mutation("hold", BACKEND, "detail::keep_alive(tensor, stream);", "(void)stream;"): RANDOM,
+    Mutation("order", BACKEND, "Backend::wait_stream(waiter, awaited);"): RANDOM,
+    Mutation("donation", BACKEND, "OPWRIGHT_CUDA_CHECK(cudaStreamSynchronize(native(stream)));"): (
+        "test_frameworks.py::test_an_argument_may_be_overwritten_as_soon_as_the_call_returns"
+    ),
+    Mutation(
+        "join", BACKEND, "return detail::is_capturing(stream);", "return !stream.device.is_cuda();"
+    ): ("test_frameworks.py::test_a_call_with_no_array_of_theirs_joins_the_capture"),
+    Mutation(
+        "context",
+        BACKEND,
+        "set_current_context(reinterpret_cast<void*>(saved));",
+        "saved != 0 ? set_current_context(reinterpret_cast<void*>(saved)) : set_device(0);",
+    ): "test_process.py::test_work_on_one_device_makes_no_context_on_another",
     Mutation("guard", COPIES, "const DeviceGuard guard(stream.device);"): (
         "test_transfers.py::test_work_runs_on_its_tensors_device_whichever_is_current"
     ),
@@ -38,6 +54,6 @@ def test_a_test_fails_without_its_safeguard(mutation):
     test = f"tests/cuda/{FAULTS[mutation]}"
     # In CI, pytest would spend minutes on a full diff of two long lists.
     result = run_on_standin(
-        "--assert=plain", test, mutation=mutation, capture_output=True, text=True
+        "--assert=plain", "-x", test, mutation=mutation, capture_output=True, text=True
     )
     assert f"FAILED {test}" in result.stdout, result.stdout + result.stderr

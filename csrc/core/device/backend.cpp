@@ -49,6 +49,10 @@ const bool meta_is_registered = (register_backend(kMeta, *new MetaBackend), true
 
 }  // namespace
 
+void Backend::enter_device(int index) {
+  if (current_device() != index) set_device(index);
+}
+
 Storage Backend::allocate_pinned(size_t /*nbytes*/) {
   fail(ErrorKind::Runtime, "this kind of device has no pinned memory");
 }

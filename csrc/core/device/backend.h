@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "opwright/core/device/device.h"
 #include "opwright/core/tensor/storage.h"
@@ -12,6 +13,9 @@ namespace opwright {
 // The backend's own handles, such as a `cudaStream_t` and a `cudaEvent_t`.
 using StreamHandle = void*;
 using EventHandle = void*;
+
+// Whatever a backend needs to make a thread's current device what it was.
+using SavedDevice = intptr_t;
 
 // A queue of work on one device. The null handle is that device's default stream.
 struct Stream {
@@ -31,6 +35,11 @@ class Backend {
   virtual int device_count() { return 1; }
   virtual int current_device() { return 0; }
   virtual void set_device(int /*index*/) {}
+
+  // For `DeviceGuard`, which must leave no trace. The defaults go by the two above.
+  virtual SavedDevice save_device() { return current_device(); }
+  virtual void enter_device(int index);
+  virtual void restore_device(SavedDevice saved) { enter_device(static_cast<int>(saved)); }
 
   // Whether a tensor on this device may have any strides, or only those of a memory format.
   virtual bool supports_strides() const { return true; }
@@ -63,6 +72,8 @@ class Backend {
   virtual Stream create_stream(Device device) { return {device}; }
   virtual void destroy_stream(Stream /*stream*/) noexcept {}
   virtual bool is_idle(Stream /*stream*/) { return true; }
+  // Whether work for `stream` is being recorded in a graph, rather than run.
+  virtual bool is_capturing(Stream /*stream*/) { return false; }
   virtual void synchronize(Stream /*stream*/) {}
   virtual void synchronize_device(Device /*device*/) {}
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 #include "opwright/core/device/backend.h"
@@ -48,6 +49,8 @@ class ForeignRuntime {
  public:
   virtual StreamHandle current_stream(Device device) = 0;
   virtual Storage allocate(Device device, size_t nbytes) = 0;
+  // For a framework whose current device can differ from the driver's.
+  virtual std::optional<int> current_device() { return std::nullopt; }
 
  protected:
   ~ForeignRuntime() = default;

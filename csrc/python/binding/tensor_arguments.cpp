@@ -1,9 +1,10 @@
 // Borrows other frameworks' arrays for one call, and gives results back in their kind.
 #include "opwright/python/binding/tensor_arguments.h"
 
-#include "opwright/core/device/stream.h"
 #include "opwright/python/exchange/loans.h"
+#include "opwright/python/frameworks/runtimes.h"
 #include "opwright/python/frameworks/torch/results.h"
+#include "opwright/python/frameworks/torch/streams.h"
 
 namespace opwright::python {
 namespace {
@@ -14,13 +15,14 @@ struct Borrowed {
 };
 
 TensorBase borrow_or_copy(PyObject* object, ArrayKind kind, Use use, bool& is_copy) {
+  if (use == Use::Data) return borrow_argument(object, kind, Access::ReadOrCopy);
   try {
-    return borrow_array(object, kind, use == Use::Mutated ? Access::Write : Access::Read);
+    return borrow_argument(object, kind, use == Use::Mutated ? Access::Write : Access::Read);
   } catch (const Error&) {
     if (use != Use::InputOrCopy) throw;
   }
   is_copy = true;
-  return borrow_array(object, kind, Access::ReadOrCopy);
+  return borrow_argument(object, kind, Access::ReadOrCopy);
 }
 
 bool is_model_for_results(Use use) { return use != Use::Data && use != Use::NumPyData; }
@@ -37,12 +39,13 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
   if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");
   bool is_copy = false;
   const auto& [tensor] =
-      arena_.make<Borrowed>(use == Use::Data ? tensor_from_data(object, dtype)
-                                             : borrow_or_copy(object, kind, use, is_copy));
+      arena_.make<Borrowed>(kind == ArrayKind::None ? tensor_from_data(object, dtype)
+                                                    : borrow_or_copy(object, kind, use, is_copy));
   Entry& entry = record(tensor, object, kind, use);
   entry.stands_for_tensor = !is_copy && is_model_for_results(use);
   has_news_ |= use == Use::Mutated;
-  if (kind == ArrayKind::Torch && result_model() == &entry) arena_.make<torch::ResultScope>();
+  if (kind == ArrayKind::Torch && result_model() == &entry && usual_kind_ != kind)
+    arena_.make<torch::ResultScope>();
   return tensor;
 }
 
@@ -53,56 +56,73 @@ const TensorArguments::Entry* TensorArguments::result_model() const {
   return model;
 }
 
+ArrayKind TensorArguments::result_kind() const {
+  const Entry* model = result_model();
+  return model != nullptr ? model->kind : usual_kind_;
+}
+
+// That of the framework that results go to, if it has one.
+ForeignRuntime* TensorArguments::results_runtime() const {
+  const Entry* model = result_model();
+  if (model != nullptr && !model->tensor.is_cpu()) return runtime_of(model->object, model->kind);
+  return result_kind() == ArrayKind::Torch && torch::can_use_cuda() ? &torch::runtime() : nullptr;
+}
+
+void TensorArguments::return_to_torch() {
+  usual_kind_ = ArrayKind::Torch;
+  arena_.make<torch::ResultScope>();
+}
+
 void TensorArguments::enter_framework() {
-  const Entry* host = nullptr;
+  const auto is_on_device = [](const Entry& each) {
+    return !each.tensor.is_cpu() && !each.tensor.is_meta();
+  };
+  size_t count = 0;
+  for (const Entry* each = first_; each != nullptr; each = each->next) count += is_on_device(*each);
+  const auto arguments = arena_.make_array<DeviceArgument>(count);
+  auto next = arguments.begin();
   for (const Entry* each = first_; each != nullptr; each = each->next) {
-    // A CPU array has no stream, and its framework may have been built without any device.
-    if (each->tensor.is_cpu() && each != result_model()) continue;
-    if (each->kind == ArrayKind::Torch) {
-      host = each;
-      break;
-    }
-    if (each->kind == ArrayKind::DLPack && host == nullptr) host = each;
+    if (!is_on_device(*each)) continue;
+    *next++ = device_argument(each->tensor, each->object, each->kind, each->use == Use::Mutated);
   }
-  if (host == nullptr) return;
-  arena_.make<FrameworkScope>(host->object, host->kind);
-  share_our_tensors(hand_over);
+
+  ForeignRuntime* host =
+      choose_host(arguments, results_runtime(), PresentRuntimes().all(), device_);
+  hosted_ = &arena_.make<HostedCall>(host, arguments);
+  if (host == &torch::runtime() && result_kind() == ArrayKind::Torch) {
+    arena_.make<torch::ResultScope>(torch::ResultScope::Reach::CpuAndCuda);
+  }
   has_news_ = true;
 }
 
-// Our own tensors belong to our stream, which is not the one that such a call runs on.
-void TensorArguments::share_our_tensors(void (*share)(const TensorBase&, void* stream)) const {
-  if (ForeignScope::active() == nullptr) return;
+void TensorArguments::report_to_frameworks() const {
+  if (hosted_ != nullptr) hosted_->finish();
   for (const Entry* each = first_; each != nullptr; each = each->next) {
-    if (each->kind == ArrayKind::Torch || !each->tensor.is_cuda()) continue;
-    const StreamHandle theirs = current_stream(each->tensor.device());
-    const ForeignScope ours(nullptr);
-    share(each->tensor, theirs);
+    if (each->use == Use::Mutated) mark_mutated(each->object, each->kind);
   }
 }
 
-void TensorArguments::report_to_frameworks() const {
-  if (workload_ == Workload::OffCpu) share_our_tensors(take_back);
-  for (const Entry* each = first_; each != nullptr; each = each->next) {
-    if (each->use == Use::Mutated) mark_mutated(each->object, each->kind);
-    if (each->kind == ArrayKind::DLPack && ForeignScope::active() == nullptr) {
-      // Its owner cannot see our stream, and may reuse the memory as soon as the call returns.
-      Backend& owner = backend(each->tensor.device().type());
-      owner.keep_alive(each->tensor, owner.current_stream(each->tensor.device()));
-    }
+// The result is ready on the host's stream. Only PyTorch takes it without asking for one, and any
+// other framework that asks is made to wait for ours.
+void TensorArguments::order_for_owner(const TensorBase& result) const {
+  ForeignRuntime* host = hosted_ != nullptr ? hosted_->host() : nullptr;
+  ForeignRuntime* owner = results_runtime();
+  const Device device = result.device();
+  if (host != nullptr) {
+    const Stream stream{device, current_stream(device)};
+    if (host == owner) return backend(device.type()).lend(result.memory(), stream);
+    take_back(result, stream.handle);
   }
+  if (owner == &torch::runtime()) hand_over(result, owner->current_stream(device));
 }
 
 Ref TensorArguments::to_new_array(TensorBase result) const {
   if (!result.defined()) return none();
+  if (!result.is_cpu() && !result.is_meta()) order_for_owner(result);
   const Entry* model = result_model();
-  // It was made on a framework's stream, and whoever else takes it from us waits only for ours.
-  const bool is_for_torch = model != nullptr && model->kind == ArrayKind::Torch;
-  if (result.is_cuda() && !is_for_torch && ForeignScope::active() != nullptr) {
-    take_back(result, current_stream(result.device()));
-  }
-  if (model == nullptr || model->kind == ArrayKind::Ours) return wrap(std::move(result));
-  return array_like(std::move(result), model->object, model->kind);
+  const ArrayKind kind = result_kind();
+  if (kind == ArrayKind::Ours) return wrap(std::move(result));
+  return array_like(std::move(result), model != nullptr ? model->object : nullptr, kind);
 }
 
 std::vector<TensorBase> TensorArguments::all() const {

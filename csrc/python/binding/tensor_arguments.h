@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "opwright/core/device/stream.h"
 #include "opwright/python/binding/arena.h"
 #include "opwright/python/binding/gil.h"
 #include "opwright/python/frameworks/arrays.h"
@@ -27,6 +28,8 @@ struct NeedsTorch {
 // While this is set, the thread borrows such tensors as plain data.
 inline thread_local bool bypass_torch = false;
 
+class HostedCall;
+
 class TensorArguments {
  public:
   // A method returns our own kind, wherever `self` stands in its schema.
@@ -43,13 +46,17 @@ class TensorArguments {
   // Notes a device that the call will touch.
   void add(Device device) noexcept {
     if (device.is_cpu() || device.is_meta()) return;
+    if (workload_ != Workload::OffCpu) device_ = device;
     workload_ = Workload::OffCpu;
   }
 
   Workload workload() const noexcept { return workload_; }
 
-  // Has the rest of the call use the stream and allocator of its arguments' framework.
+  // Has the rest of the call use the stream and allocator of its host.
   void enter_framework();
+
+  // Results are PyTorch's even if no argument is.
+  void return_to_torch();
 
   // Tells other frameworks what the kernel has done.
   void after_kernel() const {
@@ -67,10 +74,8 @@ class TensorArguments {
 
   std::vector<TensorBase> all() const;
 
-  ArrayKind result_kind() const {
-    const Entry* model = result_model();
-    return model != nullptr ? model->kind : ArrayKind::Ours;
-  }
+  // The kind of array that results come back as.
+  ArrayKind result_kind() const;
 
  private:
   struct Entry {
@@ -95,7 +100,8 @@ class TensorArguments {
   const TensorBase& add_foreign(PyObject* object, Use use, std::optional<ScalarType> dtype);
   const Entry* result_model() const;
   void report_to_frameworks() const;
-  void share_our_tensors(void (*share)(const TensorBase&, void* stream)) const;
+  ForeignRuntime* results_runtime() const;
+  void order_for_owner(const TensorBase& result) const;
   Ref to_new_array(TensorBase result) const;
 
   Arena& arena_;
@@ -105,6 +111,9 @@ class TensorArguments {
   Workload workload_ = Workload::Small;
   bool has_torch_ = false;
   bool has_news_ = false;
+  ArrayKind usual_kind_ = ArrayKind::Ours;  // of results with no model
+  Device device_;                           // the first that is off the CPU
+  HostedCall* hosted_ = nullptr;
 };
 
 }  // namespace opwright::python

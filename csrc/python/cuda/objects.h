@@ -83,7 +83,7 @@ class Selection {
   void enter() {
     if (!device_) return;
     Backend& cuda = backend(kCUDA);
-    const Previous previous{cuda.current_device(), cuda.current_stream(*device_)};
+    const Previous previous{cuda.save_device(), cuda.current_stream(*device_)};
     cuda.set_device(device_->index());
     if (stream_) cuda.set_current_stream(stream_->stream());
     history().push_back(previous);
@@ -95,12 +95,12 @@ class Selection {
     const Previous previous = history().back();
     history().pop_back();
     if (stream_) backend(kCUDA).set_current_stream(previous.stream);
-    backend(kCUDA).set_device(previous.device);
+    backend(kCUDA).restore_device(previous.device);
   }
 
  private:
   struct Previous {
-    int device;
+    SavedDevice device;
     Stream stream;
   };
 

@@ -74,6 +74,11 @@ const dlpack::View& peek_legacy_capsule(PyObject* capsule) {
   return legacy->view;
 }
 
+const dlpack::View& peek_capsule(PyObject* capsule) {
+  if (PyCapsule_IsValid(capsule, kVersionedName) == 0) return peek_legacy_capsule(capsule);
+  return static_cast<dlpack::Managed*>(PyCapsule_GetPointer(capsule, kVersionedName))->view;
+}
+
 TensorBase fit_for_any_consumer(TensorBase tensor, bool knows_read_only, MayCopy may_copy) {
   const Dims strides = tidy_strides(tensor);
   if (const char* hazard = hazard_of(tensor, strides, knows_read_only)) {

@@ -18,6 +18,7 @@ TensorBase consume_capsule(PyObject* capsule, Access access, bool is_immutable =
 
 // Valid for as long as the capsule lives.
 const dlpack::View& peek_legacy_capsule(PyObject* capsule);
+const dlpack::View& peek_capsule(PyObject* capsule);  // of either kind
 
 enum class MayCopy : uint8_t { Never, IfNeeded };
 

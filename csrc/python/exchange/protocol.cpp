@@ -1,4 +1,5 @@
 // Our side of DLPack in Python: from_dlpack, Tensor.__dlpack__ and the C exchange table.
+#include "opwright/core/device/stream.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/exchange/capsule.h"
@@ -36,12 +37,7 @@ TensorBase import_array(PyObject* source, Access access) {
     fail(ErrorKind::Type, "must have __dlpack__, and ", type_name(source), " does not");
   }
   if (kind == ArrayKind::Ours) expose(unwrap(source), "from_dlpack()");
-  TensorBase tensor = borrow_untracked(source, kind, access);
-  if (kind == ArrayKind::Torch && tensor.is_cuda()) {
-    const FrameworkScope scope(source, kind);
-    take_back(tensor, current_stream(tensor.device()));
-  }
-  return tensor;
+  return borrow_untracked(source, kind, access);
 }
 
 Ref from_dlpack(PyObject* /*module*/, PyObject* arguments, PyObject* keywords) {
@@ -90,7 +86,10 @@ void order_before_consumer(const TensorBase& tensor, PyObject* stream) {
   OPWRIGHT_CHECK(!tensor.is_cpu(), "__dlpack__(): stream must be None for a tensor on the CPU");
   OPWRIGHT_CHECK(is_default || number >= (tensor.is_cuda() ? 1 : 0), "__dlpack__(): ", number,
                  " is not a stream: pass None, -1 or a stream's handle");
-  hand_over(tensor, number == 1 ? nullptr : reinterpret_cast<StreamHandle>(number));
+  StreamHandle consumer = number == 1 ? nullptr : reinterpret_cast<StreamHandle>(number);
+  // A call's host that collects its result has no need of our stream.
+  if (ForeignScope::active() != nullptr && consumer == current_stream(tensor.device())) return;
+  hand_over(tensor, consumer);
 }
 
 Ref export_capsule(PyObject* self, PyObject* arguments, PyObject* keywords) {

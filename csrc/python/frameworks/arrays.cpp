@@ -3,6 +3,7 @@
 #include "opwright/python/frameworks/numpy/arrays.h"
 #include "opwright/python/frameworks/producers.h"
 #include "opwright/python/frameworks/roles.h"
+#include "opwright/python/frameworks/runtimes.h"
 #include "opwright/python/frameworks/torch/results.h"
 #include "opwright/python/frameworks/torch/tensors.h"
 #include "opwright/python/types/tensor_object.h"
@@ -59,9 +60,17 @@ ArrayKind detail::find_array_kind(PyObject* object) noexcept {
   return last_array.kind = kind;
 }
 
-TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access) {
+TensorBase borrow_argument(PyObject* object, ArrayKind kind, Access access) {
   TensorBase tensor = borrow_by_kind(object, kind, access);
   OPWRIGHT_CHECK(access != Access::Write || !tensor.is_read_only(), "is read-only");
+  return tensor;
+}
+
+TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access) {
+  TensorBase tensor = borrow_argument(object, kind, access);
+  if (ForeignRuntime* runtime = tensor.is_cpu() ? nullptr : runtime_of(object, kind)) {
+    take_back(tensor, runtime->current_stream(tensor.device()));
+  }
   return tensor;
 }
 
@@ -76,7 +85,8 @@ Ref array_like(TensorBase result, PyObject* like, ArrayKind kind) {
   if (kind == ArrayKind::Ours) return wrap(std::move(result));
   if (!can_hold(kind, result)) {
     fail(ErrorKind::Type, "a ", result.layout(), " result of ", result.dtype(), " on ",
-         result.device(), " cannot be returned as a ", type_name(like),
+         result.device(), " cannot be returned as a ",
+         like != nullptr ? type_name(like) : "torch.Tensor",
          ": pass arrays through from_dlpack() to get a Tensor");
   }
   expose(result, "a result for another framework");
@@ -87,7 +97,6 @@ Ref array_like(TensorBase result, PyObject* like, ArrayKind kind) {
 
 void mark_mutated(PyObject* object, ArrayKind kind) {
   if (kind == ArrayKind::Torch) torch::bump_version(object);
-  if (kind == ArrayKind::DLPack) finish_writing(object);
 }
 
 TorchNeed torch_need(PyObject* tensor, bool is_first) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "opwright/core/device/stream.h"
 #include "opwright/core/tensor/tensor_base.h"
 #include "opwright/python/types/tensor_object.h"
 
@@ -47,14 +46,18 @@ enum class Access : uint8_t {
 // It does not look at autograd: ask `torch_need` first.
 TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access);
 
-// The same where no call can be handed to PyTorch, so a tensor that needs its gradient is refused.
+// The same for a call that orders the streams of PyTorch and CuPy itself. Ours does not wait.
+TensorBase borrow_argument(PyObject* object, ArrayKind kind, Access access);
+
+// As `borrow_array`, where no call can be handed to PyTorch, so a tensor that needs its gradient is
+// refused.
 TensorBase borrow_untracked(PyObject* object, ArrayKind kind, Access access);
 
 // As Access::ReadOrCopy for an array. Numbers and nested sequences are built into a new CPU tensor
 // of `dtype`, or of the dtype that PyTorch would infer. Messages follow on in the same way.
 TensorBase tensor_from_data(PyObject* object, std::optional<ScalarType> dtype);
 
-// `result` as the same kind of array as `like`, sharing its memory.
+// `result` as the same kind of array as `like`, sharing its memory. PyTorch needs no `like`.
 Ref array_like(TensorBase result, PyObject* like, ArrayKind kind);
 
 // Tells the array's framework that it was written to.
@@ -73,17 +76,6 @@ TorchNeed torch_need(PyObject* torch_tensor, bool is_first);
 // quantized, on Meta or inside a functorch transform. The call then needs TorchNeed::Dispatch.
 struct NotPlainTorchTensor : Error {
   using Error::Error;
-};
-
-// While it lives, CUDA work goes to the current stream of the framework that `array` is from, and
-// new tensors come from its allocator, if that is PyTorch or CuPy. Make one, with the GIL held,
-// around any call that has a foreign argument and touches a device.
-class FrameworkScope {
- public:
-  FrameworkScope(PyObject* array, ArrayKind kind);
-
- private:
-  ForeignScope scope_;
 };
 
 }  // namespace opwright::python

@@ -1,7 +1,9 @@
 #include "opwright/python/frameworks/producers.h"
 
 #include "opwright/python/exchange/capsule.h"
+#include "opwright/python/frameworks/cupy/arrays.h"
 #include "opwright/python/frameworks/roles.h"
+#include "opwright/python/frameworks/runtimes.h"
 #include "opwright/python/types/duplicate.h"
 #include "opwright/python/types/tensor_object.h"
 
@@ -19,9 +21,17 @@ Device device_of_producer(PyObject* array) {
   return dlpack::from_device_id(id);
 }
 
-// The stream on which the producer must have its data ready. CUDA's default one is called 1.
-Ref stream_argument(Device device) {
+// The stream on which the producer must have its data ready. CUDA's default one is called 1, and -1
+// asks for no ordering.
+Ref stream_argument(PyObject* array) {
+  const Device device = device_of_producer(array);
   if (device.is_cpu()) return none();
+  const TypeRole role = role_of(array);
+  if (role == TypeRole::CuPyArray) return from_int(-1);
+  // A graph can wait for nothing outside it. Given no stream, JAX waits on the host.
+  if (capturing_runtime(PresentRuntimes().all(), device) != nullptr) {
+    return role == TypeRole::JaxArray ? none() : from_int(-1);
+  }
   StreamHandle stream = current_stream(device);
   return stream == nullptr && device.is_cuda() ? from_int(1) : own(PyLong_FromVoidPtr(stream));
 }
@@ -31,7 +41,7 @@ Ref request_capsule(PyObject* array) {
   const Ref no_arguments = own(PyTuple_New(0));
   const Ref options =
       own(Py_BuildValue("{s(II)}", "max_version", dlpack::kVersion.major, dlpack::kVersion.minor));
-  const Ref stream = stream_argument(device_of_producer(array));
+  const Ref stream = stream_argument(array);
   if (stream.get() != Py_None) checked(PyDict_SetItemString(options.get(), "stream", stream.get()));
   Ref capsule(PyObject_Call(method.get(), no_arguments.get(), options.get()));
   if (capsule || PyErr_ExceptionMatches(PyExc_TypeError) == 0) return own(capsule.release());
@@ -79,8 +89,9 @@ TensorBase borrow_from_producer(PyObject* array, Access access) {
     // The table orders no streams, so what is on a device is asked for again.
     if (tensor.is_cpu()) return tensor;
   }
-  return consume_capsule(request_capsule(array).get(), access,
-                         role_of(array) == TypeRole::JaxArray);
+  const Ref capsule = request_capsule(array);
+  if (role_of(array) == TypeRole::CuPyArray) cupy::restore_signs(peek_capsule(capsule.get()));
+  return consume_capsule(capsule.get(), access, role_of(array) == TypeRole::JaxArray);
 }
 
 Ref share_with_producer(TensorBase tensor, PyObject* like) {
@@ -93,13 +104,6 @@ Ref share_with_producer(TensorBase tensor, PyObject* like) {
   const Ref library = library_of(like);
   const Ref from_dlpack = library ? optional_attribute(library.get(), "from_dlpack") : Ref();
   return from_dlpack ? call(from_dlpack.get(), ours.get()) : std::move(ours);
-}
-
-void finish_writing(PyObject* array) {
-  const Device device = device_of_producer(array);
-  if (device.is_cpu() || (role_of(array) == TypeRole::CuPyArray && ForeignScope::active())) return;
-  const WithoutGil unlocked;
-  backend(device.type()).synchronize({device, current_stream(device)});
 }
 
 }  // namespace opwright::python

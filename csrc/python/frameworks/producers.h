@@ -9,12 +9,10 @@ namespace opwright::python {
 // The C table of an array type, or null if it has none in a version that we know.
 const dlpack::ExchangeTable* exchange_table(PyObject* type);
 
+// The data is ready for our current stream, but CuPy's is left in the order of CuPy's own.
 TensorBase borrow_from_producer(PyObject* array, Access access);
 
 // Through the `from_dlpack` of the library that `like` is from; ours if it has none.
 Ref share_with_producer(TensorBase tensor, PyObject* like);
-
-// Waits for our writes to an array on a device, where its library has no stream that we share.
-void finish_writing(PyObject* array);
 
 }  // namespace opwright::python

@@ -161,10 +161,6 @@ PyTypeObject* tensor_type = nullptr;
 Ref wrap(TensorBase tensor) {
   if (!tensor.defined()) return none();
   torch::keep_storage(tensor);
-  // What was computed on another framework's stream will next be used on ours.
-  if (tensor.is_cuda() && ForeignScope::active() != nullptr) {
-    take_back(tensor, current_stream(tensor.device()));
-  }
   auto* object = new_instance<TensorObject>(tensor_type);
   new (&object->tensor) TensorBase(std::move(tensor));
   object->weak_references = nullptr;

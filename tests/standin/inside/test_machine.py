@@ -77,3 +77,19 @@ def test_a_missing_driver_is_named():
     assert result.stdout == "False\n"
     assert "RuntimeError" in result.stderr
     assert "no NVIDIA driver" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"STANDIN_DRIVER": "12040"}, "supports CUDA 12.4 and this extension needs 13.0: update"),
+        (
+            {"STANDIN_LAUNCH_ERROR": "209"},
+            "compute capability is 7.5: build it again with cuda_architectures = [75]",
+        ),
+        ({"STANDIN_LAUNCH_ERROR": "222"}, "too old to compile its PTX from CUDA 13.0: update"),
+    ],
+)
+def test_a_driver_or_card_that_cannot_run_the_build_is_named_with_the_remedy(settings, advice):
+    code = "import opwright as ow; ow.ones((1,)).cuda().to(ow.float16)"
+    assert advice in run_python(code, env={**os.environ, **settings}).stderr

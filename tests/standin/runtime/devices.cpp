@@ -1,9 +1,11 @@
-// Errors, initialisation and the current device.
+// Errors, initialisation, and each thread's context.
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <string_view>
 #include <utility>
 
 #include "machine.h"
@@ -16,7 +18,26 @@ cudaError_t sticky_error = cudaSuccess;
 pid_t initialized_in = 0;
 std::mutex api_mutex;
 
-bool driver_is_missing() { return std::getenv("STANDIN_NO_DRIVER") != nullptr; }
+// A context's address stands for it, and its value counts the times that it was made current.
+std::array<int, kDeviceCount> contexts = {};
+thread_local int* context = nullptr;
+thread_local int chosen_device = 0;  // the runtime's own note, for a thread with no context
+
+int setting(const char* name, int usual) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atoi(text) : usual;
+}
+
+int driver_version() {
+  return setting("STANDIN_NO_DRIVER", 0) != 0 ? 0 : setting("STANDIN_DRIVER", CUDART_VERSION);
+}
+
+void make_current(int* next) {
+  context = next;
+  if (next == nullptr) return;
+  ++*next;
+  current_device = static_cast<int>(next - contexts.data());
+}
 
 void check_device(int device) {
   require(device >= 0 && device < kDeviceCount, cudaErrorInvalidDevice);
@@ -24,15 +45,14 @@ void check_device(int device) {
 
 void initialize() {
   if (initialized_in == 0) {
-    require(!driver_is_missing(), cudaErrorInsufficientDriver);
+    require(driver_version() / 1000 >= CUDART_VERSION / 1000, cudaErrorInsufficientDriver);
     initialized_in = getpid();
   }
   require(initialized_in == getpid(), cudaErrorInitializationError);
 }
 
-}  // namespace
-
-cudaError_t api(const std::function<void()>& body) {
+// For the few calls that need no context.
+cudaError_t bare_api(const std::function<void()>& body) {
   const std::lock_guard lock(api_mutex);
   try {
     initialize();
@@ -43,6 +63,28 @@ cudaError_t api(const std::function<void()>& body) {
     if (refusal.error != cudaErrorNotReady) last_error = refusal.error;
     return refusal.error;
   }
+}
+
+int get_context(void** found) {
+  return bare_api([&] { *found = context; });
+}
+
+int set_context(void* next) {
+  return bare_api([&] { make_current(static_cast<int*>(next)); });
+}
+
+}  // namespace
+
+cudaError_t api(const std::function<void()>& body) {
+  return bare_api([&] {
+    if (context == nullptr) make_current(&contexts[chosen_device]);
+    body();
+  });
+}
+
+void require_code_for_device() {
+  const auto error = static_cast<cudaError_t>(setting("STANDIN_LAUNCH_ERROR", cudaSuccess));
+  require(error == cudaSuccess, error);
 }
 
 void set_sticky_error(cudaError_t error) {
@@ -58,6 +100,11 @@ extern "C" [[gnu::visibility("default")]] int standin_is_initialized() {
   return initialized_in != 0 ? 1 : 0;
 }
 
+// On a GPU, the first of these times would cost the device a context.
+extern "C" [[gnu::visibility("default")]] int standin_times_current(int device) {
+  return contexts[device];
+}
+
 cudaError_t cudaPeekAtLastError() { return last_error; }
 cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
 
@@ -70,6 +117,8 @@ const char* cudaGetErrorString(cudaError_t error) {
       {cudaErrorInvalidConfiguration, "invalid launch configuration"},
       {cudaErrorInsufficientDriver, "insufficient driver"},
       {cudaErrorInvalidDevice, "invalid device ordinal"},
+      {cudaErrorNoKernelImageForDevice, "no code for the device"},
+      {cudaErrorUnsupportedPtxVersion, "the PTX is too new"},
       {cudaErrorInvalidResourceHandle, "invalid resource handle"},
       {cudaErrorNotReady, "not ready"},
       {cudaErrorIllegalAddress, "illegal memory access"},
@@ -77,6 +126,8 @@ const char* cudaGetErrorString(cudaError_t error) {
       {cudaErrorLaunchFailure, "the kernel trapped, or its threads wait at different barriers"},
       {cudaErrorNotSupported, "not supported by the stand-in"},
       {cudaErrorStreamCaptureUnsupported, "not permitted while a stream is capturing"},
+      {cudaErrorStreamCaptureInvalidated, "an earlier error spoilt the capture"},
+      {cudaErrorStreamCaptureImplicit, "the default stream would depend on a capture"},
       {cudaErrorStreamCaptureIsolation, "a captured stream depends on uncaptured work"},
   };
   const auto found = kTexts.find(error);
@@ -84,27 +135,39 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {
-  *version = 13000;
+  *version = CUDART_VERSION;
   return cudaSuccess;
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-  *version = driver_is_missing() ? 0 : 13000;
+  *version = driver_version();
   return cudaSuccess;
 }
 
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function,
+                                             unsigned /*version*/, unsigned long long /*flags*/,
+                                             void* /*status*/) {
+  using namespace std::literals;
+  return bare_api([&] {
+    *function = name == "cuCtxGetCurrent"sv   ? reinterpret_cast<void*>(get_context)
+                : name == "cuCtxSetCurrent"sv ? reinterpret_cast<void*>(set_context)
+                                              : nullptr;
+  });
+}
+
 cudaError_t cudaGetDeviceCount(int* count) {
-  return api([&] { *count = kDeviceCount; });
+  return bare_api([&] { *count = kDeviceCount; });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return api([&] { *device = current_device; });
+  return bare_api([&] { *device = context != nullptr ? current_device : chosen_device; });
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return api([&] {
+  return bare_api([&] {
     check_device(device);
-    current_device = device;
+    chosen_device = device;
+    make_current(&contexts[device]);
   });
 }
 
@@ -118,14 +181,14 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       {cudaDevAttrComputeCapabilityMinor, 5},
       {cudaDevAttrMaxSharedMemoryPerBlockOptin, kMostSharedBytes},
   };
-  return api([&] {
+  return bare_api([&] {
     check_device(device);
     *value = kValues.at(attribute);
   });
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-  return api([&] {
+  return bare_api([&] {
     check_device(device);
     check_device(peer);
     *can = device != peer ? 1 : 0;

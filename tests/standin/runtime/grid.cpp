@@ -239,6 +239,7 @@ void Launch::queue(Kernel* owned) const {
     require(fits(grid, {INT32_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}) &&
                 block.x * block.y * block.z <= kMostThreads,
             cudaErrorInvalidConfiguration);
+    require_code_for_device();
     require(shared_bytes <= dynamic_shared_limit, cudaErrorInvalidValue);
     require(device_of(stream) == current_device, cudaErrorInvalidResourceHandle);
     enqueue(stream, [body, launch = *this, device = current_device] {

@@ -12,6 +12,7 @@ namespace standin {
 
 inline constexpr int kDeviceCount = 2;
 inline constexpr int kHost = -1;
+// That of the thread's context, which every call in `api` makes sure of.
 inline thread_local int current_device = 0;
 
 // Thrown inside an API call, to be returned from it.
@@ -26,6 +27,9 @@ inline void require(bool condition, cudaError_t error) {
 
 // Runs the body of an API call under the one lock, and keeps its error for cudaGetLastError.
 cudaError_t api(const std::function<void()>& body);
+
+// Refuses a launch if the environment says that the driver or the card cannot run the build.
+void require_code_for_device();
 
 // As on a GPU, a fault in queued work fails every later call.
 void set_sticky_error(cudaError_t error);

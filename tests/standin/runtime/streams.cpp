@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <iterator>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -14,10 +15,12 @@ using Clock = std::chrono::steady_clock;
 
 struct CUgraph_st {
   std::vector<Work> work;
+  bool is_spoilt = false;
 };
 
 struct CUstream_st {
   int device = 0;
+  bool is_blocking = false;  // it and the default stream wait for each other
   std::deque<Work> queue;
   size_t finished = 0;
   size_t last_used = 0;
@@ -54,7 +57,6 @@ namespace standin {
 namespace {
 
 constexpr size_t kQueueDepth = 4096;
-int captures = 0;
 thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
 // The first of them are the devices' default streams. Never destroyed: tensors may outlive statics.
@@ -78,9 +80,34 @@ CUstream_st& resolve(cudaStream_t stream) {
   return *stream;
 }
 
+// As in CUDA, breaking a rule of capture spoils the graph, even if the caller ignores the error.
+void require_uncaptured(const CUstream_st& stream, cudaError_t error) {
+  if (stream.capture != nullptr) stream.capture->is_spoilt = true;
+  require(stream.capture == nullptr, error);
+}
+
+// The streams that work on `stream` waits for without being asked to.
+std::vector<CUstream_st*> implicit_partners(const CUstream_st& stream) {
+  CUstream_st* usual = streams()[stream.device];
+  if (&stream != usual)
+    return stream.is_blocking ? std::vector{usual} : std::vector<CUstream_st*>();
+  std::vector<CUstream_st*> blocking;
+  std::ranges::copy_if(streams(), std::back_inserter(blocking), [&](const CUstream_st* each) {
+    return each->is_blocking && each->device == stream.device;
+  });
+  return blocking;
+}
+
+// The stream, ready for work that no graph can hold.
 CUstream_st& uncaptured(cudaStream_t stream) {
   CUstream_st& resolved = resolve(stream);
-  require(resolved.capture == nullptr, cudaErrorStreamCaptureUnsupported);
+  require_uncaptured(resolved, cudaErrorStreamCaptureUnsupported);
+  for (CUstream_st* partner : implicit_partners(resolved)) {
+    require_uncaptured(*partner, cudaErrorStreamCaptureImplicit);
+    if (partner->queue.empty()) continue;
+    resolved.queue.emplace_back(
+        [partner, position = partner->end()] { partner->run_to(position); });
+  }
   return resolved;
 }
 
@@ -88,11 +115,11 @@ CUstream_st& uncaptured(cudaStream_t stream) {
 
 void enqueue(cudaStream_t stream, Work work) {
   static size_t clock = 0;
-  CUstream_st& target = resolve(stream);
-  if (target.capture != nullptr) return target.capture->work.push_back(std::move(work));
+  if (CUgraph_st* graph = resolve(stream).capture) return graph->work.push_back(std::move(work));
+  CUstream_st& target = uncaptured(stream);
   target.queue.push_back(std::move(work));
   target.last_used = ++clock;
-  if (target.queue.size() > kQueueDepth) target.run_to(target.finished + 1);
+  if (target.queue.size() > kQueueDepth) target.run_to(target.end() - kQueueDepth);
 }
 
 int device_of(cudaStream_t stream) { return resolve(stream).device; }
@@ -107,8 +134,10 @@ void drain_device(int device) {
 }
 
 void refuse_during_capture() {
-  require(captures == 0 || capture_mode == cudaStreamCaptureModeRelaxed,
-          cudaErrorStreamCaptureUnsupported);
+  if (capture_mode == cudaStreamCaptureModeRelaxed) return;
+  for (const CUstream_st* each : streams()) {
+    require_uncaptured(*each, cudaErrorStreamCaptureUnsupported);
+  }
 }
 
 }  // namespace standin
@@ -117,27 +146,31 @@ using namespace standin;
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return api([&] {
-    require(flags == cudaStreamNonBlocking, cudaErrorNotSupported);
     *stream = streams().emplace_back(new CUstream_st);
     (*stream)->device = current_device;
+    (*stream)->is_blocking = flags != cudaStreamNonBlocking;
   });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return api([&] { uncaptured(stream).poll(resolve(stream).end()); });
+  return api([&] {
+    CUstream_st& polled = uncaptured(stream);
+    polled.poll(polled.end());
+  });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return api([&] {
     refuse_during_capture();
-    uncaptured(stream).run_to(resolve(stream).end());
+    CUstream_st& awaited = uncaptured(stream);
+    awaited.run_to(awaited.end());
   });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   return api([&] {
     if (event->stream == nullptr) return;
-    require(resolve(stream).capture == nullptr, cudaErrorStreamCaptureIsolation);
+    require_uncaptured(resolve(stream), cudaErrorStreamCaptureIsolation);
     enqueue(stream, [awaited = *event] { awaited.stream->run_to(awaited.position); });
   });
 }
@@ -190,7 +223,6 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*
   return api([&] {
     require(&uncaptured(stream) == stream, cudaErrorStreamCaptureUnsupported);
     stream->capture = new CUgraph_st;
-    ++captures;
   });
 }
 
@@ -198,12 +230,15 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   return api([&] {
     *graph = std::exchange(resolve(stream).capture, nullptr);
     require(*graph != nullptr, cudaErrorInvalidValue);
-    --captures;
+    require(!(*graph)->is_spoilt, cudaErrorStreamCaptureInvalidated);
   });
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return api([&] {
+    for (const CUstream_st* partner : implicit_partners(resolve(stream))) {
+      require(partner->capture == nullptr, cudaErrorStreamCaptureImplicit);
+    }
     *status = resolve(stream).capture != nullptr ? cudaStreamCaptureStatusActive
                                                  : cudaStreamCaptureStatusNone;
   });

@@ -6,15 +6,12 @@
 namespace opwright::python::cupy {
 namespace {
 
-StreamHandle handle_in(const Ref& stream, const char* name) {
-  return reinterpret_cast<StreamHandle>(to_int64(attribute(stream.get(), name).get()));
-}
-
 class CuPyRuntime final : public ForeignRuntime {
  public:
   StreamHandle current_stream(Device device) override {
     const AcquireGil gil;
-    return handle_in(call_cuda("get_current_stream", device.index()), "ptr");
+    const Ref stream = call_cuda("get_current_stream", device.index());
+    return reinterpret_cast<StreamHandle>(to_int64(attribute(stream.get(), "ptr").get()));
   }
 
   Storage allocate(Device device, size_t nbytes) override {
@@ -32,6 +29,8 @@ class CuPyRuntime final : public ForeignRuntime {
 };
 
 }  // namespace
+
+bool is_imported() { return static_cast<bool>(imported_module("cupy.cuda")); }
 
 ForeignRuntime& runtime() {
   static CuPyRuntime instance;

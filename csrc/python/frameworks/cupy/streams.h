@@ -5,6 +5,7 @@
 
 namespace opwright::python::cupy {
 
+bool is_imported();
 ForeignRuntime& runtime();
 
 }  // namespace opwright::python::cupy

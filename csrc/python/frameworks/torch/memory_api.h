@@ -21,4 +21,20 @@ inline const MemoryApi& memory_api() {
   return found;
 }
 
+struct CudaApi {
+  PyObject* empty_strided;
+  PyObject* current_raw_stream;
+};
+inline const CudaApi& cuda_api() {
+  static CudaApi found{};
+  if (found.empty_strided == nullptr) {
+    found = {
+        optional_attribute(imported_module("torch._C._dynamo.guards").get(), "_empty_strided_cuda")
+            .release(),
+        optional_attribute(imported_module("torch._C").get(), "_cuda_getCurrentRawStream")
+            .release()};
+  }
+  return found;
+}
+
 }  // namespace opwright::python::torch

@@ -4,6 +4,7 @@
 #include "opwright/python/exchange/capsule.h"
 #include "opwright/python/frameworks/torch/api.h"
 #include "opwright/python/frameworks/torch/host_tensors.h"
+#include "opwright/python/frameworks/torch/streams.h"
 #include "opwright/python/frameworks/torch/tensors.h"
 
 namespace opwright::python::torch {
@@ -18,8 +19,14 @@ Ref meta_tensor_like(const TensorBase& tensor) {
                            options.get()));
 }
 
-std::optional<Storage> allocate_in_torch(const TensorBase& layout, size_t nbytes) {
+std::optional<Storage> allocate_on_host(const TensorBase& layout, size_t nbytes) {
   return layout.is_cpu() ? allocate_host_tensor(layout, nbytes) : std::nullopt;
+}
+
+std::optional<Storage> allocate_anywhere(const TensorBase& layout, size_t nbytes) {
+  // A kernel may have gone back to our own streams.
+  const bool is_hosted = layout.is_cuda() && ForeignScope::active() != nullptr;
+  return is_hosted ? allocate_device_tensor(layout, nbytes) : allocate_on_host(layout, nbytes);
 }
 
 // PyTorch may free a storage that it owns, so no pointer into one may stay behind with a kernel.
@@ -32,6 +39,7 @@ bool is_only_user(const TensorBase& tensor) {
 
 // Empty unless the memory was allocated as a tensor of PyTorch's.
 Ref take_allocated_tensor(Memory& memory) {
+  if (is_device_tensor(memory)) return share(static_cast<PyObject*>(memory.context));
   return is_host_tensor(memory) ? take_host_tensor(memory) : Ref();
 }
 
@@ -72,7 +80,10 @@ Ref lend(TensorBase tensor) {
 
 }  // namespace
 
-ResultScope::ResultScope() : scope_(allocate_in_torch) { prepare_host_tensors(); }
+ResultScope::ResultScope(Reach reach)
+    : scope_(reach == Reach::Cpu ? allocate_on_host : allocate_anywhere) {
+  prepare_host_tensors();
+}
 
 Ref share_tensor(TensorBase tensor) {
   if (tensor.is_meta()) return meta_tensor_like(tensor);

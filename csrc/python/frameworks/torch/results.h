@@ -9,7 +9,12 @@ namespace opwright::python::torch {
 // While one exists, this thread's new tensors are PyTorch's from the start. Make it with the GIL.
 class ResultScope {
  public:
-  ResultScope();
+  enum class Reach : bool {
+    Cpu,
+    CpuAndCuda,  // for a call that PyTorch hosts
+  };
+
+  explicit ResultScope(Reach reach = Reach::Cpu);
 
  private:
   opwright::detail::AllocatorScope scope_;

@@ -1,67 +1,116 @@
 #include "opwright/python/frameworks/torch/streams.h"
 
-#include "opwright/core/tensor/dlpack.h"
+#include "opwright/core/device/device_guard.h"
 #include "opwright/python/exchange/owner.h"
 #include "opwright/python/frameworks/torch/api.h"
+#include "opwright/python/frameworks/torch/memory_api.h"
 
 namespace opwright::python::torch {
 namespace {
 
-StreamHandle handle_in(const Ref& stream, const char* name) {
-  return reinterpret_cast<StreamHandle>(to_int64(attribute(stream.get(), name).get()));
+Ref cuda_module() { return attribute(api().module, "cuda"); }
+
+int current_index() {
+  return static_cast<int>(to_int64(call_method(cuda_module().get(), "current_device").get()));
 }
 
-Storage allocate_through(const dlpack::ExchangeTable& table, Device device, size_t nbytes) {
-  const auto size = static_cast<int64_t>(nbytes);
-  dlpack::View prototype{nullptr, dlpack::to_device_id(device), 1, {1, 8, 1}, &size, nullptr, 0};
-  dlpack::Managed* block = nullptr;
-  std::string problem;
-  const auto report = [](void* context, const char* /*kind*/, const char* message) {
-    *static_cast<std::string*>(context) = message;
-  };
-  if (table.allocate(&prototype, &block, &problem, report) != 0) {
-    fail(ErrorKind::OutOfMemory, "PyTorch could not allocate ", nbytes, " bytes on ", device, ": ",
-         problem);
+Ref empty_on_current_device(IntSpan sizes, IntSpan strides, ScalarType dtype) {
+  const Ref type = attribute(api().module, to_string(dtype));
+  if (PyObject* empty_strided = cuda_api().empty_strided) {
+    return call(empty_strided, tuple_of(sizes).get(), tuple_of(strides).get(), type.get());
   }
-  const auto release = [](const Memory& memory) {
-    auto* managed = static_cast<dlpack::Managed*>(memory.context);
-    managed->deleter(managed);
-  };
-  return Storage({static_cast<char*>(block->view.data) + block->view.byte_offset, nbytes, device,
-                  release, block});
+  const Ref arguments = own(PyTuple_Pack(2, tuple_of(sizes).get(), tuple_of(strides).get()));
+  const Ref options = own(Py_BuildValue("{sOss}", "dtype", type.get(), "device", "cuda"));
+  return own(PyObject_Call(attribute(api().module, "empty_strided").get(), arguments.get(),
+                           options.get()));
 }
+
+// `with torch.cuda.device(index)`, which keeps whatever error is being raised.
+class OnDevice {
+ public:
+  explicit OnDevice(int index) {
+    if (index == current_index()) return;
+    context_ = call(attribute(cuda_module().get(), "device").get(), from_int(index).get());
+    call_method(context_.get(), "__enter__");
+  }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+  ~OnDevice() {
+    if (!context_) return;
+    PyObject* error[3] = {};
+    PyErr_Fetch(&error[0], &error[1], &error[2]);
+    const Ref ignored(
+        PyObject_CallMethod(context_.get(), "__exit__", "OOO", Py_None, Py_None, Py_None));
+    PyErr_Restore(error[0], error[1], error[2]);
+  }
+
+ private:
+  Ref context_;
+};
+
+// Running out raises PyTorch's own error, which programs catch to free memory and try again.
+Storage empty_tensor(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device,
+                     size_t nbytes) {
+  const opwright::detail::Unguarded outside(backend(device.type()));
+  const AcquireGil gil;
+  const OnDevice on_device(device.index());
+  const Ref tensor = empty_on_current_device(sizes, strides, dtype);
+  return storage_owned_by(tensor, call_method(tensor.get(), "data_ptr"), device, nbytes);
+}
+
+// The same as `release_owner`, at an address of its own.
+void release_device_tensor(const Memory& memory) { release_owner(memory); }
 
 class TorchRuntime final : public ForeignRuntime {
  public:
   StreamHandle current_stream(Device device) override {
     const AcquireGil gil;
-    const Api& api = torch::api();
-    if (api.table == nullptr) {
-      const Ref getter = attribute(attribute(api.module, "cuda").get(), "current_stream");
-      return handle_in(call(getter.get(), from_int(device.index()).get()), "cuda_stream");
-    }
-    StreamHandle stream = nullptr;
-    checked(api.table->current_stream(dlpack::to_device_id(device).type, device.index(), &stream));
-    return stream;
+    const Ref index = from_int(device.index());
+    PyObject* raw_stream = cuda_api().current_raw_stream;
+    const Ref handle =
+        raw_stream != nullptr
+            ? call(raw_stream, index.get())
+            : attribute(
+                  call(attribute(cuda_module().get(), "current_stream").get(), index.get()).get(),
+                  "cuda_stream");
+    return reinterpret_cast<StreamHandle>(to_int64(handle.get()));
   }
 
   Storage allocate(Device device, size_t nbytes) override {
-    const Api& api = torch::api();
-    if (api.table != nullptr) return allocate_through(*api.table, device, nbytes);
+    return empty_tensor({static_cast<int64_t>(nbytes)}, {1}, kUInt8, device, nbytes);
+  }
+
+  std::optional<int> current_device() override {
     const AcquireGil gil;
-    const Ref options = own(Py_BuildValue("{ss}", "device", to_string(device).c_str()));
-    const Ref block =
-        own(PyObject_Call(attribute(api.module, "UntypedStorage").get(),
-                          tuple_of({static_cast<int64_t>(nbytes)}).get(), options.get()));
-    return storage_owned_by(block, call_method(block.get(), "data_ptr"), device, nbytes);
+    return current_index();
   }
 };
 
 }  // namespace
 
+bool has_started_cuda() {
+  const Ref module = imported_module("torch.cuda");
+  // While PyTorch is being imported, the module may not have the function yet.
+  const Ref ask = module ? optional_attribute(module.get(), "is_initialized") : Ref();
+  return ask && is_true(call(ask.get()));
+}
+
+bool can_use_cuda() {
+  return has_started_cuda() || is_true(call_method(cuda_module().get(), "is_available"));
+}
+
 ForeignRuntime& runtime() {
   static TorchRuntime instance;
   return instance;
 }
+
+Storage allocate_device_tensor(const TensorBase& layout, size_t nbytes) {
+  Storage storage =
+      empty_tensor(layout.sizes(), layout.strides(), layout.dtype(), layout.device(), nbytes);
+  storage.memory().release = release_device_tensor;
+  return storage;
+}
+
+bool is_device_tensor(const Memory& memory) { return memory.release == release_device_tensor; }
 
 }  // namespace opwright::python::torch

@@ -118,7 +118,7 @@ function(_opwright_add_runtime_part part)
   _opwright_use_cache(opwright_${part})
   _opwright_add_sources(opwright_${part} ${sources})
   target_compile_options(opwright_${part} PRIVATE
-    "$<$<CONFIG:Release>:-O2>" ${_opwright_runtime_options})
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O2>" ${_opwright_runtime_options})
   # Only a direct dependent gets an object library's objects, and only the Python part has one.
   if(NOT part STREQUAL "python")
     target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)

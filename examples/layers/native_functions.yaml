@@ -6,6 +6,7 @@
     x: T[..., d] contiguous
     weight: T[d] contiguous
     result: T[..., d]
+  accepts: {x: copy, weight: copy}
   requires:
     - d > 0
   dispatch:
@@ -22,6 +23,7 @@
     weight: T[d] contiguous
     grad_x: T[..., d]
     grad_weight: T[d]
+  accepts: {grad: copy, x: copy, weight: copy}
   requires:
     - d > 0
   dispatch:
@@ -34,6 +36,7 @@
   tensors:
     x: T[..., 2 * d] contiguous
     result: T[..., d]
+  accepts: {x: copy}
   dispatch:
     CPU: silu_and_mul_cpu
     CUDA: silu_and_mul_cuda
@@ -46,6 +49,7 @@
     grad: T[..., d] contiguous
     x: T[..., 2 * d] contiguous
     result: T[..., 2 * d]
+  accepts: {grad: copy, x: copy}
   dispatch:
     CPU: silu_and_mul_backward_cpu
     CUDA: silu_and_mul_backward_cuda
@@ -57,10 +61,10 @@
     A position outside it raises on the CPU; on CUDA, that token is left as it is.
   dtypes: *floats
   tensors:
-    positions: int64[n] contiguous
+    positions: int64[n]
     query: T[n, query_heads * d] | T[n, query_heads, d] contiguous
     key: T[n, key_heads * d] | T[n, key_heads, d] contiguous
-    cos_sin: T[_, d] contiguous
+    cos_sin: T[_, d]
   requires:
     - d > 0 and d % 2 == 0
   dispatch:
@@ -75,6 +79,7 @@
     x: T[..., d] contiguous
     values: float8_e4m3fn[..., d]
     scales: float32[..., 1]
+  accepts: {x: copy}
   dispatch:
     CPU: quantize_rows_cpu
     CUDA: quantize_rows_cuda
@@ -87,8 +92,9 @@
     T, C: [[float32, float32], [float16, float16], [bfloat16, bfloat16], [float16, float8_e4m3fn]]
   tensors:
     cache: C[pages, page_size, heads, d] strides(_, _, _, 1)
-    tokens: T[n, heads, d] strides(_, d, 1)
-    slots: int64[n] contiguous
+    tokens: T[n, heads, d] strides(_, _, 1)
+    slots: int64[n]
+  accepts: {tokens: copy}
   dispatch:
     CPU: write_cache_cpu
     CUDA: write_cache_cuda
@@ -102,7 +108,8 @@
   tensors:
     boxes: T[n, 4] contiguous
     scores: T[n] contiguous
-    result: int64[?]
+    result: int64[? <= n]
+  accepts: {boxes: copy, scores: copy}
   requires:
     - 0 <= iou_threshold <= 1
   dispatch:
@@ -110,3 +117,88 @@
     CUDA: nms_cuda
   backward:
     boxes, scores: non_differentiable
+
+- func: roi_align(Tensor input, Tensor rois, int[2] output_size, float spatial_scale=1.0, int sampling_ratio=-1, bool aligned=False) -> Tensor
+  doc: >-
+    Pool each (image, x1, y1, x2, y2) region of `input` to `output_size`. A bin is the mean of
+    `sampling_ratio` bilinear samples along each side; if that is not positive, of one for each
+    pixel; and of no more than 1024. `aligned` puts pixels' centres at half-integer positions.
+    An image outside the batch raises on the CPU; on CUDA, that region is zeros.
+  dtypes: &regions
+    T: [float32, float64, float16]
+  tensors:
+    input: T[n, c, h, w]
+    rois: T[k, 5]
+    result: T[k, c, output_size[0], output_size[1]] like(input)
+  requires:
+    - h > 0 and w > 0 and len(output_size) == 2
+  dispatch:
+    CPU: roi_align_cpu
+    CUDA: roi_align_cuda
+  backward:
+    input: roi_align_backward(grad, rois, [n, c, h, w], spatial_scale, sampling_ratio, aligned)
+    rois: non_differentiable
+
+- func: roi_align_backward(Tensor grad, Tensor rois, SymInt[4] input_size, float spatial_scale, int sampling_ratio, bool aligned) -> Tensor
+  dtypes: *regions
+  tensors:
+    grad: T[k, input_size[1], _, _]
+    rois: T[k, 5]
+    result: T[*input_size]
+  requires:
+    - len(input_size) == 4 and input_size[2] > 0 and input_size[3] > 0
+  dispatch:
+    CPU: roi_align_backward_cpu
+    CUDA: roi_align_backward_cuda
+
+- func: scatter_max(Tensor src, Tensor index, int dim, SymInt size) -> (Tensor values, Tensor arg)
+  doc: >-
+    For each of `size` groups along `dim`, find the greatest element of `src` whose `index` names
+    that group, and its first position. An empty group gets 0, and the length of `dim`.
+    An index out of range raises on the CPU; on CUDA, that element is left out.
+  dtypes: &groups
+    T: {CPU: [float32, float64], CUDA: [float32, float64, float16]}
+  tensors:
+    src: T[*before, length @ dim, *after] contiguous
+    index: int64[*before, length, *after] contiguous
+    values: T[*before, size, *after]
+    arg: int64[*before, size, *after]
+  accepts: {src: copy, index: copy}
+  dimensions: {length: length, inner: prod(after)}
+  dispatch:
+    CPU: scatter_max_cpu
+    CUDA: scatter_max_cuda
+  backward:
+    src: scatter_max_backward(grad0, index, arg, dim)
+
+- func: scatter_max_backward(Tensor grad, Tensor index, Tensor arg, int dim) -> Tensor
+  dtypes: *groups
+  tensors:
+    grad: T[*before, size @ dim, *after] contiguous
+    index: int64[*before, length, *after] contiguous
+    arg: int64[*before, size, *after] contiguous
+    result: T[*before, length, *after]
+  accepts: {grad: copy, index: copy, arg: copy}
+  dimensions: {length: length, size: size, inner: prod(after)}
+  dispatch:
+    CPU: scatter_max_backward_cpu
+    CUDA: scatter_max_backward_cuda
+
+- func: causal_conv(Tensor x, Tensor weight, Tensor? bias=None, *, bool silu=False, float dropout=0.0, Generator? generator=None) -> Tensor
+  doc: >-
+    Convolve each channel of a (batch, channels, length) `x` with its own last few values, add `bias`,
+    apply SiLU if asked to, and then zero a fraction `dropout` of the elements and scale up the rest.
+  tags: nondeterministic_seeded
+  dtypes:
+    T: [float32, bfloat16]
+  tensors:
+    x: T[b, d, length]
+    weight: T[d, width]
+    bias: T[d]
+    result: T[b, d, length] like(x)
+  requires:
+    - 0 <= dropout <= 1
+  specialize: {width: [2, 3, 4], silu: [false, true]}
+  dispatch:
+    CPU: causal_conv_cpu
+    CUDA: causal_conv_cuda

@@ -29,5 +29,14 @@ def test_its_cuda_kernels_agree_with_its_cpu_kernels(layers):
         import layers, opwright.testing, test_schemas
         for name, arguments in test_schemas.CALLS.items():
             print(opwright.testing.check(getattr(layers, name), *arguments)[-1])
+
+        import numpy as np
+        host = test_schemas.CALLS["causal_conv"]
+        there = [layers.from_dlpack(each, device="cuda") for each in host]
+        results = [
+            layers.causal_conv(*each, dropout=0.5, generator=np.random.default_rng(0))
+            for each in (host, there)
+        ]
+        np.testing.assert_array_equal(results[0], results[1].numpy(force=True))
     """
-    assert layers.python(code).split() == ["devices"] * 8
+    assert layers.python(code).split() == ["devices"] * 13

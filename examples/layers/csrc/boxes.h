@@ -1,10 +1,7 @@
 // The comparisons that non-maximum suppression is made of.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
-#include "opwright/core/numeric/host_device.h"
+#include "api/tensor.h"
 
 namespace layers::kernels {
 

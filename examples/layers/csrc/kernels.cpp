@@ -1,19 +1,28 @@
-// The CPU kernels of the operators that work a row at a time.
-#include "ops/quantize_rows.h"
-#include "ops/rms_norm.h"
-#include "ops/rms_norm_backward.h"
-#include "ops/rotary_embedding_.h"
-#include "ops/silu_and_mul.h"
-#include "ops/silu_and_mul_backward.h"
-#include "ops/write_cache_.h"
+// The CPU kernels of the operators that are written once for both devices.
+#include "api/functions.h"
 
+#include "causal_conv.h"
 #include "quantize_rows.h"
 #include "rms_norm.h"
+#include "roi_align.h"
 #include "rotary_embedding.h"
+#include "scatter_max.h"
 #include "silu_and_mul.h"
 #include "write_cache.h"
 
 namespace layers::kernels {
+namespace {
+
+template <class T>
+void check_images(const Tensor& rois, int64_t count) {
+  const auto rows = accessor<const T, 2>(rois);
+  for (int64_t k = 0; k < rows.size(0); ++k) {
+    const double image = rows(k, 0);
+    OPWRIGHT_CHECK(image >= 0 && image < count, "image ", image, " is outside a batch of ", count);
+  }
+}
+
+}  // namespace
 
 template <class T>
 void rms_norm_cpu(const Tensor& x, const Tensor& weight, double eps, const Tensor& result) {
@@ -59,6 +68,44 @@ void write_cache_cpu(const Tensor& cache, const Tensor& tokens, const Tensor& sl
     OPWRIGHT_CHECK(slot < capacity, "slot ", slot, " is outside a cache of ", capacity);
   }
   store<T, C>(OnCpu{}, cache, tokens, slots);
+}
+
+template <class T>
+void roi_align_cpu(const Tensor& input, const Tensor& rois,
+                   std::span<const int64_t> /*output_size*/, double spatial_scale,
+                   int64_t sampling_ratio, bool aligned, const Tensor& result) {
+  check_images<T>(rois, input.size(0));
+  pool(OnCpu{}, input, regions<T>(rois, spatial_scale, sampling_ratio, aligned), result);
+}
+
+template <class T>
+void roi_align_backward_cpu(const Tensor& grad, const Tensor& rois,
+                            std::span<const int64_t> /*input_size*/, double spatial_scale,
+                            int64_t sampling_ratio, bool aligned, const Tensor& result) {
+  check_images<T>(rois, result.size(0));
+  pool_backward(OnCpu{}, grad, regions<T>(rois, spatial_scale, sampling_ratio, aligned), result);
+}
+
+template <class T>
+void scatter_max_cpu(const Tensor& src, const Tensor& index, int64_t /*dim*/, int64_t size,
+                     const Tensor& values, const Tensor& arg, int64_t length, int64_t inner) {
+  for (const int64_t group : std::span(index.data<int64_t>(), index.numel())) {
+    OPWRIGHT_CHECK(group >= 0 && group < size, "index ", group, " is outside a size of ", size);
+  }
+  find_maxima<T>(OnCpu{}, src, {index.data<int64_t>(), length, size, inner}, values, arg);
+}
+
+template <class T>
+void scatter_max_backward_cpu(const Tensor& grad, const Tensor& index, const Tensor& arg,
+                              int64_t /*dim*/, const Tensor& result, int64_t length, int64_t size,
+                              int64_t inner) {
+  maxima_backward<T>(OnCpu{}, grad, {index.data<int64_t>(), length, size, inner}, arg, result);
+}
+
+template <class T, int64_t width, bool silu>
+void causal_conv_cpu(const Tensor& x, const Tensor& weight, const std::optional<Tensor>& bias,
+                     double dropout, std::optional<Generator> generator, const Tensor& result) {
+  convolve<T, width, silu>(OnCpu{}, x, weight, bias, dropout, generator, result);
 }
 
 }  // namespace layers::kernels

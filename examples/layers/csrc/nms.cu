@@ -1,10 +1,8 @@
 // Non-maximum suppression in one block. It waits for the stream, to learn the result's size.
 #include "ops/nms.h"
 
-#include <cuda_runtime.h>
-
 #include "boxes.h"
-#include "opwright/cuda/launch.h"
+#include "opwright/toolkit/cuda.cuh"
 
 namespace layers::kernels {
 namespace {
@@ -44,23 +42,16 @@ template <class T>
 Tensor nms_cuda(cudaStream_t stream, const Tensor& boxes, const Tensor& scores,
                 double iou_threshold) {
   const int64_t n = scores.numel();
-  const Tensor work = empty({2 * n + 1}, kInt64);
-  int64_t* order = work.data<int64_t>();
-  int64_t* kept = order + n;
-  int64_t* kept_count = kept + n;
-  suppress<<<1, kThreads, 0, stream>>>(boxes.data<T>(), scores.data<T>(), n, iou_threshold, order,
-                                       kept, kept_count);
+  const Tensor order = empty({n}, kInt64);
+  const Tensor kept = empty({n}, kInt64);
+  const Tensor count = empty({}, kInt64);
+  suppress<<<1, kThreads, 0, stream>>>(boxes.data<T>(), scores.data<T>(), n, iou_threshold,
+                                       order.data<int64_t>(), kept.data<int64_t>(),
+                                       count.data<int64_t>());
 
-  int64_t count = 0;
-  OPWRIGHT_CUDA_CHECK(
-      cudaMemcpyAsync(&count, kept_count, sizeof(count), cudaMemcpyDeviceToHost, stream));
-  OPWRIGHT_CUDA_CHECK(cudaStreamSynchronize(stream));
-  Tensor result = empty({count}, kInt64);
-  if (count > 0) {
-    OPWRIGHT_CUDA_CHECK(cudaMemcpyAsync(result.data_ptr(), kept, result.nbytes(),
-                                        cudaMemcpyDeviceToDevice, stream));
-  }
-  return result;
+  const Tensor count_on_host = empty({}, kInt64, kCPU);
+  copy(count_on_host, count);
+  return clone(narrow(kept, 0, 0, *count_on_host.data<int64_t>()));
 }
 
 }  // namespace layers::kernels

@@ -1,43 +1,31 @@
 // Rotary position embedding, in place.
 #pragma once
 
-#include "rows.h"
+#include "runners.h"
 
 namespace layers::kernels {
 
-template <class T>
-struct RotateHead {
-  const int64_t* positions;
-  const T* cos_sin;
-  T* heads;
-  int64_t heads_per_token;
-  int64_t position_count;
-  int64_t half;
-
-  template <class Team>
-  OPWRIGHT_HOST_DEVICE void operator()(int64_t head, Team team) const {
-    const int64_t position = positions[head / heads_per_token];
-    if (position < 0 || position >= position_count) return;
-    const T* cos = cos_sin + position * 2 * half;
-    const T* sin = cos + half;
-    T* x = heads + head * 2 * half;
-    T* y = x + half;
-    for (int64_t i = team.first; i < half; i += Team::kStep) {
-      const Wide<T> rotated_x = x[i] * cos[i] - y[i] * sin[i];
-      y[i] = y[i] * cos[i] + x[i] * sin[i];
-      x[i] = rotated_x;
-    }
-  }
-};
-
-template <class T, class Run>
+template <class T, class Run, class Team = typename Run::Team>
 void rotate(Run run, const Tensor& positions, const Tensor& heads, const Tensor& cos_sin) {
   if (heads.numel() == 0) return;
-  const int64_t d = cos_sin.size(1);
-  const int64_t count = heads.numel() / d;
-  run(count, d,
-      RotateHead<T>{positions.data<int64_t>(), cos_sin.data<T>(), heads.data<T>(),
-                    count / positions.numel(), cos_sin.size(0), d / 2});
+  const int64_t half = cos_sin.size(1) / 2;
+  const auto position_of = accessor<const int64_t, 1>(positions);
+  const auto table = accessor<const T, 2>(cos_sin);
+  const auto halves = accessor<T, 4>(view(heads, {heads.size(0), -1, 2, half}));
+  const int64_t per_token = halves.size(1);
+  run.rows(heads.size(0) * per_token, 2 * half, [=] OPWRIGHT_HOST_DEVICE(int64_t row, Team team) {
+    const int64_t position = position_of(row / per_token);
+    if (position < 0 || position >= table.size(0)) return;
+    const auto head = halves[row / per_token][row % per_token];
+    for (int64_t i = team.first; i < half; i += Team::kStep) {
+      const acc_t<T> cos = table(position, i);
+      const acc_t<T> sin = table(position, half + i);
+      const acc_t<T> x = head(0, i);
+      const acc_t<T> y = head(1, i);
+      head(0, i) = x * cos - y * sin;
+      head(1, i) = y * cos + x * sin;
+    }
+  });
 }
 
 }  // namespace layers::kernels

@@ -1,37 +1,25 @@
 // Scattering tokens into a paged cache, whose pages, slots and heads may have any strides.
 #pragma once
 
-#include "rows.h"
+#include "runners.h"
 
 namespace layers::kernels {
 
-template <class T, class C>
-struct StoreHead {
-  C* cache;
-  const T* tokens;
-  const int64_t* slots;
-  int64_t capacity, page_size, heads, d;
-  int64_t page_stride, slot_stride, head_stride, token_stride;
-
-  template <class Team>
-  OPWRIGHT_HOST_DEVICE void operator()(int64_t row, Team team) const {
-    const int64_t token = row / heads;
-    const int64_t head = row % heads;
-    const int64_t slot = slots[token];
-    if (slot < 0 || slot >= capacity) return;
-    C* to = cache + slot / page_size * page_stride + slot % page_size * slot_stride +
-            head * head_stride;
-    const T* from = tokens + token * token_stride + head * d;
-    for (int64_t i = team.first; i < d; i += Team::kStep) to[i] = from[i];
-  }
-};
-
-template <class T, class C, class Run>
+template <class T, class C, class Run, class Team = typename Run::Team>
 void store(Run run, const Tensor& cache, const Tensor& tokens, const Tensor& slots) {
-  run(tokens.size(0) * tokens.size(1), tokens.size(2),
-      StoreHead<T, C>{cache.data<C>(), tokens.data<T>(), slots.data<int64_t>(),
-                      cache.size(0) * cache.size(1), cache.size(1), cache.size(2), cache.size(3),
-                      cache.stride(0), cache.stride(1), cache.stride(2), tokens.stride(0)});
+  const auto pages = accessor<C, 4>(cache);
+  const auto given = accessor<const T, 3>(tokens);
+  const auto slot_of = accessor<const int64_t, 1>(slots);
+  const int64_t page_size = cache.size(1);
+  const int64_t heads = cache.size(2);
+  const int64_t d = cache.size(3);
+  run.rows(tokens.size(0) * heads, d, [=] OPWRIGHT_HOST_DEVICE(int64_t row, Team team) {
+    const int64_t slot = slot_of(row / heads);
+    if (slot < 0 || slot >= pages.size(0) * page_size) return;
+    C* to = pages[slot / page_size][slot % page_size][row % heads].data();
+    const T* from = given[row / heads][row % heads].data();
+    for (int64_t i = team.first; i < d; i += Team::kStep) to[i] = from[i];
+  });
 }
 
 }  // namespace layers::kernels

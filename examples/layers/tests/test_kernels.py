@@ -7,14 +7,9 @@ import torch
 from torch.nn import functional
 from torch.testing import assert_close
 
+pytestmark = pytest.mark.usefixtures("on_each_device")
+
 FLOATS = [torch.float64, torch.float32, torch.float16, torch.bfloat16]
-
-
-@pytest.fixture(autouse=True, params=["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"])
-def _on_each_device(request):
-    torch.manual_seed(0)
-    with torch.device(request.param):
-        yield
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -30,6 +25,12 @@ def test_silu_and_mul(dtype):
     x = torch.randn(2, 3, 70, dtype=dtype)
     gate, value = x.double().chunk(2, dim=-1)
     assert_close(layers.silu_and_mul(x), (functional.silu(gate) * value).to(dtype))
+
+
+def test_strided_arguments_are_taken():
+    x, weight = torch.randn(8, 6).t(), torch.randn(16)[::2]
+    assert_close(layers.rms_norm(x, weight), functional.rms_norm(x, (8,), weight, eps=1e-6))
+    assert_close(layers.silu_and_mul(x), functional.silu(x[:, :4]) * x[:, 4:])
 
 
 def test_gradients_match_autograd():
@@ -91,6 +92,8 @@ def test_nms(count):
         if not (overlap[index, expected] > 0.3).any():
             expected.append(index)
     assert layers.nms(boxes, scores, 0.3).tolist() == expected
+    rows = torch.column_stack([boxes, scores])
+    assert layers.nms(rows[:, :4], rows[:, 4], 0.3).tolist() == expected
 
 
 def test_numpy_arrays_come_back_as_numpy():

@@ -5,6 +5,8 @@ import json
 
 from ..project import load_project
 from ..schema import Diagnostics, Operator, load
+from ..schema.model.contract import Contract, DtypeGroup
+from ..schema.model.operator import Form
 from ..schema.model.signature import Argument
 
 _FORMAT = 1
@@ -26,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _operator(operator: Operator) -> dict[str, object]:
     signature = operator.declared_as or operator.signature
-    return {
+    exported: dict[str, object] = {
         "name": signature.name,
         "overload": signature.overload,
         "schema": str(signature),
@@ -35,6 +37,28 @@ def _operator(operator: Operator) -> dict[str, object]:
         "variants": operator.variants,
         "dispatch": {kernel.key: kernel.name for kernel in operator.dispatch},
     }
+    if operator.contract:
+        exported["contract"] = _contract(operator, operator.contract)
+    return exported
+
+
+def _contract(operator: Operator, contract: Contract) -> dict[str, object]:
+    """Each key as the schema spells it."""
+    return {
+        "dtypes": {", ".join(group.variables): _dtypes(group) for group in contract.dtypes},
+        "tensors": {each.name: each.text for each in (*contract.arguments, *contract.results)},
+        "accepts": {each.argument: "copy" for each in operator.accepts if each.form is Form.COPY},
+        "requires": [each.text for each in contract.requires],
+        "dimensions": {each.name: each.size.text for each in contract.dimensions},
+        "specialize": {each.name: each.values for each in contract.specializations},
+    }
+
+
+def _dtypes(group: DtypeGroup) -> object:
+    def listed(combinations: tuple[tuple[str, ...], ...]) -> list[object]:
+        return [each if len(each) > 1 else each[0] for each in combinations]
+
+    return {key: listed(each) for key, each in group.by_key} or listed(group.combinations)
 
 
 def _argument(argument: Argument) -> dict[str, object]:

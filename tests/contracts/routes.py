@@ -147,3 +147,17 @@ def _facts(arguments):
                 else [t]
             )
     return facts
+
+
+def compiled(function, **options):
+    torch.compiler.reset()
+    return torch.compile(function, fullgraph=True, **{"backend": "aot_eager", **options})
+
+
+def everywhere(function, **arguments):
+    """The outcome of a call, which must be the same on every route."""
+    expected = plain(function, arguments)
+    assert meta(function, arguments) == expected
+    assert fake(function, arguments) == expected
+    assert Trace(function, arguments).outcome == expected
+    return expected

@@ -141,3 +141,42 @@ def test_a_contract_may_be_relaxed_but_not_tightened(edits, breaks, words):
     found, report = compare(CONTRACT, edited(CONTRACT, *edits))
     assert (found, bool(report)) == (breaks, bool(words))
     assert words in report
+
+
+RICH = """\
+- func: f(Tensor x, Tensor w, int dim, bool silu) -> (Tensor y, Tensor kept, Tensor? extra)
+  dtypes: {T: {CPU: [float32], CUDA: [float32, float16]}}
+  tensors:
+    x: T[*before, e @ dim, *after]
+    w: T[width] contiguous
+    y: T[*before, e, *after] like(x)
+    kept: int64[?]
+    extra: T[e] if silu
+  accepts: {x: copy, w: copy}
+  specialize: {width: [2, 3]}
+  dispatch: {CPU: a, CUDA: b}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "breaks", "words"),
+    [
+        (("before", "outer"), False, ""),
+        (("[width] contiguous", "[width] aligned(16)"), False, ""),
+        (("like(x)", "like(x) returned"), False, ""),
+        (("{width", "{silu: [true, false], width"), False, ""),
+        (("[?]", "[? <= e]"), False, "'kept' changed"),
+        (("[2, 3]", "[2, 3, 4]"), False, "must now be in [2, 3, 4]"),
+        (("CPU: [float32]", "CPU: [float32, float16]"), False, "float16 on CPU"),
+        (("[2, 3]", "[2]"), True, "must now be in [2]"),
+        (("{width", "{silu: [true], width"), True, "'silu' must now be in [True]"),
+        (("[float32, float16]", "[float32]"), True, "no longer takes"),
+        ((" like(x)", ""), True, "'y' changed"),
+        (("if silu", "if not silu"), True, "'extra' changed"),
+        ((", w: copy", ""), True, "copy as w"),
+    ],
+)
+def test_only_what_callers_can_see_of_a_contract_is_reported(edits, breaks, words):
+    found, report = compare(RICH, edited(RICH, *edits))
+    assert (found, bool(report)) == (breaks, bool(words))
+    assert words in report

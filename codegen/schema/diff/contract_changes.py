@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
-from ..model.contract import Contract, DtypeSource, TensorSpec
-from ..model.operator import Operator
+from ..model.contract import LEADING, Contract, DtypeSource, Specialization, TensorSpec, Unknown
+from ..model.operator import Form, Operator
 from .signature_changes import Change
 
 # For each of some tensors, the dtypes that it may have while the variables are held fixed.
 _Row = tuple[frozenset[str], ...]
+_BOTH = "[False, True]"
 
 
 def contract_changes(old: Operator, new: Operator, renames: dict[str, str]) -> Iterator[Change]:
@@ -23,11 +25,9 @@ def contract_changes(old: Operator, new: Operator, renames: dict[str, str]) -> I
         if name in before.names and name in after.names:
             yield from _spec_changes(name, before, after)
     shared = [name for name in before.specs if name in after.specs]
-    old_rows, new_rows = before.dtype_rows(shared), after.dtype_rows(shared)
-    yield from (
-        Change(True, f"no longer takes {each}") for each in _beyond(old_rows, new_rows, shared)
-    )
-    yield from (Change(False, f"now takes {each}") for each in _beyond(new_rows, old_rows, shared))
+    yield from _dtype_changes(shared, before, after)
+    yield from _specialization_changes(before, after)
+
     old_requires, new_requires = before.requirements(), after.requirements()
     for key, text in (old_requires | new_requires).items():
         if key not in old_requires:
@@ -47,9 +47,13 @@ class _View:
         self.specs = {
             renames.get(s.name, s.name): s for s in (*contract.arguments, *contract.results)
         }
+        self.keys = [key for group in contract.dtypes for key, _ in group.by_key]
+        self.copied = {each.argument for each in operator.accepts if each.form is Form.COPY}
         self.meanings = dict(renames)
+        runs = (run.name for run in contract.runs if run is not LEADING)
+        self.meanings |= {name: f"run.{index}" for index, name in enumerate(runs)}
         for binding in reversed(contract.bindings):
-            axis = next(each.axis for each in binding.solutions if each)
+            axis = next((each.axis, len(each.after)) for each in binding.solutions if each)
             self.meanings[binding.name] = f"{renames.get(binding.tensor, binding.tensor)}.{axis}"
 
     def neutral(self, text: str) -> str:
@@ -60,20 +64,37 @@ class _View:
         return {self.neutral(shape.text.partition("[")[2]) for shape in spec.shapes}
 
     def demands(self, spec: TensorSpec) -> set[str]:
+        """What a caller must provide. A layout is nothing to one whose argument is copied."""
+        if spec.name in self.copied:
+            return {"cpu"} if spec.cpu else set()
         strides = enumerate(reversed(spec.strides or ()))
         return {
-            *(flag for flag in ("contiguous", "cpu") if getattr(spec, flag)),
+            *(flag for flag in ("contiguous", "channels_last", "cpu") if getattr(spec, flag)),
             *(f"stride {axis} {self.neutral(size.text)}" for axis, size in strides if size),
             *(f"aligned {2**power}" for power in range(1, (spec.aligned or 1).bit_length())),
         }
 
+    def promises(self, spec: TensorSpec) -> tuple[object, ...]:
+        """What a caller may rely on of a result, apart from any bounds."""
+        [shape] = spec.shapes
+        sizes = [Unknown() if isinstance(each, Unknown) else each for each in shape.dimensions]
+        texts = (replace(shape, dimensions=tuple(sizes)).as_tuple, spec.like or "")
+        condition = spec.condition.text if spec.condition else ""
+        return (*map(self.neutral, (*texts, condition)), spec.cpu, spec.channels_last)
+
+    def specializations(self) -> dict[str, Specialization]:
+        """A `bool` with both values restricts nothing."""
+        every = self.contract.specializations
+        return {self.neutral(s.size.text): s for s in every if repr(sorted(s.values)) != _BOTH}
+
     def requirements(self) -> dict[str, str]:
         return {self.neutral(each.text): each.text for each in self.contract.requires}
 
-    def dtype_rows(self, tensors: list[str]) -> set[_Row]:
+    def dtype_rows(self, tensors: list[str], key: str) -> set[_Row]:
         variables = [name for group in self.contract.dtypes for name in group.variables]
         rows = set()
-        for choice in product(*(group.combinations for group in self.contract.dtypes)):
+        served = (dict(each.by_key).get(key, each.combinations) for each in self.contract.dtypes)
+        for choice in product(*served):
             values = dict(zip(variables, (dtype for each in choice for dtype in each), strict=True))
             rows.add(tuple(self.dtypes(self.specs[name], values) for name in tensors))
         return rows
@@ -90,18 +111,40 @@ def _spec_changes(name: str, before: _View, after: _View) -> Iterator[Change]:
     is_result = old in before.contract.results or new in after.contract.results
     if old and new:
         old_shapes, new_shapes = before.shapes(old), after.shapes(new)
-        old_demands, new_demands = before.demands(old), after.demands(new)
         if is_result:
-            old_demands, new_demands = old_demands & {"cpu"}, new_demands & {"cpu"}
-        if (old_shapes, old_demands) != (new_shapes, new_demands):
-            relaxed = old_shapes <= new_shapes and new_demands <= old_demands
-            breaks = is_result or not relaxed
+            is_bounded = any(isinstance(d, Unknown) and d.limit for d in old.shapes[0].dimensions)
+            is_same = before.promises(old) == after.promises(new)
+            differs = not is_same or old_shapes != new_shapes
+            breaks = not is_same or is_bounded
+        else:
+            old_demands, new_demands = before.demands(old), after.demands(new)
+            differs = (old_shapes, old_demands) != (new_shapes, new_demands)
+            breaks = not (old_shapes <= new_shapes and new_demands <= old_demands)
+        if differs and (is_result or before.neutral(old.text) != after.neutral(new.text)):
             yield Change(breaks, f"'{name}' changed from '{old.text}' to '{new.text}'")
     elif new:
         yield Change(not is_result, f"'{name}' is now '{new.text}'")
     elif old:
         loss = ", so 'out=' is gone" if is_result else ""
         yield Change(is_result, f"'{name}' is no longer held to '{old.text}'{loss}")
+
+
+def _dtype_changes(tensors: list[str], before: _View, after: _View) -> Iterator[Change]:
+    for key in dict.fromkeys(before.keys + after.keys) or [""]:
+        old, new = before.dtype_rows(tensors, key), after.dtype_rows(tensors, key)
+        where = f" on {key}" if key else ""
+        yield from (Change(True, f"no longer takes {r}{where}") for r in _beyond(old, new, tensors))
+        yield from (Change(False, f"now takes {r}{where}") for r in _beyond(new, old, tensors))
+
+
+def _specialization_changes(before: _View, after: _View) -> Iterator[Change]:
+    old, new = before.specializations(), after.specializations()
+    for key, each in (old | new).items():
+        if key not in new:
+            yield Change(False, f"'{each.size.text}' may now have any value")
+        elif key not in old or set(old[key].values) != set(each.values):
+            breaks = key not in old or not set(old[key].values) <= set(each.values)
+            yield Change(breaks, f"'{each.size.text}' must now be in {list(each.values)}")
 
 
 def _beyond(rows: set[_Row], others: set[_Row], tensors: list[str]) -> list[str]:

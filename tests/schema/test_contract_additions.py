@@ -1,0 +1,60 @@
+"""Misuse of runs, anchors, result modifiers, `dimensions`, `specialize` and dtypes by key."""
+
+import pytest
+
+from tests.schema.reading import assert_faults
+
+ARGUMENTS = "Tensor x, Tensor? bias, Tensor[] ts, Tensor(a!) w, int dim, int? g, float eps"
+
+
+def entry(x="T[n]", result="T[n]", rest="", returns="Tensor", dtypes="[float32]", **others):
+    lines = "".join(f"    {k}: {v}\n" for k, v in {"x": x, **others, "result": result}.items())
+    head = f"- func: f({ARGUMENTS}) -> {returns}\n  dispatch: {{CPU: a, CUDA: b}}\n"
+    return f"{head}  dtypes:\n    T: {dtypes}\n  tensors:\n{lines}  {rest}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (entry("«T[*a, n, *b]»"), "put an 'e @ dim' between them"),
+        (entry("T[*a, n @ «eps», *b]"), "needs an 'int' argument"),
+        (entry("T[*a, n @ «g», *b]"), "needs an 'int' argument"),
+        (entry("T[*a «@» dim, n]"), "follows one size"),
+        (entry("T[*a, n, «a»]"), "unpack it with '*'"),
+        (entry(result="T[n «@» dim]"), "leave it out"),
+        (entry(result="T[*«a»]"), "'a' is never bound"),
+        (entry(result="T[*«a»]", bias="T[*a]"), "not bound in every call"),
+        (entry(result="«T[g]»"), "if g is not None else"),
+        (entry(result="T[? «<» n]"), "'? <= n'"),
+        (entry(result="T[prod(«n»)]"), "a run such as '*name'"),
+        (entry(result="T[n if eps > 0«]»"), "expected 'else'"),
+        (entry(result="T[x«.»stride(0)]"), "name the dimension"),
+        (entry(result="T[n] like(«dim»)"), "needs one tensor"),
+        (entry(result="«T[n, n] like(x)»"), "differ in rank"),
+        (entry(result="T[n] «channels_last»"), "4 or 5 dimensions"),
+        (entry(result="T[n] like(x) «contiguous»"), "cannot go with"),
+        (entry(result="T[n] returned «zeroed»"), "the kernel allocates"),
+        (entry("T[n] «returned»"), "only a result"),
+        (entry("T[n] «in_place»(w)"), "'x' is only read"),
+        (entry(w="T[n] in_place(«w»)"), "only read"),
+        (entry(result="T[n] «if» eps > 0"), "declare it as 'Tensor?'"),
+        (entry(result="«T[n]»", returns="Tensor?"), "as in 'if bias is not None'"),
+        (entry(result="T[n] if «bais» is None", returns="Tensor?"), "did you mean 'bias'?"),
+        (entry(ts="T[n] | T[n, «d»]"), "use it in every alternative"),
+        (entry(rest="dimensions: [«m»]"), "unknown name 'm'"),
+        (entry(rest="dimensions: [«dim»]"), "already has a 'dim'"),
+        (entry(rest="dimensions: [«2 * n»]"), "name each one"),
+        (entry(rest="dimensions: [«k»]", bias="T[k]"), "no value in some calls"),
+        (entry(rest="dimensions: {half: «n / 2»}"), "must be an integer"),
+        (entry(rest="specialize: {«eps»: [1]}"), "'int' or 'bool' argument"),
+        (entry(rest="specialize: {«g»: [1]}"), "'int?' cannot be specialized"),
+        (entry(rest="specialize: {n: [1, «1»]}"), "duplicate value"),
+        (entry(rest="specialize: {n: [«true»]}"), "must be an integer"),
+        (entry(rest="specialize: {n: «[]»}"), "at least one value"),
+        (entry(rest=f"specialize: «{{n: {[*range(40)]}, dim: {[*range(40)]}}}»"), "limit of 1024"),
+        (entry(dtypes="«{CPU: [half]}»"), "add 'CUDA: [...]'"),
+        (entry(dtypes="{CPU: [half], «Cuda»: [half]}"), "did you mean 'CUDA'?"),
+    ],
+)
+def test_misuse_is_reported_at_the_fault_with_what_to_write(text, words):
+    assert_faults(text, words)

@@ -18,7 +18,7 @@ def numbered(*shape):
     return torch.arange(float(np.prod(shape))).reshape(shape)
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("order", [*itertools.permutations(range(3))])
 def test_a_result_is_dense_in_the_order_of_its_model(lab, order):
     x = numbered(4, 6, 10)[::2, ::2, ::2].permute(order)
     assert torch.equal(lab.twice(x), 2 * x)

@@ -64,7 +64,7 @@ std::tuple<int64_t, std::vector<int64_t>, double> seen_as(const Tensor& x, int64
 
 void biased(const Tensor& x, const std::optional<Tensor>& /*bias*/, const Tensor& dx,
             const std::optional<Tensor>& dbias) {
-  twice(x, dx);
+  kernels::twice(x, dx);
   if (dbias) at(*dbias, 0) = 7;
 }
 
@@ -79,10 +79,10 @@ Tensor transposed(const Tensor& x) {
 }
 
 std::tuple<Tensor, Tensor, std::vector<Tensor>> same(const Tensor& x) {
-  return {x, x, {transposed(x)}};
+  return {x, x, {kernels::transposed(x)}};
 }
 
-Tensor alias(const Tensor& x) { return transposed(x); }
+Tensor alias(const Tensor& x) { return kernels::transposed(x); }
 
 void gain_(const Tensor& x, double by) {
   for (int64_t i = 0; i < x.numel(); ++i) at(x, i) *= static_cast<float>(by);
@@ -105,7 +105,7 @@ int64_t address_of_input(const Tensor& x, const Tensor& /*written*/) {
 
 int64_t address_of_input(const Tensor& x, const Tensor& written,
                          const std::optional<Tensor>& /*other*/) {
-  return address_of_input(x, written);
+  return kernels::address_of_input(x, written);
 }
 
 void add_all_(std::span<const Tensor> targets, std::span<const Tensor> sources) {

@@ -137,8 +137,11 @@ def test_a_line_holds_for_each_element_of_a_list(lab):
 
 
 def test_a_shape_function_serves_tracers(lab):
-    assert shape_of(lab.flip, self=torch.ones(3)) == (3,)
-    assert everywhere(lab.flip, self=torch.ones(3, 3)) == (ValueError, "flip() takes a vector")
+    def flip(x):
+        return lab.flip(x)
+
+    assert shape_of(flip, x=torch.ones(3)) == (3,)
+    assert everywhere(flip, x=torch.ones(3, 3)) == (ValueError, "flip() takes a vector")
     function = compiled(lambda x: lab.flip(x) + 1, dynamic=True)
     for size in (3, 4):
         assert function(torch.arange(float(size))).tolist() == [*range(size, 0, -1)]

@@ -176,7 +176,8 @@ inline void convert_block(Half* to, const double* from) {
 
 #else
 
-inline void convert_block() = delete;
+// Takes nothing, so no pair has a block. Clang would report a deleted one even inside `requires`.
+void convert_block();
 
 #endif
 

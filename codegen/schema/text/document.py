@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
+from ...errors import fault
 from .diagnostics import Diagnostics, ReadError
 from .limits import MAX_DEPTH, MAX_EXPANDED_BYTES, MAX_NODES, TOO_DEEP
 from .source import Location, Source, Span, Text
@@ -47,6 +48,8 @@ class _Anchor(NamedTuple):
 
 def read_document(source: Source, diagnostics: Diagnostics) -> Node | None:
     """The file's one document, or None if it is empty. Raises `ReadError` if it is not YAML."""
+    if not yaml.__with_libyaml__:
+        raise fault("this PyYAML lacks libyaml; `pip install --force-reinstall PyYAML` has it")
     try:
         return _Composer(source, diagnostics).document()
     except yaml.MarkedYAMLError as error:

@@ -44,7 +44,7 @@ class Check {
 
   // The tensor must have one of the forms, or else the `chosen` one. A size that is not yet known
   // matches anything. The first tensor with a run or a dtype variable binds it.
-  void match(Operand operand, Forms forms, int chosen = -1);
+  void match(const Operand& operand, Forms forms, int chosen = -1);
 
   // As matching `dtype[...]`, except that `...` grows to what all such tensors broadcast to.
   void broadcast(Operand operand, Dtype dtype, Run& leading);
@@ -84,7 +84,7 @@ class Check {
   void order_channels_last(Planned& result) const;
 
   // An `out=` must be just what would have been allocated.
-  void supplied(const Planned& result, Operand out) const;
+  void supplied(const Planned& result, const Operand& out) const;
   static void zero(Operand result);
 
   // Checks a result of the kernel's making. With `may_copy`, other strides are mended. A Meta
@@ -106,16 +106,20 @@ class Check {
     name.axis_ = axis.integer();
   }
   void forget_bindings();
-  bool takes(Operand operand, const Form& form);
+  bool takes(const Operand& operand, const Form& form);
   static bool has_sizes(IntSpan sizes, Dimensions dimensions);
-  void accept_dtype(Operand operand, Dtype dtype);
+  void accept_dtype(const Operand& operand, const Dtype& dtype);
   [[noreturn]] void fail_match(Operand operand, Forms forms) const;
 
   static bool is_channels_last(const TensorBase& tensor);
   bool has_strides(const TensorBase& tensor, const Demands& demands) const;
 
-  int64_t result_size(const Planned& result, Value size) const;
-  void compare(const Planned& result, Operand actual) const;
+  int64_t result_size(const Planned& result, Value size) const {
+    if (!size.is_integer() || size.integer() < 0) fail_size(result, size);
+    return size.integer();
+  }
+  [[noreturn]] void fail_size(const Planned& result, Value size) const;
+  void compare(const Planned& result, const Operand& actual) const;
   [[noreturn]] void fail_order(const Planned& result, Operand actual) const;
 
   // What is known about the names in `text`: " where d = 768, from x.shape[-1]". It leaves out

@@ -27,19 +27,18 @@ class Inputs {
   template <class Argument>
   const Argument& conformed(const Check& check, const char* name, const Argument& argument,
                             Demands demands) {
-    return replacing(name, argument, [&](Operand each) {
-      return check.meets(*each.tensor, demands) ? TensorBase() : copy_to_meet(check, each, demands);
-    });
+    return replacing(
+        name, argument, [&](const Operand& each) { return !check.meets(*each.tensor, demands); },
+        [&](const Operand& each) { return copy_to_meet(check, each, demands); });
   }
 
   // So that the call goes as if every input were read before anything is written.
   template <class Argument>
   const Argument& apart(const Writes& writes, const char* name, const Argument& argument,
                         std::initializer_list<const char*> in_place = {}, int64_t alignment = 1) {
-    return replacing(name, argument, [&](Operand each) {
-      return writes.could_change(each, in_place) ? copy_as_it_lies(*each.tensor, alignment)
-                                                 : TensorBase();
-    });
+    return replacing(
+        name, argument, [&](const Operand& each) { return writes.could_change(each, in_place); },
+        [&](const Operand& each) { return copy_as_it_lies(*each.tensor, alignment); });
   }
 
  private:
@@ -60,14 +59,22 @@ class Inputs {
   static TensorBase copy_to_meet(const Check& check, Operand operand, const Demands& demands);
   static TensorBase copy_as_it_lies(const TensorBase& tensor, int64_t alignment);
 
-  template <class Argument, class Copy>
-  const Argument& replacing(const char* name, const Argument& argument, const Copy& copy_of) {
+  template <class Argument, class Unfit, class Copy>
+  const Argument& replacing(const char* name, const Argument& argument, const Unfit& is_unfit,
+                            const Copy& copy_of) {
+    bool any = false;
+    for_each_operand(name, argument, [&](const Operand& each) { any = any || is_unfit(each); });
+    return any ? with_copies(name, argument, is_unfit, copy_of) : argument;
+  }
+
+  template <class Argument, class Unfit, class Copy>
+  [[gnu::noinline]] const Argument& with_copies(const char* name, const Argument& argument,
+                                                const Unfit& is_unfit, const Copy& copy_of) {
     std::vector<Replacement> replacements;
-    for_each_operand(name, argument, [&](Operand each) {
-      TensorBase copy = copy_of(each);
+    for_each_operand(name, argument, [&](const Operand& each) {
+      TensorBase copy = is_unfit(each) ? copy_of(each) : TensorBase();
       if (copy.defined()) replacements.push_back({each.tensor, std::move(copy)});
     });
-    if (replacements.empty()) return argument;
     std::span<const Replacement> remaining = replacements;
     return keep(rebuilt(argument, remaining));
   }

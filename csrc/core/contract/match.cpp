@@ -51,7 +51,7 @@ int Check::choose(Operand operand, Forms forms) {
   return -1;
 }
 
-void Check::match(Operand operand, Forms forms, int chosen) {
+void Check::match(const Operand& operand, Forms forms, int chosen) {
   if (operand.tensor == nullptr || choices_.has_failed()) return;
   for (const Form& form : forms) {
     if ((chosen < 0 || &form == forms.begin() + chosen) && takes(operand, form)) return;
@@ -59,7 +59,7 @@ void Check::match(Operand operand, Forms forms, int chosen) {
   if (!choices_.give_up()) fail_match(operand, forms);
 }
 
-bool Check::takes(Operand operand, const Form& form) {
+[[gnu::flatten]] bool Check::takes(const Operand& operand, const Form& form) {
   if (!form.dtype.admits(operand.tensor->dtype())) return false;
   const bool fits = has_sizes(operand.tensor->sizes(), form.dimensions);
   for (const Dimension& each : form.dimensions) {
@@ -101,7 +101,7 @@ bool Check::has_sizes(IntSpan sizes, Dimensions dimensions) {
   return axis == rank;
 }
 
-void Check::accept_dtype(Operand operand, Dtype dtype) {
+void Check::accept_dtype(const Operand& operand, const Dtype& dtype) {
   const TensorBase& tensor = *operand.tensor;
   if (tensor.is_sparse()) {
     fail(ErrorKind::Type, op_, "(): ", operand.label, " has layout ", tensor.layout(),

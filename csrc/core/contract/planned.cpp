@@ -89,11 +89,9 @@ Planned Check::plan(const char* name, const Form& form) const {
   return result;
 }
 
-int64_t Check::result_size(const Planned& result, Value size) const {
-  const int64_t value = size.is_integer() ? size.integer() : measure(size, result.text);
-  OPWRIGHT_CHECK(value >= 0, op_, "(): ", result.name, " would have a size of ", value,
-                 ", which is negative, in ", result.text, where(result.text));
-  return value;
+void Check::fail_size(const Planned& result, Value size) const {
+  fail(ErrorKind::Value, op_, "(): ", result.name, " would have a size of ",
+       measure(size, result.text), ", which is negative, in ", result.text, where(result.text));
 }
 
 Planned Check::plan_if(Value condition, const char* text, const char* name,
@@ -122,7 +120,7 @@ void Check::order_channels_last(Planned& result) const {
   result.order = channels_last_order(rank);
 }
 
-void Check::compare(const Planned& result, Operand actual) const {
+void Check::compare(const Planned& result, const Operand& actual) const {
   if (actual.tensor == nullptr) {
     OPWRIGHT_CHECK(!result.is_present, op_, "(): ", actual.label, " is None, expected a tensor");
     return;
@@ -150,7 +148,7 @@ void Check::fail_order(const Planned& result, Operand actual) const {
        ", expected ", IntSpan(result.strides_for(actual.tensor->sizes())));
 }
 
-void Check::supplied(const Planned& result, Operand out) const {
+void Check::supplied(const Planned& result, const Operand& out) const {
   compare(result, out);
   if (result.is_present && !is_in_order(result, *out.tensor)) fail_order(result, out);
 }

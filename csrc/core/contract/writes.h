@@ -19,7 +19,7 @@ class Writes {
   Writes(const char* op, std::initializer_list<const char*> names, const Arguments&... arguments)
       : op_(op) {
     const char* const* name = names.begin();
-    (for_each_operand(*name++, arguments, [&](Operand each) { add(each); }), ...);
+    (for_each_operand(*name++, arguments, [&](const Operand& each) { add(each); }), ...);
     if (count_ > 1) refuse_sharing();
   }
   Writes(const Writes&) = delete;
@@ -27,17 +27,29 @@ class Writes {
 
   // Whether the call could change `input` before reading it. The written arguments that are
   // `in_place` may be its very elements.
-  bool could_change(Operand input, std::initializer_list<const char*> in_place) const;
+  bool could_change(const Operand& input, std::initializer_list<const char*> in_place) const {
+    if (count_ == 0 || !has_addresses(*input.tensor)) return false;
+    const Extent addresses = addresses_of(*input.tensor);
+    const bool is_outside =
+        addresses.end <= all().front().addresses.begin || addresses.begin >= all().back().reach;
+    return !is_outside && reaches(input, addresses, in_place);
+  }
 
  private:
   struct Written {
-    Operand operand;
+    const char* name;
+    int64_t index;
+    const TensorBase* tensor;
     Extent addresses;
     int64_t reach;  // the highest end among this one and those before it
+
+    Label label() const { return {name, index}; }
   };
   static constexpr size_t kFew = 4;
 
-  void add(Operand operand);
+  void add(const Operand& operand);
+  bool reaches(const Operand& input, Extent addresses,
+               std::initializer_list<const char*> in_place) const;
   void refuse_sharing();
   std::span<Written> all() { return {count_ > kFew ? many_.data() : few_, count_}; }
   std::span<const Written> all() const { return {count_ > kFew ? many_.data() : few_, count_}; }

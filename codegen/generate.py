@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from .emit.adapters import emit_adapters
 from .emit.cpp import emit_cpp, emit_stubs
 from .emit.python import emit_python
 from .emit.pytorch import emit_torch
 from .emit.rules import emit_rules
 from .emit.units import emit_units
+from .lowering.adapters.operators import callable_entries
 from .lowering.adapters.torch import lower_torch
 from .lowering.cpp.model import Package
 from .lowering.cpp.package import lower
@@ -23,13 +25,15 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
     package = _lower(project, only, diagnostics)
     functions = lower_functions(package.operators, diagnostics)
     diagnostics.raise_if_failed()
-    torch_module = lower_torch(package.operators, functions, project.torch, diagnostics)
+    entries = callable_entries(package.operators, functions)
+    operators = {name: each.operator for name, each in entries.items()}
+    torch_module = lower_torch(functions, operators, project.torch, diagnostics)
     diagnostics.conclude()
 
     files = emit_cpp(package) | emit_python(package, functions)
     files |= emit_torch(package.name, project.torch_namespace, package.operators, torch_module)
-    if "package/_adapters/__init__.py" in files:
-        files |= emit_rules(package)
+    if torch_module:
+        files |= emit_adapters(entries, functions) | emit_rules(package)
     return files | emit_units(files)
 
 

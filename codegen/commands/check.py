@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..lowering.adapters.torch import check_torch
 from ..lowering.cpp.elementwise import check_scalar_functions
 from ..lowering.python import check_functions
 from ..project import load_project
@@ -17,6 +18,8 @@ def run(arguments: argparse.Namespace) -> int:
     diagnostics = Diagnostics()
     schema = load(project.schemas, diagnostics, project.version)
     check_functions(schema.operators, diagnostics)
+    if project.torch and not diagnostics.error_count:
+        check_torch(schema.operators, diagnostics)
     diagnostics.conclude()
     check_scalar_functions(schema.operators, project.package, project.sources)
     return 0

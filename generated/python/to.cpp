@@ -69,7 +69,6 @@ Overload overloads[] = {
         .positional = 5,
         .required = 1,
         .onnx = "Cast",
-        .torch_fallback = "to",
         .gil = GilRule::WhenAllocating,
     },
     {
@@ -81,7 +80,6 @@ Overload overloads[] = {
         .positional = 4,
         .required = 2,
         .onnx = "Cast",
-        .torch_fallback = "to",
         .gil = GilRule::WhenAllocating,
     },
     {
@@ -93,7 +91,6 @@ Overload overloads[] = {
         .positional = 4,
         .required = 2,
         .onnx = "Cast",
-        .torch_fallback = "to",
         .gil = GilRule::WhenAllocating,
     },
     {
@@ -105,7 +102,6 @@ Overload overloads[] = {
         .positional = 1,
         .required = 1,
         .onnx = "Cast",
-        .torch_fallback = "aten.to.dtype_layout",
         .gil = GilRule::WhenAllocating,
     },
 };

@@ -12,12 +12,12 @@ def vector(size=5, requires_grad=True):
     return torch.randn(size, dtype=torch.float64, requires_grad=requires_grad)
 
 
-def test_gradients_need_no_import_and_plain_calls_do_not_cause_one(project):
+def test_gradients_need_no_import_and_plain_calls_load_no_compiler(project):
     code = """
         import sys, torch, traced
         x = torch.ones(2)
         traced.scale(x)
-        print("traced.torch" in sys.modules)
+        print("torch._dynamo" in sys.modules)
         traced.scale(x.requires_grad_(), 3.0).sum().backward()
         print(x.grad.tolist())
     """
@@ -125,11 +125,6 @@ def test_a_tangent_is_refused_rather_than_dropped(traced):
         assert traced.scale(vector()).requires_grad
         with pytest.raises(NotImplementedError, match="'factor' has a tangent"):
             traced.scale(x, forward_ad.make_dual(x, x))
-
-
-def test_torch_func_is_refused_by_name(traced):
-    with pytest.raises(NotImplementedError, match=r"total\(\) cannot .* under torch.func"):
-        torch.func.grad(traced.total)(vector())
 
 
 def test_an_array_that_pytorch_cannot_hold_is_still_an_input(traced):

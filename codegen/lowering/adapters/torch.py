@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from keyword import iskeyword
 
-from ...schema.model.expression import Call, Expression, Role, names_in, walk
 from ...schema.model.operator import Form, Operator
+from ...schema.model.outputs import returned_argument
 from ...schema.model.signature import (
     Alias,
-    Argument,
     BaseType,
     Kind,
     ListType,
@@ -18,161 +18,115 @@ from ...schema.model.signature import (
     Signature,
     Type,
     python_name,
-    without_optional,
 )
 from ...schema.text.diagnostics import Diagnostics
 from ...schema.text.source import NOWHERE
-from ..python.converters import takes_lone_value
-from ..python.model import METHOD, PACKAGE, Function, Overload
+from ..python.model import METHOD, Function
 
 _ONLY_A_METHOD = "it is only a method"
 _MOST_NOTES = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Registration:
-    """An overload as `torch.ops` has it. `schema` lacks the returns that are mutated arguments.
-
-    `returns` has, for each declared return, that argument's name or else a position in `results`.
-    """
-
-    operator: Operator
-    schema: Signature
-    path: str
-    out: tuple[str, ...]
-    returns: tuple[str | int, ...]
-    results: tuple[str, ...]
+_MOST_ARGUMENTS = 64
+# What `torch.ops.<namespace>.<name>` has of its own, and would give in place of an overload.
+_OF_A_PACKET = {
+    *("op", "overloads", "op_overloads", "_op", "_dir", "_schemas", "_overload_names"),
+    *("_qualified_op_name", "_has_torchbind_op_overload"),
+}
 
 
 @dataclass(frozen=True, slots=True)
 class TorchModule:
-    """`functions` are those that PyTorch can take over; both mappings go by full name."""
+    """Each mapping goes by full name. A schema lacks the returns that are written arguments."""
 
-    functions: tuple[Function, ...]
-    registered: Mapping[str, Registration]
+    schemas: Mapping[str, Signature]
     refused: Mapping[str, str]
+    fallbacks: Mapping[str, str]
+
+    def __bool__(self) -> bool:
+        return bool(self.schemas or self.refused or self.fallbacks)
 
 
 def lower_torch(
-    operators: Sequence[Operator],
     functions: Sequence[Function],
+    entries: Mapping[str, Operator],
     registers: bool,
     diagnostics: Diagnostics,
 ) -> TorchModule:
-    """Unless it `registers` operators, the module holds only the `torch_fallback`s."""
+    """`entries` are those that Python can call. Unless it `registers`, there are only fallbacks."""
+    fallbacks = {name: each.torch_fallback for name, each in entries.items() if each.torch_fallback}
     if not registers:
-        handed_over = (f for f in functions if all(o.operator.torch_fallback for o in f.overloads))
-        return TorchModule(tuple(handed_over), {}, {})
-
-    # A generated `out` overload has no entry of its own.
-    entries = {each.full_name: each for each in operators if not each.torch_fallback}
-    declared = {
-        signature.full_name: (entries[signature.full_name], function, overload)
-        for function in functions
-        for overload in function.overloads
-        for signature in (overload.signature, overload.out_twin)
-        if signature and signature.full_name in entries
+        return TorchModule({}, {}, fallbacks)
+    overloads = (each for function in functions for each in function.overloads)
+    methods = {each.signature.full_name for each in overloads if each.places == (METHOD,)}
+    own = [each for each in entries.values() if not each.torch_fallback]
+    refused = check_torch(own, diagnostics, methods)
+    taken = {*entries, *(each.name for each in own)}
+    schemas = {
+        each.full_name: _schema(each.signature, taken)
+        for each in own
+        if each.full_name not in refused
     }
+    return TorchModule(schemas, refused, fallbacks)
+
+
+def check_torch(
+    operators: Sequence[Operator], diagnostics: Diagnostics, methods: Collection[str] = ()
+) -> dict[str, str]:
+    """Note each overload that cannot be registered, and return the reasons by full name."""
+    own = {each.full_name: each for each in operators if not each.torch_fallback}
     refused = {
         name: reason
-        for name, (entry, _, overload) in declared.items()
-        if (reason := _obstacle(entry, overload))
+        for name, each in own.items()
+        if (reason := _ONLY_A_METHOD if name in methods else _obstacle(each))
     }
-    registered = {name: _register(*each) for name, each in declared.items() if name not in refused}
-    while stranded := dict(_formulas_lacking_callees(registered)):
-        refused |= stranded
-        registered = {name: each for name, each in registered.items() if name not in stranded}
-    _report([(declared[name][0], reason) for name, reason in refused.items()], diagnostics)
-    return TorchModule(tuple(functions), registered, refused)
+    with_formulas = [each for each in own.values() if each.backward or each.tangents]
+    if with_formulas:
+        refused.update(_lacking_callees(with_formulas, own.keys() - refused.keys()))
+    # A method is never called on a PyTorch tensor, so nobody misses it there.
+    noted = [name for name, reason in refused.items() if reason != _ONLY_A_METHOD]
+    for name in noted[:_MOST_NOTES]:
+        message = f"'{name}' is not registered with PyTorch: {refused[name]}"
+        diagnostics.note(own[name].location, message)
+    if len(noted) > _MOST_NOTES:
+        message = f"{len(noted) - _MOST_NOTES} more are not registered with PyTorch"
+        diagnostics.note(NOWHERE, message, "package/_adapters/torch/schemas.py gives each reason")
+    return refused
 
 
-def traced_paths(function: Function, module: TorchModule) -> list[str]:
-    """The function's places in the extension at which `torch.compile` can trace a twin instead."""
-    paths = []
-    for place in function.places:
-        overloads = function.overloads_at(place)
-        known = any(
-            each.operator.torch_fallback or each.signature.full_name in module.registered
-            for each in overloads
-        )
-        # Tracing changes nothing only if PyTorch tensors in mean PyTorch tensors out.
-        if place != METHOD and known and all(each.result_model for each in overloads):
-            paths += [
-                _path(name, place) for name in dict.fromkeys((function.name, function.python_name))
-            ]
-    return paths
-
-
-def lone_value_count(type_: Type) -> int | None:
-    """The N of an `int[N]`, for which one number may stand."""
-    inner = without_optional(type_)
-    return inner.size if isinstance(inner, ListType) and takes_lone_value(inner) else None
-
-
-def conformed_alignment(callee: Operator, parameter: str, value: Expression) -> int | None:
-    """If a formula must make this argument contiguous, the alignment in bytes that it needs too.
-
-    That is so for what comes from an incoming gradient, unless the callee takes any strides.
-    """
-    argument = callee.signature.argument(parameter)
-    from_gradient = any(each.role is Role.GRADIENT for each in names_in(value))
-    if not (argument and argument.is_tensor and from_gradient) or isinstance(value, Call):
-        return None
-    specs = callee.contract.arguments if callee.contract else ()
-    spec = next((each for each in specs if each.name == parameter), None)
-    if spec is None:
-        return 1
-    return spec.aligned or (1 if spec.contiguous or spec.strides else None)
-
-
-def _path(name: str, place: str) -> str:
-    return name if place == PACKAGE else f"{place}.{name}"
-
-
-def _obstacle(operator: Operator, overload: Overload) -> str:
+def _obstacle(operator: Operator) -> str:
     signature = operator.signature
-    mutates = any(each.is_mutable for each in signature.arguments)
-    fresh = [each for each in signature.returns if not _returned_argument(signature, each)]
-    has_formula = any(each.formula for each in operator.backward)
-    values = (*signature.arguments, *signature.returns)
-    if overload.places == (METHOD,):
+    if "function" not in operator.variants:
         return _ONLY_A_METHOD
     if signature.overload == "default" or signature.overload.startswith("__"):
         return f"PyTorch reserves the overload name '{signature.overload}'"
-    if signature.name.startswith("__") or signature.name == "name":
+    if signature.name.startswith("__") or signature.name in ("name", "_dir"):
         return "torch.ops reserves its name"
-    if any(each.form is not Form.COPY for each in operator.accepts):
+    if len(signature.arguments) > _MOST_ARGUMENTS:
+        return f"PyTorch's dispatcher passes at most {_MOST_ARGUMENTS} arguments"
+    if operator.accepts and any(each.form is not Form.COPY for each in operator.accepts):
         return "it takes Python values that PyTorch's dispatcher cannot pass"
-    if other := next((each for each in fresh if each.kind is not Kind.TENSOR), None):
-        return f"torch.compile would freeze its '{other.type}' result; return a Tensor"
-    if any(each.alias_sets or each.is_mutable for each in fresh):
-        return "torch.compile cannot follow a result that is a view of an argument"
-    if mutates and any(str(each.type) != "Tensor" for each in fresh):
-        return "torch.compile takes only plain tensors as the results of a mutating operator"
-    if has_formula and mutates:
-        return "autograd cannot use `backward` for an operator that writes to an argument"
-    if has_formula and any(each.kind is Kind.TENSOR and not each.is_tensor for each in values):
-        return "`backward` cannot be used with a list of tensors"
+    for result in _fresh(signature):
+        if result.kind is not Kind.TENSOR:
+            return f"torch.compile would freeze its '{result.type}' result; return a Tensor"
+        if result.alias_sets or result.is_mutable:
+            return "torch.compile cannot follow a result that is a view of an argument"
+        if not isinstance(result.type, BaseType) and any(a.is_mutable for a in signature.arguments):
+            return "torch.compile takes only plain tensors as the results of a mutating operator"
     return ""
 
 
-def _returned_argument(signature: Signature, result: Return) -> Argument | None:
-    if not result.is_mutable:
-        return None
-    mutable = (each for each in signature.arguments if each.is_mutable)
-    return next((each for each in mutable if each.alias_sets == result.alias_sets), None)
+def _fresh(signature: Signature) -> list[Return]:
+    return [each for each in signature.returns if not returned_argument(signature, each)]
 
 
-def _register(operator: Operator, function: Function, overload: Overload) -> Registration:
-    signature = operator.signature
-    returns: list[str | int] = []
-    fresh: dict[str, Return] = {}
-    for name, result in zip(signature.result_names, signature.returns, strict=True):
-        argument = _returned_argument(signature, result)
-        returns.append(argument.name if argument else len(fresh))
-        if not argument:
-            fresh[name] = result
-    # PyTorch writes arguments' names into Python source, where a keyword cannot stand.
+def _schema(signature: Signature, taken: Collection[str]) -> Signature:
+    """PyTorch writes these names into Python source, where a keyword cannot stand."""
+    name, overload = signature.name, signature.overload
+    while iskeyword(name) or (name != signature.name and name in taken):
+        name += "_"
+    while overload in _OF_A_PACKET or (
+        overload != signature.overload and f"{signature.name}.{overload}" in taken
+    ):
+        overload += "_"
     arguments = tuple(
         replace(
             each,
@@ -181,13 +135,7 @@ def _register(operator: Operator, function: Function, overload: Overload) -> Reg
         )
         for index, each in enumerate(signature.arguments)
     )
-    schema = Signature("", signature.name, signature.overload, arguments, tuple(fresh.values()))
-    takes_out = overload.is_out or operator is not overload.operator
-    out = tuple(each.name for each in overload.parameters[-1].arguments) if takes_out else ()
-    place = next(each for each in overload.places if each != METHOD)
-    return Registration(
-        operator, schema, _path(function.name, place), out, tuple(returns), tuple(fresh)
-    )
+    return Signature("", name, overload, arguments, tuple(_fresh(signature)))
 
 
 def _torch_type(type_: Type, written: str | None) -> Type:
@@ -200,20 +148,22 @@ def _torch_type(type_: Type, written: str | None) -> Type:
     return BaseType(type_.kind, name, Alias((written,), is_write=True) if written else None)
 
 
-def _formulas_lacking_callees(registered: Mapping[str, Registration]) -> Iterator[tuple[str, str]]:
-    for name, registration in registered.items():
-        formulas = (each.formula for each in registration.operator.backward if each.formula)
-        for call in (node for each in formulas for node in walk(each) if isinstance(node, Call)):
-            if call.full_name not in registered:
-                yield name, f"its `backward` calls '{call.full_name}', which is not registered"
+def _lacking_callees(
+    operators: Sequence[Operator], registered: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """An operator whose formula calls one that is not registered is not, and so on up."""
+    from .formulas import callees
 
-
-def _report(refusals: Sequence[tuple[Operator, str]], diagnostics: Diagnostics) -> None:
-    # A method is never called on a PyTorch tensor, so nobody misses it there.
-    refusals = [each for each in refusals if each[1] != _ONLY_A_METHOD]
-    for operator, reason in refusals[:_MOST_NOTES]:
-        message = f"'{operator.full_name}' is not registered with PyTorch: {reason}"
-        diagnostics.note(operator.location, message)
-    if len(refusals) > _MOST_NOTES:
-        message = f"{len(refusals) - _MOST_NOTES} more are not registered with PyTorch"
-        diagnostics.note(NOWHERE, message, "package/torch/__init__.py gives each reason")
+    callers: dict[str, list[tuple[str, str]]] = {}
+    for operator in (each for each in operators if each.full_name in registered):
+        for key, formulas in (("backward", operator.backward), ("tangents", operator.tangents)):
+            for callee in callees(formulas):
+                callers.setdefault(callee, []).append((operator.full_name, key))
+    missing = [name for name in callers if name not in registered]
+    seen = set(missing)
+    for callee in missing:
+        for caller, key in callers.get(callee, ()):
+            if caller not in seen:
+                seen.add(caller)
+                missing.append(caller)
+                yield caller, f"its `{key}` calls '{callee}', which is not registered"

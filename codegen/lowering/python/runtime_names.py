@@ -21,9 +21,9 @@ _OF_EVERY_OBJECT = """
     __init_subclass__ __module__ __name__ __new__ __qualname__ __setattr__ __slots__
 """
 _OF_THE_MODULE = """
-    __all__ __file__ __loader__ __package__ __path__ __spec__ _C _bind _call_direct _operators
-    _rebuild_constant _rebuild_device _rebuild_tensor _set_redirect _copy_array _element_bytes
-    _adapters _placeholder _rehearse _exports _fill_new_memory torch
+    __all__ __file__ __loader__ __package__ __path__ __spec__ _C _bind _find_overload _operators
+    _rebuild_constant _rebuild_device _rebuild_tensor _set_torch_route _copy_array _element_bytes
+    _kept _mark_overridden _adapters _placeholder _rehearse _exports _fill_new_memory torch
 """
 _OF_TENSOR = """
     shape dtype device layout ndim itemsize nbytes is_cpu is_cuda is_meta is_sparse is_quantized

@@ -80,7 +80,28 @@ def _operator_changes(old: Operator, new: Operator) -> Iterator[Change]:
         yield Change(True, f"python_module changed from {modules[0]} to {modules[1]}")
     yield from _dispatch_changes(old, new)
     yield from added_and_removed("support for", _abilities(old, renames), _abilities(new, {}))
+    yield from _transformation_changes(old, new, renames)
     yield from contract_changes(old, new, renames)
+
+
+def _transformation_changes(
+    old: Operator, new: Operator, renames: dict[str, str]
+) -> Iterator[Change]:
+    if old.is_batchable != new.is_batchable:
+        # The values are the same either way, from one call or from many.
+        yield Change(False, "now batchable" if new.is_batchable else "no longer batchable")
+    before, after = _autocast(old, renames), _autocast(new, {})
+    if before != after:
+        yield Change(True, f"autocast changed from {before} to {after}")
+    if old.is_random != new.is_random:
+        yield Change(True, "now random" if new.is_random else "no longer random")
+
+
+def _autocast(operator: Operator, renames: dict[str, str]) -> str:
+    if not operator.autocast:
+        return "none"
+    model = renames.get(operator.autocast.result_like, operator.autocast.result_like)
+    return f"'{operator.autocast.to}'" + (f" with results like '{model}'" if model else "")
 
 
 def _is_kept(form: Signature, new: Operator, renames: dict[str, str], with_current: bool) -> bool:
@@ -136,6 +157,7 @@ def _served_keys(operator: Operator) -> list[str]:
 def _abilities(operator: Operator, renames: dict[str, str]) -> list[str]:
     """What else a caller may be relying on."""
     differentiable = [name for each in operator.backward for name in each.arguments]
+    with_tangents = [name for each in operator.tangents if each.formula for name in each.arguments]
     flags = {
         "tensors on different devices": not operator.device_check,
         "ONNX export": operator.onnx,
@@ -144,5 +166,6 @@ def _abilities(operator: Operator, renames: dict[str, str]) -> list[str]:
     return [
         *(ability for ability, present in flags.items() if present),
         *(f"gradients of {renames.get(name, name)}" for name in differentiable),
+        *(f"tangents of {renames.get(name, name)}" for name in with_tangents),
         *(f"{a.form.value} as {renames.get(a.argument, a.argument)}" for a in operator.accepts),
     ]

@@ -48,6 +48,11 @@ def read_entry(node: Node, diagnostics: Diagnostics, version: str | None) -> Ent
         operator = _with_contract(operator, node, diagnostics)
     for key, message in _mismatches(operator, node) if usable else ():
         diagnostics.error(node.pairs[key][1].location, message)
+    if operator.batchable and diagnostics.error_count == errors:
+        from .transformations import batching_faults
+
+        for message, hint in batching_faults(operator):
+            diagnostics.error(node.pairs["batchable"][1].location, message, hint)
     return Entry(operator, node.pairs, diagnostics.error_count == errors)
 
 
@@ -146,9 +151,15 @@ def _python_module(node: Node, _: Diagnostics) -> str:
     return name
 
 
-def _texts(node: Node, what: str) -> None:
-    for item in node.items if isinstance(node, Sequence) else [node]:
-        as_text(item, f"each of {what}")
+def _texts(node: Node, what: str) -> tuple[str, ...]:
+    items = node.items if isinstance(node, Sequence) else [node]
+    return tuple([as_text(item, f"each of {what}").value for item in items])
+
+
+def _autocast(node: Node, signature: Signature, *_: object) -> object:
+    from .transformations import read_autocast
+
+    return read_autocast(node, signature)
 
 
 def _text_pairs(node: Node, what: str) -> None:
@@ -170,15 +181,17 @@ _FIELDS: dict[str, Callable[[Node, Diagnostics], object]] = {
     "onnx": lambda node, _: as_name(node, "'onnx'"),
     "torch_fallback": lambda node, _: as_name(node, "'torch_fallback'", "."),
     "elementwise": lambda node, _: as_name(node, "'elementwise'", "::"),
+    "batchable": lambda node, _: as_bool(node, "'batchable'"),
+    "tags": lambda node, _: _texts(node, "'tags'"),
 }
 _SIGNATURE_FIELDS: dict[str, Callable[[Node, Signature, Diagnostics, str | None], object]] = {
     "autogen": lambda node, signature, *_: read_autogen(node, signature),
     "accepts": lambda node, signature, diagnostics, _: read_accepts(node, signature, diagnostics),
+    "autocast": _autocast,
     "deprecated_kwargs": read_deprecated_kwargs,
     "deprecated_signatures": read_deprecated_signatures,
 }
 _WITHOUT_EFFECT: dict[str, Callable[[Node, str], object]] = {
-    "tags": _texts,
     "structured_inherits": as_text,
     "precomputed": _texts,
     "ufunc_inner_loop": _text_pairs,
@@ -187,4 +200,12 @@ _WITHOUT_EFFECT: dict[str, Callable[[Node, str], object]] = {
     "use_const_ref_for_mutable_tensors": as_bool,
     "manual_kernel_registration": as_bool,
 }
-_KEYS = {"func", "backward", *_FIELDS, *_SIGNATURE_FIELDS, *_CONTRACT_KEYS, *_WITHOUT_EFFECT}
+_KEYS = {
+    "func",
+    "backward",
+    "tangents",
+    *_FIELDS,
+    *_SIGNATURE_FIELDS,
+    *_CONTRACT_KEYS,
+    *_WITHOUT_EFFECT,
+}

@@ -33,12 +33,12 @@ def link(entries: list[Entry], unread: Collection[str], diagnostics: Diagnostics
             operator = replace(operator, autogen=variants)
         if operator.structured_delegate:
             is_valid &= _check_delegate(entry, by_name, structured, unread, diagnostics)
-        if "backward" in entry.keys and has_known_types(operator.signature):
-            from .backward import read_backward
+        has_formulas = "backward" in entry.keys or "tangents" in entry.keys
+        if has_formulas and has_known_types(operator.signature):
+            from .backward import DerivativeReader
 
-            operator = replace(
-                operator, backward=read_backward(entry, overloads, unread, diagnostics)
-            )
+            reader = DerivativeReader(entry, overloads, unread, diagnostics)
+            operator = replace(operator, backward=reader.backward(), tangents=reader.tangents())
         if is_valid:
             operators.append(operator)
     return operators

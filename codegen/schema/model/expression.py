@@ -14,6 +14,7 @@ class Role(Enum):
     ARGUMENT = "argument"
     RESULT = "result"
     GRADIENT = "gradient"
+    TANGENT = "tangent"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,10 @@ class Name:
 
 @dataclass(frozen=True, slots=True)
 class Unary:
-    """`operator` is `-`, `not`, `len`, `prod`, `ceil` or `floor`."""
+    """`operator` is `-`, `not`, `len`, `prod`, `ceil` or `floor`.
+
+    In a formula it may also be a tensor's `shape`, `ndim` or `dtype`.
+    """
 
     operator: str
     operand: Expression
@@ -82,14 +86,16 @@ class ListOf:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A `backward` call of a declared overload.
+    """A formula's call of a declared overload, or of a function of the Array API standard's `xp`.
 
-    `arguments` pairs each parameter that was given with its value, in the callee's order.
+    `arguments` pairs each parameter that was given with its value, in the callee's order. One that
+    `xp` takes by position has no name.
     """
 
     name: str
     overload: str
     arguments: tuple[tuple[str, Expression], ...]
+    of_xp: bool = False
 
     @property
     def full_name(self) -> str:

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from ..text.source import NOWHERE, Location
-from .signature import Signature
+from .signature import Kind, Signature
 from .tables import KEY_ENUMERATORS
 
 if TYPE_CHECKING:
@@ -66,6 +66,14 @@ class Accepts:
 
 
 @dataclass(frozen=True, slots=True)
+class Autocast:
+    """`to` is `float32`, `lower` or `promote`. Results go back to the dtype of `result_like`."""
+
+    to: str
+    result_like: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Operator:
     """One entry. `dispatch` is empty when the key is absent."""
 
@@ -91,6 +99,11 @@ class Operator:
     contract: Contract | None = None
     elementwise: str | None = None
     backward: tuple[Gradient, ...] = ()
+    # These have results and written arguments where `backward` has arguments.
+    tangents: tuple[Gradient, ...] = ()
+    batchable: bool = False
+    autocast: Autocast | None = None
+    tags: tuple[str, ...] = ()
     # As written, if `signature` needed another overload name to differ from another namespace's.
     declared_as: Signature | None = None
 
@@ -105,6 +118,15 @@ class Operator:
     @property
     def location(self) -> Location:
         return self.signature.location
+
+    @property
+    def is_batchable(self) -> bool:
+        return self.batchable or bool(self.elementwise)
+
+    @property
+    def is_random(self) -> bool:
+        draws = any(each.kind is Kind.GENERATOR for each in self.signature.arguments)
+        return draws or "nondeterministic_seeded" in self.tags
 
 
 @dataclass(frozen=True, slots=True)

@@ -122,6 +122,7 @@ bool Arguments::fill(const Overload& overload, const OnMisfit& go_on) {
 }
 
 bool Arguments::sort_out(Overload& overload) {
+  if (only_ != nullptr) return &overload == only_;
   if (!fill(overload, [](const Misfit& /*misfit*/) { return false; })) return false;
   if (keywords_ != nullptr && keywords_in_order_ && !used_alias_) {
     const OrderedKeywords latest{Py_NewRef(keywords_), count_};
@@ -137,14 +138,6 @@ size_t Arguments::count_misfits(const Overload& overload, Misfit& first) {
     return true;
   });
   return count;
-}
-
-Ref Arguments::named() const {
-  Ref dict = own(PyDict_New());
-  for (Py_ssize_t i = 0; keywords_ != nullptr && i < Py_SIZE(keywords_); ++i) {
-    checked(PyDict_SetItem(dict.get(), PyTuple_GetItem(keywords_, i), values_[count_ + i]));
-  }
-  return dict;
 }
 
 void Arguments::warn_if_deprecated(const Overload& overload) const {

@@ -33,6 +33,13 @@ class Arguments {
     line_up();
   }
 
+  // From now on only `overload` fits, and the values are its parameters', keyword-only or not.
+  void reserve_for(const Overload& overload) noexcept {
+    only_ = &overload;
+    is_lined_up_ = false;
+  }
+  bool is_reserved() const noexcept { return only_ != nullptr; }
+
   // Gives each parameter its argument, or stops at the first misfit.
   bool fit(Overload& overload) {
     // Most calls give their arguments in the parameters' own order, and need no sorting out.
@@ -48,7 +55,6 @@ class Arguments {
 
   PyObject* receiver() const noexcept { return receiver_; }
   std::span<PyObject* const> positional() const noexcept { return {values_, count_}; }
-  Ref named() const;  // the keyword arguments, as a dict
 
   bool may_be_deprecated(const Overload& overload) const noexcept {
     return used_alias_ || overload.deprecation != nullptr;
@@ -95,6 +101,7 @@ class Arguments {
   PyObject* const* values_;
   size_t count_;
   PyObject* keywords_;
+  const Overload* only_ = nullptr;
   bool is_lined_up_ = true;
   bool used_alias_ = false;
   bool keywords_in_order_ = false;

@@ -1,6 +1,8 @@
 // The steps of a call that are the same for every operator.
 #include "opwright/python/binding/call.h"
 
+#include <memory>
+
 #include "opwright/python/binding/mismatch.h"
 #include "opwright/python/frameworks/torch/redirect.h"
 #include "opwright/python/interpreter/errors.h"
@@ -10,61 +12,72 @@ namespace {
 
 // Errors about arrays are worded to follow the argument's name; the others stand alone.
 Error about_argument(const Function& function, const Parameter& parameter, const Error& error) {
-  const char* joint = parameter.type.sort == ValueType::Sort::Array ? "' " : "': ";
+  const char* joint = parameter.type.holds_arrays() ? "' " : "': ";
   return {error.kind(),
           concat(function.name, "(): argument '", parameter.name, joint, error.what())};
 }
 
 }  // namespace
 
-PyObject* invoke(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords,
-                 Function& function, Places place) noexcept {
-  const ExtensionLock lock;
-  Call call(function, place, place == kMethod ? self : nullptr, arguments, count, keywords);
+PyObject* Call::run() noexcept {
   try {
-    return function.parse(call);
+    return function_.parse(*this);
   } catch (...) {
-    call.gil_.end();
-    return guarded([&] { return call.recover(); });
+    gil_.end();
+    return guarded([&] { return recover(); });
   }
 }
 
-// Redirects the call, or throws again with the argument named where one is at fault.
+PyObject* invoke(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords,
+                 Function& function, Places place) noexcept {
+  const ExtensionLock lock;
+  return Call(function, place, place == kMethod ? self : nullptr, arguments, count, keywords).run();
+}
+
+// Tries the call another way, or throws again with the argument named where one is at fault.
 Ref Call::recover() {
   try {
     throw;
-  } catch (const NeedsTorch& cause) {
-    function_.went_to_torch = true;
-    return hand_to_torch(function_, *overload_, arguments_, loading_, cause.need);
+  } catch (const MeetsTorch&) {
+    // Until this, the function's calls have been spared the look at PyTorch's state.
+    function_.meets_torch = true;
+    loading_ = kNotLoading;
+    std::destroy_at(&tensors_);
+    std::construct_at(&tensors_, arena_, arguments_.receiver() != nullptr);
+    return own(run());
   } catch (const NotPlainTorchTensor& error) {
     if (loading_ == kNotLoading) throw;
-    if (!bypass_torch && can_hand_to_torch(function_, *overload_, arguments_)) {
-      return hand_to_torch(function_, *overload_, arguments_, loading_, TorchNeed::Dispatch);
+    const bool is_lazy = dynamic_cast<const LazyTorchTensor*>(&error) != nullptr;
+    if (is_direct_ || (is_lazy && !arguments_.is_reserved()) || !can_hand_to_torch(*overload_)) {
+      throw about_argument(function_, overload_->parameters[loading_], error);
     }
-    throw about_argument(function_, overload_->parameters[loading_], error);
+    need_ = {TorchNeed::Kind::Dispatch, std::exchange(loading_, kNotLoading)};
+    return redirect();
   } catch (const Error& error) {
     if (loading_ == kNotLoading) throw;
     throw about_argument(function_, overload_->parameters[loading_], error);
   }
 }
 
-// Spares a training loop the exception, which costs as much as PyTorch's dispatch. No overload
-// matches after this has returned true, so the parser falls through to `no_match`.
+// No overload matches after this has returned true, so the parser falls through to `no_match`.
 bool Call::sets_aside_for_torch() {
-  if (bypass_torch) return false;
-  bool is_first = true;
-  for (size_t i = 0; i < overload_->parameters.size(); ++i) {
-    if (arguments_[i] == nullptr || overload_->parameters[i].type.sort != ValueType::Sort::Array ||
-        array_kind(arguments_[i]) != ArrayKind::Torch) {
-      continue;
-    }
-    need_ = torch_need(arguments_[i], std::exchange(is_first, false));
-    if (need_ == TorchNeed::None) continue;
-    loading_ = i;
-    place_ = 0;
-    return true;
+  if (!is_direct_) need_ = torch_need(function_, *overload_, arguments_);
+  if (need_.kind == TorchNeed::Kind::None) {
+    tensors_.admit_torch();
+    return false;
   }
-  return function_.went_to_torch = false;
+  place_ = 0;
+  return true;
+}
+
+Ref Call::redirect() {
+  try {
+    return hand_to_torch(function_, *overload_, arguments_, need_, loading_);
+  } catch (const Error& error) {
+    const size_t index = std::exchange(loading_, kNotLoading);
+    if (index == kNotLoading) throw;
+    throw about_argument(function_, overload_->parameters[index], error);
+  }
 }
 
 void Call::start_in_full() {
@@ -78,12 +91,13 @@ void Call::trace(const std::vector<TensorBase>& results) const {
 }
 
 PyObject* Call::no_match() {
-  if (need_ != TorchNeed::None) {
-    const size_t culprit = std::exchange(loading_, kNotLoading);
-    return hand_to_torch(function_, *overload_, arguments_, culprit, need_).release();
-  }
+  if (need_.kind != TorchNeed::Kind::None) return redirect().release();
   if (function_.is_binary_operator && place_ == kMethod) return Py_NewRef(Py_NotImplemented);
-  if (Ref traced = hand_placeholders_to_torch(function_, arguments_)) return traced.release();
+  overload_ = is_direct_ ? nullptr : match_placeholders(function_, place_, arguments_);
+  if (overload_ != nullptr) {
+    need_.kind = TorchNeed::Kind::Dispatch;
+    return redirect().release();
+  }
   PyErr_SetString(PyExc_TypeError, explain_mismatch(function_, place_, arguments_).c_str());
   return nullptr;
 }

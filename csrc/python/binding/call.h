@@ -16,6 +16,7 @@
 #include "opwright/python/binding/arguments.h"
 #include "opwright/python/binding/converters.h"
 #include "opwright/python/binding/results.h"
+#include "opwright/python/frameworks/torch/needs.h"
 #include "opwright/python/module/tracing.h"
 
 namespace opwright::python {
@@ -29,6 +30,16 @@ class Call {
         arguments_(receiver, values, count, keywords),
         tensors_(arena_, receiver != nullptr) {}
 
+  // Before `run`: the arguments are for the parameters of this overload, in order.
+  void reserve_for(const Overload& overload) noexcept { arguments_.reserve_for(overload); }
+  // Before `run`: PyTorch has seen the call already, so it is not handed over.
+  void keep_from_torch() noexcept {
+    is_direct_ = true;
+    tensors_.admit_torch();
+  }
+  // Parses and makes the call. The result is null if a Python error is set.
+  PyObject* run() noexcept;
+
   // Whether the arguments fit, and each converter takes its own. It has no side effect.
   template <class... Converters>
   bool matches(Overload& overload) {
@@ -36,7 +47,7 @@ class Call {
     overload_ = &overload;
     [[maybe_unused]] size_t index = 0;
     return (takes<Converters>(arguments_[index++]) && ...) &&
-           !(function_.went_to_torch && sets_aside_for_torch());
+           !(function_.meets_torch && sets_aside_for_torch());
   }
 
   // The argument for a parameter that is required, or whose default is None.
@@ -86,9 +97,6 @@ class Call {
   [[gnu::cold]] PyObject* no_match();
 
  private:
-  friend PyObject* invoke(PyObject*, PyObject* const*, Py_ssize_t, PyObject*, Function&,
-                          Places) noexcept;
-
   static constexpr size_t kNotLoading = kMaxParameters;
 
   template <class Converter>
@@ -96,7 +104,8 @@ class Call {
     return argument == nullptr || Converter::accepts(argument);
   }
 
-  [[gnu::cold]] bool sets_aside_for_torch();
+  bool sets_aside_for_torch();
+  Ref redirect();
   void start_in_full();
   void stop() {
     gil_.end();
@@ -109,7 +118,8 @@ class Call {
   Places place_;
   Overload* overload_ = nullptr;
   size_t loading_ = kNotLoading;
-  TorchNeed need_ = TorchNeed::None;
+  TorchNeed need_;
+  bool is_direct_ = false;
   GilRelease gil_;
   Arguments arguments_;
   Arena arena_;

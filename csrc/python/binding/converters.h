@@ -53,7 +53,7 @@ struct Bool {
   static bool load(PyObject* object, Context /*context*/) {
     return PyBool_Check(object) ? object == Py_True : checked(PyObject_IsTrue(object)) != 0;
   }
-  static constexpr ValueType type{"bool", accepts};
+  static constexpr ValueType type{"bool", accepts, detail::Sort::Bool};
 };
 
 struct Int {
@@ -66,7 +66,7 @@ struct Int {
     if (offset >= detail::small_ints.extent) return detail::load_int(object);
     return static_cast<int64_t>(offset / detail::SmallInts::kSpacing) + detail::SmallInts::kLowest;
   }
-  static constexpr ValueType type{"int", accepts};
+  static constexpr ValueType type{"int", accepts, detail::Sort::Int};
 };
 
 struct Float {
@@ -79,14 +79,14 @@ struct Float {
     return PyFloat_CheckExact(object) ? PyFloat_AsDouble(object)
                                       : detail::load_unusual_float(object);
   }
-  static constexpr ValueType type{"float", accepts};
+  static constexpr ValueType type{"float", accepts, detail::Sort::Float};
 };
 
 struct Number {
   using Value = Scalar;
   static bool accepts(PyObject* object) { return number_kind(object) != NumberKind::None; }
   static Scalar load(PyObject* object, Context /*context*/) { return to_scalar(object); }
-  static constexpr ValueType type{"a number", accepts};
+  static constexpr ValueType type{"a number", accepts, detail::Sort::Number};
 };
 
 struct ComplexNumber {
@@ -96,7 +96,7 @@ struct ComplexNumber {
     const Scalar number = to_scalar(object);
     return {number.real(), number.imag()};
   }
-  static constexpr ValueType type{"complex", accepts};
+  static constexpr ValueType type{"complex", accepts, detail::Sort::Complex};
 };
 
 struct Str {
@@ -165,7 +165,10 @@ struct ArrayOf {
   static constexpr ValueType type{use == Use::NumPyData ? "a NumPy array"
                                   : use == Use::Data    ? "an array, a number or a sequence"
                                                         : "an array",
-                                  accepts, detail::Sort::Array};
+                                  accepts,
+                                  use == Use::Data      ? detail::Sort::Data
+                                  : use == Use::Mutated ? detail::Sort::WrittenArray
+                                                        : detail::Sort::Array};
 };
 
 template <class Inner>
@@ -177,8 +180,8 @@ struct Optional {
     if (object == nullptr || object == Py_None) return std::nullopt;
     return Value(std::in_place, Inner::load(object, context, hints...));
   }
-  static constexpr ValueType type{Inner::type.name, accepts, Inner::type.sort, Inner::type.element,
-                                  true};
+  static constexpr ValueType type{Inner::type.name,    accepts, Inner::type.sort,
+                                  Inner::type.element, true,    Inner::type.repeats};
 };
 
 template <class Element>
@@ -211,8 +214,8 @@ struct Repeated {
     for (auto& each : values) each = value;
     return values;
   }
-  static constexpr ValueType type{"a number, or a list or tuple", accepts, Element::type.sort,
-                                  &Element::type};
+  static constexpr ValueType type{
+      "a number, or a list or tuple", accepts, Element::type.sort, &Element::type, false, size};
 };
 
 // The `out=` of an operator with several results.
@@ -234,7 +237,7 @@ struct Tuple {
     }(std::index_sequence_for<Parts...>());
   }
   static constexpr ValueType type{"a tuple with an array for each result", accepts,
-                                  detail::Sort::Array};
+                                  detail::Sort::WrittenArray};
 };
 
 // The dtype for data: that of the first of these arguments that is present.

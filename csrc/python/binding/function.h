@@ -16,13 +16,30 @@ struct NamedResult;
 
 // A converter, as the code that explains or redirects a call needs to know it.
 struct ValueType {
-  enum class Sort : uint8_t { Plain, Array, Dtype, Device, Layout, MemoryFormat };
+  enum class Sort : uint8_t {
+    Plain,
+    Array,
+    WrittenArray,
+    Data,  // an array, or nested numbers
+    Bool,
+    Int,
+    Float,
+    Complex,
+    Number,
+    Dtype,
+    Device,
+    Layout,
+    MemoryFormat,
+  };
 
   const char* name;
   bool (*accepts)(PyObject*);
   Sort sort = Sort::Plain;
   const ValueType* element = nullptr;  // of a list
   bool takes_none = false;
+  size_t repeats = 0;  // how many elements a lone value stands for
+
+  bool holds_arrays() const noexcept { return sort >= Sort::Array && sort <= Sort::Data; }
 };
 
 inline constexpr bool kOptional = true;
@@ -53,6 +70,16 @@ struct OrderedKeywords {
   size_t after = 0;
 };
 
+// Where an overload's calls go when PyTorch has to see them. A null callable takes none.
+struct TorchRoute {
+  PyObject* names = nullptr;          // a tuple, with a key for each parameter
+  PyObject* dispatch = nullptr;       // takes a dict of the arguments that were given
+  PyObject* watched = nullptr;        // the same, for a call that only has to be seen
+  PyObject* differentiate = nullptr;  // takes them all, in order, when only autograd has to
+  PyObject* defaults = nullptr;       // a tuple, with a value for each of those
+  bool follows_context = true;        // autocast or vmap may change a call on plain tensors
+};
+
 struct Overload {
   const char* name;       // as the schema has it: "to.dtype"
   const char* signature;  // as messages show it
@@ -66,10 +93,10 @@ struct Overload {
   bool has_backward = false;
   const char* deprecation = nullptr;
   const char* onnx = nullptr;
-  const char* torch_fallback = nullptr;
   NamedResult* named_result = nullptr;
   GilRule gil = GilRule::WhenLong;
   OrderedKeywords ordered_keywords{};
+  TorchRoute torch_route{};
 };
 
 using Entry = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
@@ -90,8 +117,8 @@ struct Function {
   std::span<Overload> overloads;
   std::span<const Binding> bindings;
   bool is_binary_operator = false;  // as a method, it answers a mismatch with NotImplemented
-  PyObject* redirect = nullptr;     // takes the calls that have to go through PyTorch
-  bool went_to_torch = false;       // the latest call did, so the next probably will
+  bool meets_torch = false;         // it has been given a tensor of PyTorch's
+  bool is_overridden = false;       // PyTorch has someone else's kernel or rule for it
 };
 
 // A named tuple type for results. The module makes it when it is imported.

@@ -33,10 +33,7 @@ bool is_model_for_results(Use use) { return use != Use::Data && use != Use::NumP
 const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
                                                std::optional<ScalarType> dtype) {
   const ArrayKind kind = array_kind(object);
-  if (kind == ArrayKind::Torch) {
-    const TorchNeed need = torch_need(object, !std::exchange(has_torch_, true));
-    if (need != TorchNeed::None && !bypass_torch) throw NeedsTorch{need};
-  }
+  if (kind == ArrayKind::Torch && !admits_torch_) throw MeetsTorch{};
   if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");
   bool is_copy = false;
   const auto& [tensor] =

@@ -20,13 +20,8 @@ enum class Use : uint8_t {
   Data,       // also numbers and sequences; no model for the results
 };
 
-// Thrown on meeting a PyTorch tensor that must not go straight to a kernel.
-struct NeedsTorch {
-  TorchNeed need;
-};
-
-// While this is set, the thread borrows such tensors as plain data.
-inline thread_local bool bypass_torch = false;
+// Thrown on meeting a PyTorch tensor before anyone has asked whether PyTorch must see the call.
+struct MeetsTorch {};
 
 class HostedCall;
 
@@ -42,6 +37,9 @@ class TensorArguments {
     record(tensor, object, ArrayKind::Ours, use);
     return tensor;
   }
+
+  // From now on PyTorch's tensors are borrowed as plain data.
+  void admit_torch() noexcept { admits_torch_ = true; }
 
   // Notes a device that the call will touch.
   void add(Device device) noexcept {
@@ -109,7 +107,7 @@ class TensorArguments {
   Entry* first_ = nullptr;
   Entry** end_ = &first_;
   Workload workload_ = Workload::Small;
-  bool has_torch_ = false;
+  bool admits_torch_ = false;
   bool has_news_ = false;
   ArrayKind usual_kind_ = ArrayKind::Ours;  // of results with no model
   Device device_;                           // the first that is off the CPU

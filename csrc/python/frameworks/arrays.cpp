@@ -75,7 +75,7 @@ TensorBase borrow_array(PyObject* object, ArrayKind kind, Access access) {
 }
 
 TensorBase borrow_untracked(PyObject* object, ArrayKind kind, Access access) {
-  if (kind == ArrayKind::Torch && torch::needs_gradient(object, /*is_first=*/true)) {
+  if (kind == ArrayKind::Torch && torch::needs_gradient(object)) {
     fail(ErrorKind::Runtime, "requires grad, which would be lost: pass tensor.detach()");
   }
   return borrow_array(object, kind, access);
@@ -97,13 +97,6 @@ Ref array_like(TensorBase result, PyObject* like, ArrayKind kind) {
 
 void mark_mutated(PyObject* object, ArrayKind kind) {
   if (kind == ArrayKind::Torch) torch::bump_version(object);
-}
-
-TorchNeed torch_need(PyObject* tensor, bool is_first) {
-  if (role_of(tensor) == TypeRole::TorchSubclass || (is_first && torch::is_tracing())) {
-    return TorchNeed::Dispatch;
-  }
-  return torch::needs_gradient(tensor, is_first) ? TorchNeed::Gradient : TorchNeed::None;
 }
 
 }  // namespace opwright::python

@@ -63,19 +63,15 @@ Ref array_like(TensorBase result, PyObject* like, ArrayKind kind);
 // Tells the array's framework that it was written to.
 void mark_mutated(PyObject* object, ArrayKind kind);
 
-// Why a call on a PyTorch tensor has to go through PyTorch, and not straight to the kernel.
-enum class TorchNeed : uint8_t {
-  None,
-  Gradient,  // it requires grad, and grad is enabled
-  Dispatch,  // it is a subclass, fake, wrapped by functorch, or being traced
-};
-// Whether PyTorch is tracing is slow to ask and the same for all arguments, so only the first asks.
-TorchNeed torch_need(PyObject* torch_tensor, bool is_first);
-
 // How borrowing refuses a PyTorch tensor that PyTorch itself can work on: one that is sparse,
-// quantized, on Meta or inside a functorch transform. The call then needs TorchNeed::Dispatch.
+// quantized, on Meta or inside a functorch transform. The call is then handed to PyTorch.
 struct NotPlainTorchTensor : Error {
   using Error::Error;
+};
+// The same for one that is lazily negated or conjugated, which is handed over only from a formula:
+// its author has no say in what autograd sends.
+struct LazyTorchTensor : NotPlainTorchTensor {
+  using NotPlainTorchTensor::NotPlainTorchTensor;
 };
 
 }  // namespace opwright::python

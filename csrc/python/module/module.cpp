@@ -158,6 +158,7 @@ PyObject* create_module(const char* package, std::span<Function* const> generate
     ModuleHook::run_all(extension.get());
     set(extension.get(), "__all__", exported_names(extension.get()));
     created = Py_NewRef(extension.get());
+    connect_adapters(extension.get());
     return extension;
   });
 }

@@ -12,6 +12,9 @@ PyObject* create_module(const char* package, std::span<Function* const> function
 
 std::span<Function* const> generated_functions() noexcept;
 
+// Lets the package's adapters meet the frameworks that the program has imported, or will.
+void connect_adapters(PyObject* extension);
+
 PyMethodDef fastcall_definition(const char* name, Entry entry, const char* doc) noexcept;
 
 // Adds hand-written bindings to the extension. Define one at namespace scope:

@@ -1,27 +1,11 @@
-// The extension's private functions, on which `<package>.torch` and `opwright.testing` are built.
+// The extension's private functions, on which the adapters and `opwright.testing` are built.
+#include "opwright/python/binding/call.h"
 #include "opwright/python/binding/mismatch.h"
-#include "opwright/python/binding/tensor_arguments.h"
 #include "opwright/python/interpreter/errors.h"
 #include "opwright/python/module/module.h"
 
 namespace opwright::python {
 namespace {
-
-// `_set_redirect(name, callable)` says where the calls go that PyTorch has to see. None undoes it.
-PyObject* set_redirect(PyObject* /*module*/, PyObject* arguments) {
-  const char* name = nullptr;
-  PyObject* callable = nullptr;
-  if (PyArg_ParseTuple(arguments, "sO:_set_redirect", &name, &callable) == 0) return nullptr;
-  return guarded([&] {
-    for (Function* function : generated_functions()) {
-      if (std::string_view(function->name) != name) continue;
-      PyObject* next = callable == Py_None ? nullptr : Py_NewRef(callable);
-      const Ref previous(std::exchange(function->redirect, next));
-      return none();
-    }
-    fail(ErrorKind::Value, "there is no operator named '", name, "'");
-  });
-}
 
 struct Callee {
   Function& function;
@@ -43,16 +27,42 @@ Callee find_callee(PyObject* const* values, Py_ssize_t count) {
   fail(ErrorKind::Type, "the first argument must be an operator of this package");
 }
 
-// `_call_direct(function, *arguments, **keywords)` is never redirected: it is the kernel of an
-// operator that is registered with PyTorch.
-PyObject* call_direct(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
-                      PyObject* keywords) {
+template <bool is_direct>
+PyObject* call_overload(PyObject* capsule, PyObject* const* values, Py_ssize_t count,
+                        PyObject* /*keywords*/) {
+  const auto& overload = *static_cast<Overload*>(PyCapsule_GetPointer(capsule, nullptr));
+  auto& function = *static_cast<Function*>(PyCapsule_GetContext(capsule));
+  if (count < overload.required || std::cmp_greater(count, overload.parameters.size())) {
+    return PyErr_Format(PyExc_TypeError, "%s() cannot take %zd values", overload.name, count);
+  }
+  const ExtensionLock lock;
+  Call call(function, overload.places, nullptr, values, count, nullptr);
+  call.reserve_for(overload);
+  if constexpr (is_direct) call.keep_from_torch();
+  return call.run();
+}
+
+// `_find_overload(name, is_direct)` gives a function that calls exactly that overload, on a value
+// for each parameter in order. A direct one takes PyTorch's tensors as plain data, as a kernel
+// must.
+PyObject* find_overload(PyObject* /*module*/, PyObject* arguments) {
+  static PyMethodDef callers[] = {fastcall_definition("routed", call_overload<false>, nullptr),
+                                  fastcall_definition("direct", call_overload<true>, nullptr)};
+  const char* name = nullptr;
+  int is_direct = 0;
+  if (PyArg_ParseTuple(arguments, "sp:_find_overload", &name, &is_direct) == 0) return nullptr;
   return guarded([&] {
-    const Callee callee = find_callee(values, count);
-    const bool previous = std::exchange(bypass_torch, true);
-    PyObject* result = callee.binding.entry(callee.self, values + 1, count - 1, keywords);
-    bypass_torch = previous;
-    return own(result);
+    const std::string_view full_name = name;
+    for (Function* function : generated_functions()) {
+      if (function->name != full_name.substr(0, full_name.find('.'))) continue;
+      for (Overload& overload : function->overloads) {
+        if (overload.name != full_name || overload.deprecation != nullptr) continue;
+        const Ref capsule = own(PyCapsule_New(&overload, nullptr, nullptr));
+        checked(PyCapsule_SetContext(capsule.get(), function));
+        return own(PyCFunction_New(&callers[is_direct], capsule.get()));
+      }
+    }
+    fail(ErrorKind::Value, "there is no overload named '", name, "'");
   });
 }
 
@@ -85,11 +95,12 @@ PyObject* bind_only(PyObject* /*module*/, PyObject* const* values, Py_ssize_t co
 }
 
 const ModuleHook hook([](PyObject* module) {
-  static PyMethodDef functions[] = {{"_set_redirect", set_redirect, METH_VARARGS, nullptr},
-                                    fastcall_definition("_call_direct", call_direct, nullptr),
+  static PyMethodDef functions[] = {{"_find_overload", find_overload, METH_VARARGS, nullptr},
                                     fastcall_definition("_bind", bind_only, nullptr),
                                     {}};
   checked(PyModule_AddFunctions(module, functions));
+  // For what the adapters must not do twice, even if their modules are imported again.
+  checked(PyModule_AddObjectRef(module, "_kept", own(PyDict_New()).get()));
 });
 
 }  // namespace

@@ -2,88 +2,11 @@
 # mypy: ignore-errors
 """Importing this lets PyTorch differentiate, trace and compile the operators of opwright."""
 
-import torch
-
-from .._adapters.torch.calls import Form, Parameter, copying_out, fallback, named, optional_out, refused, unpacking_out
-from .._adapters.torch.gradients import Gradient, conform
-from .._adapters.torch.library import Library
-from .._adapters.torch.operator import Kernel
+from .._adapters.torch.library import library as _find_library
+from .._adapters.torch.naming import keep_global_torch as _keep_global_torch
 
 __all__ = []
-ceil_div = lambda a, b: -(-a // b)
 
-_library = Library(__name__.removesuffix(".torch"))
-
-_library.take_over(
-    "to",
-    [
-        Form(
-            fallback("to"),
-            [
-                Parameter("self", "Tensor"),
-                Parameter("device", "Device?", required=False),
-                Parameter("dtype", "ScalarType?", required=False),
-                Parameter("non_blocking", "bool", required=False),
-                Parameter("copy", "bool", required=False),
-                Parameter("memory_format", "MemoryFormat?", required=False),
-            ],
-            positional=5,
-            spellings={
-                "async": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-                "async_": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-            },
-        ),
-        Form(
-            fallback("to"),
-            [
-                Parameter("self", "Tensor"),
-                Parameter("dtype", "ScalarType"),
-                Parameter("non_blocking", "bool", required=False),
-                Parameter("copy", "bool", required=False),
-                Parameter("memory_format", "MemoryFormat?", required=False),
-            ],
-            positional=4,
-            spellings={
-                "async": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-                "async_": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-            },
-        ),
-        Form(
-            fallback("to"),
-            [
-                Parameter("self", "Tensor"),
-                Parameter("tensor", "Tensor"),
-                Parameter("non_blocking", "bool", required=False),
-                Parameter("copy", "bool", required=False),
-                Parameter("memory_format", "MemoryFormat?", required=False),
-            ],
-            positional=4,
-            spellings={
-                "async": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-                "async_": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-            },
-        ),
-        Form(
-            fallback("aten.to.dtype_layout"),
-            [
-                Parameter("self", "Tensor"),
-                Parameter("dtype", "ScalarType?", required=False),
-                Parameter("layout", "Layout?", required=False),
-                Parameter("device", "Device?", required=False),
-                Parameter("pin_memory", "bool?", required=False),
-                Parameter("non_blocking", "bool", required=False),
-                Parameter("copy", "bool", required=False),
-                Parameter("memory_format", "MemoryFormat?", required=False),
-            ],
-            positional=1,
-            spellings={
-                "async": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-                "async_": ("non_blocking", "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"),
-            },
-        ),
-    ],
-    traced=["to"],
-    eager=False,
-)
-
-_library.import_fakes()
+_library = _find_library()
+_library.finish()
+_keep_global_torch(__name__)

@@ -1,47 +1,201 @@
-"""Connects a package's extension with PyTorch."""
+"""Registers a package's operators with PyTorch, each part when the program can first need it."""
 
 import importlib
-from collections.abc import Callable, Sequence
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
+from threading import RLock
 from typing import Any
 
 import torch
 
-from .calls import Form, front
+from .. import after_import
+from ..common import description
+from ..common.calls import packed
+from ..common.description import Form, Target, Values
+from ..operators import FUNCTIONS, OPERATORS
+from . import private
+from .autocast import KEYS, run_autocast
+from .autograd import AutogradKernel
+from .caches import Fingerprint
+from .fake import fake_results
 from .operator import Operator
+from .overrides import registering_file, watch_registrations
+from .routes import set_routes
+from .schemas import FALLBACKS, NAMESPACE, REFUSED, SCHEMAS
+from .values import extension
+from .vmap import run_batched, run_random
+
+_lock = RLock()
+
+
+def library() -> "Library":
+    """The one that serves the loaded extension, however often these modules are imported."""
+    with _lock:
+        if "torch" not in extension._kept:
+            private.check_version()
+            extension._kept["torch"] = Library()
+            extension._kept["torch"].register()
+    found: Library = extension._kept["torch"]
+    return found
+
+
+class _ForFormulas(dict[str, Target]):
+    def __init__(self, operators: dict[str, Operator]) -> None:
+        self.operators = operators
+
+    def __missing__(self, full_name: str) -> Target:
+        return self.setdefault(full_name, self.operators[full_name].for_formulas)
 
 
 class Library:
-    """PyTorch forgets the operators when this is collected."""
+    """`failures` has the reason for each overload that this version of PyTorch would not take.
 
-    def __init__(self, package: str, namespace: str | None = None) -> None:
-        self.package = package
-        self.namespace = namespace or package.replace(".", "_")
-        self.extension: Any = importlib.import_module(f"{package}._C")
-        self.handle = torch.library.Library(self.namespace, "FRAGMENT")
+    `replacements` stand in for a `torch_fallback`, and come from the package's `fakes.py`.
+    """
+
+    def __init__(self) -> None:
+        self.package = __name__.removesuffix("._adapters.torch.library")
+        self.namespace, self.extension, self.described = NAMESPACE, extension, OPERATORS
+        self.handle = torch.library.Library(NAMESPACE, "FRAGMENT")
         self.operators: dict[str, Operator] = {}
-        self.fronts: dict[str, Callable[..., Any]] = {}
+        self.failures: dict[str, str] = {}
+        self.replacements: dict[str, Target] = {}
+        self.for_formulas = _ForFormulas(self.operators)
+        self._by_key: dict[str, Operator] = {}
+        self._fingerprint = Fingerprint(self.package)
+        self._sharding: Any = None
+        self._is_finished = False
 
-    def define(self, schema: str, **parts: Any) -> None:
-        self.operators[schema.partition("(")[0]] = Operator(self, schema, **parts)
+    def register(self) -> None:
+        """All that needs nothing of the package itself, which may still be being imported."""
+        for full_name, schema in SCHEMAS.items():
+            described = OPERATORS[full_name]
+            try:
+                self.define(
+                    described, schema, extension._find_overload(described.entry or full_name, True)
+                )
+            except (RuntimeError, AttributeError) as error:
+                self.failures[full_name] = f"PyTorch refused it ({str(error).strip()})"
+        if SCHEMAS:
+            watch_registrations(NAMESPACE, self._notice)
+        for name in {form.result_type for each in FUNCTIONS for form in each.forms} - {""}:
+            if private.register_named_tuple:
+                kind = getattr(extension, name)
+                private.register_named_tuple(kind, serialized_type_name=f"{self.package}.{name}")
+        after_import("torch._dynamo", partial(self._attempt, self._meet_compiler, "torch.compile"))
+        after_import(
+            "torch.distributed.tensor", partial(self._attempt, self._meet_dtensor, "DTensor")
+        )
 
-    def take_over(
-        self, name: str, forms: Sequence[Form], traced: Sequence[str] = (), eager: bool = True
-    ) -> None:
-        """Route the calls of `name` that need PyTorch, and all that it traces at `traced`."""
-        self.fronts[name] = front(name, forms)
-        if eager:
-            self.extension._set_redirect(name, self.fronts[name])
-        for function in {self.find(path) for path in traced}:
-            substitute = torch.compiler.substitute_in_graph(function, skip_signature_check=True)
-            substitute(front(name, forms))
-
-    def find(self, path: str) -> Any:
-        """The extension's object at a path such as "norm" or "linalg.norm"."""
-        module, _, name = path.rpartition(".")
-        return getattr(getattr(self.extension, module) if module else self.extension, name)
-
-    def import_fakes(self) -> None:
-        """The author's own fake kernels come last, and so replace the generated ones."""
+    def finish(self) -> None:
+        """Import the author's `fakes.py`, and then let the extension send calls here."""
+        if self._is_finished:
+            return
         if find_spec(f"{self.package}.fakes"):
-            importlib.import_module(f"{self.package}.fakes")
+            with private.replacing_fakes():
+                importlib.import_module(f"{self.package}.fakes")
+        for function in FUNCTIONS:
+            set_routes(self, function)
+        self._is_finished = True
+
+    def define(
+        self,
+        described: description.Operator,
+        schema: str,
+        direct: Callable[..., Any],
+        fake: Callable[..., Any] | None = None,
+    ) -> Operator:
+        operator = Operator(self, described, schema, direct)
+        if private.has_kernel_already(operator.qualified_name):
+            self._override(operator)
+        register = partial(self.handle.impl, operator.key)
+        register(operator.kernel, "CompositeExplicitAutograd")
+        register(AutogradKernel(operator), "Autograd", with_keyset=True)
+        if operator.tensors:
+            register(operator.fill_zeros, "ZeroTensor")
+            # This key yields to a rule that someone registers with `register_vmap`.
+            register(partial(run_batched, operator), "FuncTorchBatchedDecomposition")
+        if described.is_random:
+            register(partial(run_random, operator), "FuncTorchVmapMode")
+        for device, key in KEYS.items() if described.autocast else ():
+            register(partial(run_autocast, operator, device), key)
+            private.register_in_python(operator.op, key, partial(run_autocast, operator, device))
+        if described.has_effect:
+            torch.fx.node.has_side_effect(operator.op)
+            private.register_effect(operator.op)
+        torch.library.register_fake(operator.op, fake or self._fake(operator), lib=self.handle)
+        self.operators[described.full_name] = self._by_key[operator.key] = operator
+        if self._sharding:
+            self._shard(operator)
+        return operator
+
+    def takes(self, form: Form) -> bool:
+        """Whether a form's calls are ours to answer, even if only with the reason for refusing."""
+        return bool(SCHEMAS or REFUSED) or (form.overload or form.out_overload) in FALLBACKS
+
+    def traces(self, form: Form) -> bool:
+        name = form.overload or form.out_overload
+        return name in self.operators or name in FALLBACKS
+
+    def runs_locally(self, operator: Operator, values: Values) -> bool:
+        """Whether autograd should record the call on local parts, which keeps DTensors sharded."""
+        is_possible = self._sharding and not operator.written
+        return bool(is_possible and self._sharding.is_sharded(operator, values))
+
+    def run_locally(self, operator: Operator, values: Values) -> Any:
+        return self._sharding.run_locally(operator, values)
+
+    def _fake(self, operator: Operator) -> Callable[..., Any]:
+        def fake(*args: Any, **kwargs: Any) -> Any:
+            if not self._is_finished:
+                self.finish()
+                return private.current_fake(operator.qualified_name)(*args, **kwargs)
+            values = operator.by_name(args, kwargs)
+            return packed(fake_results(operator.described.full_name, operator.run_directly, values))
+
+        return fake
+
+    def _notice(self, handle: Any, key: str, dispatch_key: str) -> None:
+        operator = self._by_key.get(key)
+        if operator is None or handle is self.handle:
+            return
+        private.allow_replacing(NAMESPACE, key, dispatch_key)
+        if source := registering_file():
+            self._fingerprint.add(source)
+        if dispatch_key not in ("Meta", "FuncTorchBatched"):
+            self._override(operator)
+
+    def _override(self, operator: Operator) -> None:
+        operator.is_overridden = True
+        if operator.described.full_name in OPERATORS:
+            extension._mark_overridden(operator.name)
+
+    def _meet_compiler(self) -> None:
+        from .tracing import substitute
+
+        self._fingerprint.publish()
+        for function in FUNCTIONS:
+            substitute(self, function)
+
+    def _meet_dtensor(self) -> None:
+        self._sharding = importlib.import_module(".sharding", __package__)
+        for operator in self.operators.values():
+            self._shard(operator)
+
+    def _shard(self, operator: Operator) -> None:
+        def rule(cls: Any, op: Any, types: Any, args: Any, kwargs: Any) -> Any:
+            return self.run_locally(operator, operator.by_name(args, kwargs or {}))
+
+        sharded = sys.modules["torch.distributed.tensor"].DTensor
+        torch.library.register_torch_dispatch(operator.op, sharded, rule, lib=self.handle)
+
+    def _attempt(self, step: Callable[[], None], feature: str) -> None:
+        """These run inside someone's import of PyTorch, which our failure must not break."""
+        try:
+            step()
+        except Exception as error:  # noqa: BLE001
+            message = f"{self.package} cannot be used with {feature}: {error}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)

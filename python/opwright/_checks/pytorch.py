@@ -25,11 +25,11 @@ def check_with_pytorch(call: Call, device: str) -> Iterator[str]:
     if operator is None or (device == "cuda" and not torch.cuda.is_available()):
         return
     # A call that writes to `out=` has no gradient.
-    gradients = operator.gradients if call.arguments.get("out") is None else ()
-    differentiable = [name for each in gradients if each.formula for name in each.arguments]
+    gradients = operator.described.gradients if call.arguments.get("out") is None else ()
+    differentiable = [name for each in gradients if each.evaluate for name in each.targets]
 
     with _Recorder(each.op for each in library.operators.values()) as recorder:
-        library.fronts[operator.name](**_torch_arguments(call, device, differentiable))
+        call.function(**_torch_arguments(call, device, differentiable))
     try:
         torch.library.opcheck(recorder.op, recorder.args, recorder.kwargs)
     except Exception as error:

@@ -52,7 +52,7 @@ def test_variants_decide_where_a_name_is(ops):
 
 def test_an_operator_with_a_private_name_is_exported(ops):
     assert ops._hidden() == 7
-    assert not hasattr(ops, "_set_redirect")
+    assert not hasattr(ops, "_set_torch_route")
 
 
 def test_a_python_module_is_a_submodule(ops):

@@ -3,6 +3,7 @@
 import importlib
 import warnings
 
+import numpy as np
 import pytest
 import torch
 
@@ -14,12 +15,11 @@ class Subclass(torch.Tensor):
     pass
 
 
-@pytest.fixture
-def redirected(ops):
-    importlib.import_module("callforms.torch")  # It sets redirects too, so it has to come first.
-    ops._C._set_redirect("pick", lambda *arguments, **keywords: (arguments, keywords))
-    yield
-    ops._C._set_redirect("pick", None)
+def route_pick(ops, target):
+    importlib.import_module("callforms.torch")  # It sets routes too, so it has to come first.
+    ops._C._set_torch_route(
+        "pick", 0, ("take_self", "self", "other"), target, None, None, (), False
+    )
 
 
 def test_a_gradient_is_never_dropped_in_silence(ops):
@@ -30,29 +30,26 @@ def test_a_gradient_is_never_dropped_in_silence(ops):
         assert ops.tripled(x).tolist() == [3]
 
 
-def test_with_nowhere_to_go_the_error_says_what_to_add(ops, redirected):
-    ops._C._set_redirect("pick", None)
+def test_with_nowhere_to_go_the_error_says_what_to_add(ops):
+    route_pick(ops, None)
     with pytest.raises(RuntimeError, match="'other' requires grad.*add `backward:`"):
         ops.pick(True, ops.ramp(1), torch.ones(1, requires_grad=True))
 
 
-@pytest.mark.usefixtures("redirected")
 @pytest.mark.parametrize(
     "x", [torch.ones(1, requires_grad=True), torch.ones(1).as_subclass(Subclass)]
 )
-def test_the_redirect_gets_the_arguments_as_they_were_given(ops, x):
+def test_the_route_gets_the_matched_arguments_by_name(ops, x):
+    route_pick(ops, lambda given: given)
     ours = ops.ramp(1)
-    assert ops.pick(True, ours, other=x) == ((True, ours), {"other": x})
-    assert ours.pick(False, x) == ((False, ours, x), {})
-    assert ours.pick(take_self=False, other=x) == (
-        (),
-        {"take_self": False, "other": x, "self": ours},
-    )
-    assert ops.pick(True, ours, torch.ones(1)) is ours
+    expected = {"take_self": True, "self": ours, "other": x}
+    assert ops.pick(True, ours, other=x) == ours.pick(take_self=True, other=x) == expected
+    assert ours.pick(np.True_, x)["take_self"] is True
+    assert ops.pick(True, ours, torch.ones(1)).tolist() == ours.tolist()
 
 
 def test_a_direct_call_takes_such_a_tensor_as_plain_data(ops):
-    result = ops._C._call_direct(ops.tripled, x=torch.ones(1, requires_grad=True))
+    result = ops._C._find_overload("tripled", True)(torch.ones(1, requires_grad=True))
     assert (result.tolist(), result.requires_grad) == ([3], False)
 
 

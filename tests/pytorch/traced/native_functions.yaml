@@ -92,6 +92,164 @@
 
 - func: same(Tensor(a) x) -> Tensor(a)
 
+- func: not(Tensor x) -> Tensor
+  dtypes: *floats
+  tensors: *vector
+  dispatch: {CPU: copy_cpu}
+
+- func: not.op(Tensor x, float factor) -> Tensor
+  dtypes: *floats
+  tensors: *vector
+  dispatch: {CPU: scale_cpu}
+
+# Operators that say how they are transformed.
+
+- func: gain(Tensor x, float by=2.0) -> Tensor
+  dtypes: *floats
+  tensors: &any_shape
+    x: T[...] contiguous
+    result: T[...]
+  dispatch: {CPU: scale_cpu}
+  batchable: true
+  backward:
+    x: gain(grad, by)
+  tangents:
+    result: gain(x_t, by)
+
+- func: gain.whole(Tensor x, int by) -> Tensor
+  doc: Negates too, so that a test can tell which overload ran.
+  dtypes: *floats
+  tensors: *any_shape
+  dispatch: {CPU: negative_gain_cpu}
+  backward:
+    x: gain.whole(grad, by)
+
+- func: gain_(Tensor(a!) x, float by=2.0) -> Tensor(a!)
+  dtypes: *floats
+  tensors:
+    x: T[...] contiguous
+  dispatch: {CPU: scale_in_place_cpu}
+  batchable: true
+  backward:
+    x: gain_(grad, by)
+  tangents:
+    x: x_t * by
+
+- func: multiply_(Tensor(a!) x, Tensor by) -> Tensor
+  doc: Multiplies in place, and returns the sum of what was there.
+  dtypes: *floats
+  tensors:
+    x, by: T[n] contiguous
+    result: T[]
+  dispatch: {CPU: multiply_cpu}
+  backward:
+    x: x_grad * by + grad
+    by: x_grad * x
+  tangents:
+    x: x_t * by + x * by_t
+    result: xp.sum(x_t)
+
+- func: weigh(Tensor x, Tensor weight, Tensor? bias=None) -> Tensor
+  dtypes: &with_halves
+    T: [float32, float64, bfloat16]
+  tensors:
+    x: T[..., d] contiguous
+    weight, bias: T[d] contiguous
+    result: T[..., d]
+  dispatch: {CPU: weigh_cpu}
+  batchable: true
+  autocast: lower
+  backward:
+    x: weigh(grad, weight)
+    weight: xp.sum(xp.reshape(grad * x, [prod(x.shape) // d, d]), axis=0)
+    bias: xp.sum(xp.reshape(grad, [prod(x.shape) // d, d]), axis=0)
+  tangents:
+    result: weigh(x_t, weight) + x * weight_t + bias_t
+
+- func: hypotenuse(Tensor a, Tensor b) -> Tensor
+  dtypes: *with_halves
+  elementwise: hypotenuse
+  autocast: {to: float32, result_like: a}
+  backward:
+    a: xp.where(result > 0, grad * a / result, 0)
+    b: grad * b / xp.sqrt(a * a + b * b)
+  tangents:
+    result: (a * a_t + b * b_t) / result
+
+- func: larger(Tensor a, Tensor b) -> Tensor
+  dtypes: *with_halves
+  elementwise: larger
+  autocast: promote
+  backward:
+    a: grad * xp.astype(a >= b, grad.dtype)
+    b: -(-grad * xp.astype(a < b, b.dtype))
+
+- func: shift(Tensor x, Scalar by=1) -> Tensor
+  dtypes: *floats
+  tensors: *any_shape
+  dispatch: {CPU: shift_cpu}
+  backward:
+    x: grad
+  tangents:
+    result: x_t
+
+- func: with_total(Tensor x) -> (Tensor y, Tensor total)
+  dtypes: *floats
+  tensors:
+    x: T[n] contiguous
+    y: T[n]
+    total: T[]
+  dispatch: {CPU: with_total_cpu}
+  backward:
+    x: grad0
+  tangents:
+    y: x_t
+
+- func: add_all(Tensor[] xs) -> Tensor
+  backward:
+    xs: multiples(grad, len(xs), 0.0)
+  tangents:
+    result: add_all(xs_t)
+
+- func: multiples(Tensor x, int count, float step) -> Tensor[]
+  doc: x, then x * (1 + step), and so on. The formula holds for three.
+  backward:
+    x: add_all(grad) + step * (grad[1] + 2 * grad[2])
+
+- func: maybe_twice(Tensor x, bool twice) -> (Tensor, Tensor?)
+  backward:
+    x: grad0 + 2 * grad1
+
+- func: aligned_copy(Tensor x) -> Tensor
+  dtypes: *floats
+  tensors:
+    x: T[n] contiguous aligned(16)
+    result: T[n]
+  dispatch: {CPU: copy_cpu}
+  backward:
+    x: aligned_copy(grad)
+
+- func: draw(Tensor x) -> Tensor
+  doc: Multiplies by a number that is new at each call.
+  tags: nondeterministic_seeded
+  dtypes: *floats
+  tensors: *any_shape
+  dispatch: {CPU: draw_cpu}
+  backward:
+    x: grad * result / x
+
+- func: draw_(Tensor(a!) x) -> ()
+  tags: [nondeterministic_seeded]
+  dtypes: *floats
+  tensors:
+    x: T[...] contiguous
+  dispatch: {CPU: draw_in_place_cpu}
+
+- func: require_positive(Tensor x) -> ()
+  tensors:
+    x: float64[n] contiguous
+  dispatch: {CPU: require_positive_cpu}
+
 # Copies with one fault each, for `opwright.testing.check` to find.
 
 - func: faulty(Tensor x, str fault) -> Tensor
@@ -120,3 +278,16 @@
   dtypes: *floats
   tensors: *vector
   dispatch: {CPU: copy_cpu}
+
+- func: wrong_tangent(Tensor x) -> Tensor
+  dtypes: *floats
+  tensors: *vector
+  dispatch: {CPU: copy_cpu}
+  tangents:
+    result: 1.1 * x_t
+
+- func: wrong_batchable(Tensor x) -> Tensor
+  dtypes: *floats
+  tensors: *any_shape
+  dispatch: {CPU: running_total_cpu}
+  batchable: true

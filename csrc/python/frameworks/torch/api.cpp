@@ -1,58 +1,136 @@
 #include "opwright/python/frameworks/torch/api.h"
 
+#include <algorithm>
+
 #include "opwright/core/platform/error.h"
 #include "opwright/python/frameworks/producers.h"
 
 namespace opwright::python::torch {
 namespace {
 
-// Searches the C table of getters or methods of `type`.
+constexpr std::string_view kTestedVersions[] = {"2.9.", "2.11.", "2.13.", "2.14."};
+
+// Searches the C tables of getters or of methods, of `type` and its bases.
 template <class Entry>
-const Entry& find_entry(PyObject* type, int slot, const char* Entry::* key, const char* name) {
-  const auto* entry =
-      static_cast<const Entry*>(PyType_GetSlot(reinterpret_cast<PyTypeObject*>(type), slot));
-  for (; entry != nullptr && entry->*key != nullptr; ++entry) {
-    if (std::string_view(name) == entry->*key) return *entry;
+const Entry* find_entry(PyObject* type, int slot, const char* Entry::* key, std::string_view name) {
+  auto* each = reinterpret_cast<PyTypeObject*>(type);
+  for (; each != nullptr; each = static_cast<PyTypeObject*>(PyType_GetSlot(each, Py_tp_base))) {
+    const auto* entry = static_cast<const Entry*>(PyType_GetSlot(each, slot));
+    for (; entry != nullptr && entry->*key != nullptr; ++entry) {
+      if (name == entry->*key) return entry;
+    }
   }
-  fail(ErrorKind::Runtime, "is from a version of PyTorch whose Tensor has no built-in ", name);
+  return nullptr;
 }
 
-PyCFunction find_predicate(PyObject* type, const char* name) {
-  const PyMethodDef& method = find_entry(type, Py_tp_methods, &PyMethodDef::ml_name, name);
-  if (method.ml_flags != METH_NOARGS) {
-    fail(ErrorKind::Runtime, "is from a version of PyTorch whose Tensor.", name, " has changed");
+// Empty unless the module is imported and has the name.
+Ref find_name(const char* module, const char* name) {
+  const Ref owner = imported_module(module);
+  return owner ? optional_attribute(owner.get(), name) : Ref();
+}
+
+// Looks up private names, and notes what each missing one costs.
+struct PrivateNames {
+  std::string losses;
+
+  Ref find(const char* module, const char* name, const char* watcher) {
+    Ref found = find_name(module, name);
+    if (!found) losses += concat("\n  ", watcher, " (it has no ", module, '.', name, ')');
+    return found;
   }
-  return method.ml_meth;
+  Question question(const char* name, const char* watcher) {
+    return Question(find("torch._C", name, watcher));
+  }
+  Global global(const char* module, const char* name, const char* watcher) {
+    if (!find(module, name, watcher)) return {};
+    return {attribute(import_module(module).get(), "__dict__").release(),
+            own(PyUnicode_InternFromString(name)).release()};
+  }
+};
+
+bool is_tested_version(PyObject* module) {
+  const std::string version = str_of(attribute(module, "__version__").get());
+  // A nightly or a build from source may be laid out unlike the release that it is named after.
+  const std::string_view release = std::string_view(version).substr(0, version.find('+'));
+  return release.find_first_not_of("0123456789.") == std::string_view::npos &&
+         std::ranges::any_of(kTestedVersions, [&](auto each) { return release.starts_with(each); });
 }
 
 }  // namespace
 
-Api detail::load_api() {
+Question::Question(Ref function) : function_(function.release()) {
+  if (function_ != nullptr && PyCFunction_Check(function_) &&
+      PyCFunction_GetFlags(function_) == METH_NOARGS) {
+    body_ = PyCFunction_GetFunction(function_);
+    self_ = PyCFunction_GetSelf(function_);
+  }
+}
+
+Member::Member(PyObject* type, const char* name)
+    : name_(name), getter_(find_entry(type, Py_tp_getset, &PyGetSetDef::name, name)) {
+  const PyMethodDef* method = find_entry(type, Py_tp_methods, &PyMethodDef::ml_name, name);
+  if (method != nullptr && method->ml_flags == METH_NOARGS) method_ = method->ml_meth;
+}
+
+Ref Member::look_up(PyObject* tensor) const {
+  Ref value = attribute(tensor, name_);
+  return PyCallable_Check(value.get()) != 0 ? call(value.get()) : std::move(value);
+}
+
+void detail::load_api() {
   const Ref module = import_module("torch");
   const Ref tensor = attribute(module.get(), "Tensor");
-  const Ref native = attribute(module.get(), "_C");
-  const Ref base = attribute(native.get(), "_TensorBase");
-  const dlpack::ExchangeTable* table = exchange_table(tensor.get());
-  // The public function wraps the private one, whose signature settled before the table came.
-  Ref increment = table != nullptr
-                      ? attribute(native.get(), "_increment_version")
-                      : attribute(import_module("torch.autograd.graph").get(), "increment_version");
-  return {
+  const bool is_tested = is_tested_version(module.get());
+  PrivateNames names;
+  loaded_api = Api{
       .module = share(module.get()).release(),
-      .table = table,
-      .requires_grad = &find_entry(base.get(), Py_tp_getset, &PyGetSetDef::name, "requires_grad"),
-      .dtype = &find_entry(base.get(), Py_tp_getset, &PyGetSetDef::name, "dtype"),
+      .table = exchange_table(tensor.get()),
+      .is_tested_version = is_tested,
       .uint8 = attribute(module.get(), "uint8").release(),
       .int8 = attribute(module.get(), "int8").release(),
-      .is_neg = find_predicate(base.get(), "is_neg"),
-      .is_conj = find_predicate(base.get(), "is_conj"),
-      .is_grad_enabled = attribute(native.get(), "is_grad_enabled").release(),
-      .is_jit_tracing = attribute(native.get(), "_is_tracing").release(),
-      .dispatch_mode_count = attribute(native.get(), "_len_torch_dispatch_stack").release(),
-      .increment_version = increment.release(),
-      .forward_ad =
-          attribute(import_module("torch.autograd.forward_ad").get(), "__dict__").release(),
-      .dual_level_key = own(PyUnicode_InternFromString("_current_level")).release()};
+      .requires_grad = {tensor.get(), "requires_grad"},
+      .dtype = {tensor.get(), "dtype"},
+      .is_neg = {tensor.get(), "is_neg"},
+      .is_conj = {tensor.get(), "is_conj"},
+      .is_inference = {tensor.get(), "is_inference"},
+      .is_grad_enabled = Question(attribute(module.get(), "is_grad_enabled")),
+      .is_inference_mode_enabled = Question(attribute(module.get(), "is_inference_mode_enabled")),
+      .is_jit_tracing = names.question("_is_tracing", "torch.jit.trace"),
+      .has_dispatch_mode = names.question("_len_torch_dispatch_stack", "dispatch modes"),
+      .has_function_mode = names.question("_is_torch_function_mode_enabled", "function modes"),
+      .is_autocast_enabled = names.question("_is_any_autocast_enabled", "autocast"),
+      .is_in_transform = names.question("_are_functorch_transforms_active", "torch.func"),
+      .is_profiling =
+          names.global("torch.autograd.profiler", "_is_profiler_enabled", "the profiler"),
+      .dual_level = names.global("torch.autograd.forward_ad", "_current_level", "forward mode"),
+      .increment_version =
+          is_tested ? find_name("torch._C", "_increment_version").release() : nullptr};
+  if (names.losses.empty()) return;
+  const std::string message =
+      concat("with this version of PyTorch, calls on plain tensors go unnoticed by:", names.losses);
+  checked(PyErr_WarnEx(PyExc_RuntimeWarning, message.c_str(), 1));
+}
+
+bool has_tracing_mode() {
+  const auto is_active = [](const Ref& get) { return get && call(get.get()).get() != Py_None; };
+  return is_active(find_name("torch.fx.experimental.proxy_tensor", "get_proxy_mode")) ||
+         is_active(find_name("torch._guards", "active_fake_mode"));
+}
+
+bool is_bodiless(PyObject* tensor) {
+  const auto holds = [&](const Ref& ask) { return ask && is_true(call(ask.get(), tensor)); };
+  return holds(find_name("torch", "_is_functional_tensor")) ||
+         holds(optional_attribute(as_object(Py_TYPE(tensor)), "_is_zerotensor"));
+}
+
+Innards innards_of(PyObject* tensor) {
+  const Ref address = optional_attribute(tensor, "_cdata");
+  const Ref get_keys = find_name("torch._C", "_dispatch_keys");
+  if (!address || !get_keys) return {};
+  const Ref get_bits = optional_attribute(call(get_keys.get(), tensor).get(), "raw_repr");
+  if (!get_bits) return {};
+  return {PyLong_AsVoidPtr(address.get()),
+          PyLong_AsUnsignedLongLongMask(call(get_bits.get()).get())};
 }
 
 }  // namespace opwright::python::torch

@@ -1,4 +1,4 @@
-// The parts of PyTorch that every call uses, looked up once.
+// The parts of PyTorch that calls use, looked up once. Its private names stand only in api.cpp.
 #pragma once
 
 #include "opwright/core/tensor/dlpack_abi.h"
@@ -6,34 +6,101 @@
 
 namespace opwright::python::torch {
 
-// Getters and methods are called through their C functions, at half the cost. The references here
-// are never released.
+// A function of no arguments that returns a bool or a count. One that PyTorch lacks says no.
+class Question {
+ public:
+  Question() = default;
+  explicit Question(Ref function);
+
+  bool operator()() const {
+    if (function_ == nullptr) return false;
+    const Ref answer =
+        own(body_ != nullptr ? body_(self_, nullptr) : PyObject_CallNoArgs(function_));
+    return answer.get() != Py_False && is_true(answer);
+  }
+
+ private:
+  PyObject* function_ = nullptr;
+  PyCFunction body_ = nullptr;
+  PyObject* self_ = nullptr;
+};
+
+// A public property of Tensor, or a method that takes no arguments. Where it is written in C, that
+// function is called, at half the cost.
+class Member {
+ public:
+  Member() = default;
+  Member(PyObject* type, const char* name);
+
+  Ref of(PyObject* tensor) const {
+    if (getter_ != nullptr) return own(getter_->get(tensor, getter_->closure));
+    return method_ != nullptr ? own(method_(tensor, nullptr)) : look_up(tensor);
+  }
+  bool holds(PyObject* tensor) const { return of(tensor).get() == Py_True; }
+
+ private:
+  Ref look_up(PyObject* tensor) const;
+
+  const char* name_ = nullptr;
+  const PyGetSetDef* getter_ = nullptr;
+  PyCFunction method_ = nullptr;
+};
+
+// A global variable of one of PyTorch's modules.
+struct Global {
+  PyObject* globals = nullptr;
+  PyObject* name = nullptr;
+
+  // Null where PyTorch lacks it.
+  PyObject* get() const { return globals != nullptr ? PyDict_GetItem(globals, name) : nullptr; }
+};
+
+// The references here are never released.
 struct Api {
   PyObject* module;
   const dlpack::ExchangeTable* table;  // null in older versions
-  const PyGetSetDef* requires_grad;
-  const PyGetSetDef* dtype;
+  bool is_tested_version;
   PyObject* uint8;
   PyObject* int8;
-  PyCFunction is_neg;
-  PyCFunction is_conj;
-  PyObject* is_grad_enabled;
-  PyObject* is_jit_tracing;
-  PyObject* dispatch_mode_count;
-  PyObject* increment_version;
-  PyObject* forward_ad;      // that module's globals
-  PyObject* dual_level_key;  // the one of them that is negative outside forward-mode AD
+  Member requires_grad;
+  Member dtype;
+  Member is_neg;
+  Member is_conj;
+  Member is_inference;
+  Question is_grad_enabled;
+  Question is_inference_mode_enabled;
+  Question is_jit_tracing;
+  Question has_dispatch_mode;
+  Question has_function_mode;
+  Question is_autocast_enabled;
+  Question is_in_transform;  // of torch.func
+  Global is_profiling;
+  Global dual_level;            // negative outside forward-mode AD
+  PyObject* increment_version;  // takes a tuple; may be null
 };
 
 namespace detail {
 inline Api loaded_api{};
-[[gnu::cold]] Api load_api();
+[[gnu::cold]] void load_api();
 }  // namespace detail
 
 // Call only once a tensor of PyTorch's has been seen.
 inline const Api& api() {
-  if (detail::loaded_api.module == nullptr) detail::loaded_api = detail::load_api();
+  if (detail::loaded_api.module == nullptr) detail::load_api();
   return detail::loaded_api;
 }
+
+// Whether one of the active modes records a graph, or works on fake tensors.
+[[gnu::cold]] bool has_tracing_mode();
+
+// Whether the tensor has no memory by design: it is functionalised, or stands for zeros.
+[[gnu::cold]] bool is_bodiless(PyObject* tensor);
+
+// What PyTorch says of a tensor's C++ object. Each is zero where it does not say.
+struct Innards {
+  const void* address;
+  uint64_t key_set;
+};
+[[gnu::cold]] Innards innards_of(PyObject* tensor);
 
 }  // namespace opwright::python::torch

@@ -20,13 +20,9 @@ bool is_learning = true;
 const uint64_t* words_of(PyObject* tensor) { return *reinterpret_cast<uint64_t**>(tensor + 1); }
 
 std::optional<size_t> find_key_set(PyObject* tensor) {
-  const Ref native = attribute(api().module, "_C");
-  const Ref address = optional_attribute(tensor, "_cdata");
-  const Ref get_keys = optional_attribute(native.get(), "_dispatch_keys");
-  if (!address || !get_keys || PyLong_AsVoidPtr(address.get()) != words_of(tensor)) return {};
-  const Ref get_bits = optional_attribute(call(get_keys.get(), tensor).get(), "raw_repr");
-  if (!get_bits) return {};
-  const uint64_t bits = PyLong_AsUnsignedLongLongMask(call(get_bits.get()).get());
+  if (!api().is_tested_version) return {};
+  const auto [address, bits] = innards_of(tensor);
+  if (address != words_of(tensor)) return {};
   for (size_t word = 0; word < kWordsSearched; ++word) {
     if (words_of(tensor)[word] == bits) return word;
   }

@@ -1,8 +1,8 @@
 // Recognises PyTorch tensors that are neither lazily negated nor conjugated, without asking.
 //
 // Asking releases the GIL, and costs as much as the rest of a borrow. The answer depends only on a
-// tensor's dispatch keys, so it is remembered for each set of them. Nothing is assumed about where
-// PyTorch stores that set: it is found by its value, and if it is not found every tensor is asked.
+// tensor's dispatch keys, so it is remembered for each set of them. The set is found by its value,
+// and only in the versions of PyTorch that we test. In any other, every tensor is asked.
 #pragma once
 
 #include "opwright/python/interpreter/ref.h"

@@ -1,77 +1,96 @@
-// Restates a call's arguments in PyTorch's terms, and chooses who gets them.
 #include "opwright/python/frameworks/torch/redirect.h"
 
+#include <algorithm>
+
 #include "opwright/python/binding/converters.h"
+#include "opwright/python/frameworks/torch/routes.h"
 #include "opwright/python/types/definition.h"
 
 namespace opwright::python {
 namespace {
 
-Ref call_with(PyObject* callee, const Ref& list, const Ref& dict) {
-  return own(PyObject_Call(callee, own(PyList_AsTuple(list.get())).get(), dict.get()));
+using Sort = ValueType::Sort;
+
+Ref torch_attribute(const char* name) { return attribute(import_module("torch").get(), name); }
+
+// Whether a tracer has put `value` in place of one of this sort. To read it would fix it.
+bool is_placeholder(PyObject* value, Sort sort) {
+  const std::string type = type_name(value);
+  const bool is_number = sort == Sort::Number;
+  const bool is_inexact = is_number || sort == Sort::Float || sort == Sort::Complex;
+  return type.starts_with("torch.fx.proxy.") || (type == "torch.SymFloat" && is_inexact) ||
+         (type == "torch.SymInt" && (is_inexact || sort == Sort::Int)) ||
+         (type == "torch.SymBool" && (is_number || sort == Sort::Bool));
 }
 
-Ref torch_attribute(const char* name) {
-  return attribute(own(PyImport_ImportModule("torch")).get(), name);
+bool accepts_traced(const ValueType& type, PyObject* value) {
+  if (type.accepts(value)) return true;
+  if (type.element == nullptr || !detail::is_sequence(value)) {
+    return is_placeholder(value, type.element != nullptr ? Sort::Plain : type.sort);
+  }
+  const Ref items = detail::items_of(value);
+  for (Py_ssize_t i = 0; i < Py_SIZE(items.get()); ++i) {
+    if (!accepts_traced(*type.element, PyTuple_GetItem(items.get(), i))) return false;
+  }
+  return true;
 }
 
-Ref array_for_torch(PyObject* value) {
-  const ArrayKind kind = array_kind(value);
-  if (kind == ArrayKind::None || kind == ArrayKind::Torch) return share(value);
-  const Ref ours =
-      kind == ArrayKind::Ours ? share(value) : wrap(borrow_array(value, kind, Access::Read));
-  return call(torch_attribute("from_dlpack").get(), ours.get());
+Ref for_torch(const ValueType& type, PyObject* value);
+
+[[gnu::cold]] Ref list_for_torch(const ValueType& type, PyObject* value) {
+  if (!detail::is_sequence(value)) {
+    if (is_placeholder(value, Sort::Plain)) return share(value);
+    const Ref lone = own(Py_BuildValue("[O]", for_torch(*type.element, value).get()));
+    return own(PySequence_Repeat(lone.get(), static_cast<Py_ssize_t>(type.repeats)));
+  }
+  Ref list = own(PySequence_List(value));
+  for (Py_ssize_t i = 0; i < Py_SIZE(list.get()); ++i) {
+    PyList_SetItem(list.get(), i,
+                   for_torch(*type.element, PyList_GetItem(list.get(), i)).release());
+  }
+  return list;
 }
 
+[[gnu::cold]] Ref unusual_for_torch(Sort sort, PyObject* value) {
+  if (is_placeholder(value, sort)) return share(value);
+  switch (sort) {
+    case Sort::Bool:
+      return from_bool(checked(PyObject_IsTrue(value)) != 0);
+    case Sort::Int:
+      return from_int(detail::load_int(value));
+    case Sort::Float:
+      return own(PyFloat_FromDouble(detail::load_unusual_float(value)));
+    case Sort::Complex:
+      return call(as_object(&PyComplex_Type), from_scalar(to_scalar(value)).get());
+    case Sort::Number:
+      return from_scalar(to_scalar(value));
+    case Sort::Dtype:
+      return torch_attribute(to_string(to_dtype(value)));
+    case Sort::Layout:
+      return torch_attribute(to_string(to_layout(value)));
+    case Sort::MemoryFormat:
+      return torch_attribute(to_string(to_memory_format(value)));
+    default:
+      return call(torch_attribute("device").get(), from_text(to_string(to_device(value))).get());
+  }
+}
+
+// Arrays stay as they are: what becomes of another framework's is the route's choice.
 Ref for_torch(const ValueType& type, PyObject* value) {
-  using enum ValueType::Sort;
-  if (value == Py_None || type.sort == Plain) return share(value);
-  if (type.element != nullptr) {
-    Ref list = own(PySequence_List(value));
-    for (Py_ssize_t i = 0; i < Py_SIZE(list.get()); ++i) {
-      Ref item = for_torch(*type.element, PyList_GetItem(list.get(), i));
-      PyList_SetItem(list.get(), i, item.release());
-    }
-    return list;
+  if (value == Py_None) return share(value);
+  if (type.element != nullptr) return list_for_torch(type, value);
+  if (type.sort == Sort::Plain || type.holds_arrays() || PyFloat_CheckExact(value) ||
+      (PyBool_Check(value) && type.sort == Sort::Bool)) {
+    return share(value);
   }
-  if (type.sort == Array) return array_for_torch(value);
-  if (type.sort == Dtype) return torch_attribute(to_string(to_dtype(value)));
-  if (type.sort == Layout) return torch_attribute(to_string(to_layout(value)));
-  if (type.sort == MemoryFormat) return torch_attribute(to_string(to_memory_format(value)));
-  return call(torch_attribute("device").get(), from_text(to_string(to_device(value))).get());
+  if (type.sort == Sort::Int && PyLong_CheckExact(value)) return from_int(detail::load_int(value));
+  return unusual_for_torch(type.sort, value);
 }
 
-// A method of `self`, or else an operator such as "aten.to.dtype_layout" with `self` bound to it.
-Ref find_fallback(const char* name, PyObject* self) {
-  if (std::string_view(name).find('.') == std::string_view::npos) return attribute(self, name);
-  const Ref getter = attribute(import_module("operator").get(), "attrgetter");
-  const Ref op =
-      call(call(getter.get(), from_text(name).get()).get(), torch_attribute("ops").get());
-  const Ref partial = attribute(import_module("functools").get(), "partial");
-  return own(PyObject_CallFunctionObjArgs(partial.get(), op.get(), self, nullptr));
-}
-
-// Arguments go by position up to the first that is absent, since PyTorch names some differently.
-Ref call_torch_method(const Overload& overload, const Arguments& arguments) {
-  const Ref positional = own(PyList_New(0));
-  const Ref named = own(PyDict_New());
-  bool by_position = overload.deprecation == nullptr;
-  for (size_t i = 0; i < overload.parameters.size(); ++i) {
-    by_position = by_position && i < overload.positional && arguments[i] != nullptr;
-    if (arguments[i] == nullptr || i == overload.self) continue;
-    const Parameter& parameter = overload.parameters[i];
-    const Ref value = for_torch(parameter.type, arguments[i]);
-    checked(by_position ? PyList_Append(positional.get(), value.get())
-                        : PyDict_SetItemString(named.get(), parameter.name, value.get()));
-  }
-  return call_with(find_fallback(overload.torch_fallback, arguments[overload.self]).get(),
-                   positional, named);
-}
-
-std::string advice(const Overload& overload, TorchNeed need) {
+std::string advice(const Overload& overload, TorchNeed::Kind need) {
   const std::string unregistered =
       concat("`import ", runtime_package, ".torch` does not register this operator");
-  if (need == TorchNeed::Dispatch) {
+  if (need == TorchNeed::Kind::Dispatch) {
     return concat(
         "is a tensor subclass, is fake or is being traced, so the call has to go through ",
         "PyTorch, but ", unregistered, "; pass a plain tensor");
@@ -81,88 +100,64 @@ std::string advice(const Overload& overload, TorchNeed need) {
                 "; or detach() the tensor, or call under torch.no_grad()");
 }
 
-PyObject* registered_redirect(const Function& function) {
-  static bool has_imported = false;
-  if (function.redirect == nullptr && !has_imported) {
-    const std::string name = concat(runtime_package, ".torch");
-    const Ref find_spec =
-        attribute(own(PyImport_ImportModule("importlib.util")).get(), "find_spec");
-    if (call(find_spec.get(), from_text(name).get()).get() != Py_None) {
-      own(PyImport_ImportModule(name.c_str()));
-    }
-    has_imported = true;
-  }
-  return function.redirect;
-}
-
-Ref positional_list(const Arguments& arguments) {
-  Ref list = own(PyList_New(0));
-  for (PyObject* value : arguments.positional()) checked(PyList_Append(list.get(), value));
-  return list;
-}
-
-// Whether a list holds, at the top or one level down, what a tracer puts in place of a value.
-// A SymInt needs no mention, since it passes for an int.
-bool holds_placeholder(PyObject* values, bool is_nested = false) {
-  const Ref list = own(PySequence_List(values));
-  for (Py_ssize_t i = 0; i < Py_SIZE(list.get()); ++i) {
-    PyObject* value = PyList_GetItem(list.get(), i);
-    const std::string type = type_name(value);
-    if (type == "torch.SymFloat" || type == "torch.SymBool" ||
-        type.starts_with("torch.fx.proxy.")) {
-      return true;
-    }
-    const bool is_list = PyList_Check(value) || PyTuple_Check(value);
-    if (is_list && !is_nested && holds_placeholder(value, true)) return true;
-  }
-  return false;
-}
-
-Ref call_redirect(PyObject* redirect, const Overload& overload, const Arguments& arguments) {
-  const Ref positional = positional_list(arguments);
-  const Ref named = arguments.named();
-  if (PyObject* self = arguments.receiver()) {
-    checked(overload.self <= arguments.positional().size()
-                ? PyList_Insert(positional.get(), overload.self, self)
-                : PyDict_SetItemString(named.get(), "self", self));
-  }
-  return call_with(share(redirect).get(), positional, named);
-}
-
-bool has_fallback(const Overload& overload, const Arguments& arguments) {
-  if (overload.torch_fallback == nullptr) return false;
-  PyObject* self = arguments[overload.self];
-  return self != nullptr && array_kind(self) == ArrayKind::Torch;
+// A parameter beyond the route's defaults is an `out`, which `differentiate` does not take.
+bool gives_out(const Overload& overload, const Arguments& arguments) {
+  const auto count = static_cast<size_t>(Py_SIZE(overload.torch_route.defaults));
+  return arguments[count] != nullptr && arguments[count] != Py_None;
 }
 
 }  // namespace
 
-bool can_hand_to_torch(const Function& function, const Overload& overload,
-                       const Arguments& arguments) {
-  return has_fallback(overload, arguments) || registered_redirect(function) != nullptr;
+bool can_hand_to_torch(const Overload& overload) {
+  load_torch_routes(/*is_required=*/true);
+  return overload.torch_route.dispatch != nullptr;
 }
 
-Ref hand_placeholders_to_torch(const Function& function, const Arguments& arguments) {
-  const Ref positional = positional_list(arguments);
-  const Ref named = arguments.named();
-  const bool is_traced = holds_placeholder(positional.get()) ||
-                         holds_placeholder(own(PyDict_Values(named.get())).get());
-  if (!is_traced || arguments.receiver() != nullptr) return {};
-  PyObject* redirect = registered_redirect(function);
-  return redirect != nullptr ? call_with(share(redirect).get(), positional, named) : Ref();
+Overload* match_placeholders(const Function& function, Places place, Arguments& arguments) {
+  if (!imported_module("torch")) return nullptr;
+  for (Overload& overload : function.overloads) {
+    if ((overload.places & place) == 0 || !arguments.fit(overload)) continue;
+    size_t index = 0;
+    const bool matches = std::ranges::all_of(overload.parameters, [&](const Parameter& each) {
+      PyObject* value = arguments[index++];
+      return value == nullptr || accepts_traced(each.type, value);
+    });
+    if (matches) return can_hand_to_torch(overload) ? &overload : nullptr;
+  }
+  return nullptr;
 }
 
 Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
-                  size_t culprit, TorchNeed need) {
-  if (has_fallback(overload, arguments)) {
-    arguments.warn_if_deprecated(overload);
-    return call_torch_method(overload, arguments);
+                  TorchNeed need, size_t& loading) {
+  using enum TorchNeed::Kind;
+  const TorchRoute& route = overload.torch_route;
+  if (need.kind >= Gradient && !can_hand_to_torch(overload)) {
+    fail(ErrorKind::Runtime, function.name, "(): argument '",
+         overload.parameters[need.culprit].name, "' ", advice(overload, need.kind));
   }
-  if (PyObject* redirect = registered_redirect(function)) {
-    return call_redirect(redirect, overload, arguments);
+  if (arguments.may_be_deprecated(overload)) arguments.warn_if_deprecated(overload);
+  const auto converted = [&](Py_ssize_t index) {
+    const size_t outside = std::exchange(loading, static_cast<size_t>(index));
+    Ref value = for_torch(overload.parameters[loading].type, arguments[loading]);
+    loading = outside;
+    return value;
+  };
+
+  if (need.kind == OnlyGrad && !gives_out(overload, arguments)) {
+    const Ref values = own(PyTuple_New(Py_SIZE(route.defaults)));
+    for (Py_ssize_t i = 0; i < Py_SIZE(route.defaults); ++i) {
+      Ref value =
+          arguments[i] != nullptr ? converted(i) : share(PyTuple_GetItem(route.defaults, i));
+      PyTuple_SetItem(values.get(), i, value.release());
+    }
+    return own(PyObject_Call(route.differentiate, values.get(), nullptr));
   }
-  fail(ErrorKind::Runtime, function.name, "(): argument '", overload.parameters[culprit].name, "' ",
-       advice(overload, need));
+  const Ref given = own(PyDict_New());
+  for (Py_ssize_t i = 0; i < Py_SIZE(route.names); ++i) {
+    if (arguments[i] == nullptr) continue;
+    checked(PyDict_SetItem(given.get(), PyTuple_GetItem(route.names, i), converted(i).get()));
+  }
+  return call(need.kind == Watched ? route.watched : route.dispatch, given.get());
 }
 
 }  // namespace opwright::python

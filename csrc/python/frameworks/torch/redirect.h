@@ -1,23 +1,19 @@
-// Hands a call to PyTorch when an argument requires grad, is a subclass, or is being traced.
+// Hands a call that the parser has matched to PyTorch, by the overload's TorchRoute.
 #pragma once
 
-#include "opwright/python/binding/arguments.h"
-#include "opwright/python/frameworks/arrays.h"
+#include "opwright/python/frameworks/torch/needs.h"
 
 namespace opwright::python {
 
-// The call goes, with PyTorch's own values, to the overload's `torch_fallback`. Failing that it
-// goes, with its arguments as they were given, to what `<package>.torch` has registered for the
-// function; that module is imported if need be. Failing that, the error says what to do about the
-// argument at `culprit`.
+// The arguments go as the parser reads them, in PyTorch's types. While each is converted, `loading`
+// is its position. Where there is no route, the error says what to do about the culprit.
 Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
-                  size_t culprit, TorchNeed need);
+                  TorchNeed need, size_t& loading);
 
-// For a call that matches no overload: if a tracer has put a symbolic float or a proxy among its
-// arguments, `<package>.torch` takes it. Otherwise the result is null.
-Ref hand_placeholders_to_torch(const Function& function, const Arguments& arguments);
+bool can_hand_to_torch(const Overload& overload);
 
-bool can_hand_to_torch(const Function& function, const Overload& overload,
-                       const Arguments& arguments);
+// For a call that matches no overload: the one that takes it, if a tracer has put a symbolic float
+// or a proxy among its arguments. Otherwise null.
+Overload* match_placeholders(const Function& function, Places place, Arguments& arguments);
 
 }  // namespace opwright::python

@@ -14,13 +14,6 @@ namespace {
 // No process maps memory this low unless it is short of address space or not position-independent.
 constexpr uintptr_t kSuspiciouslyLow = uintptr_t{1} << 40;
 
-bool holds(PyCFunction predicate, PyObject* tensor) {
-  return own(predicate(tensor, nullptr)).get() == Py_True;
-}
-
-// Takes a function that returns a bool or a count.
-bool holds(PyObject* predicate) { return is_true(own(PyObject_CallNoArgs(predicate))); }
-
 [[noreturn]] void refuse_as_not_plain(PyObject* tensor) {
   if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) == 0) {
     throw PythonError{};
@@ -41,9 +34,7 @@ bool overrides_dispatch(PyObject* tensor) {
 
 // Where there is no storage, PyTorch exports a null address plus the offset.
 [[gnu::cold]] void check_has_storage(PyObject* tensor, const void* data) {
-  if (is_true(call(attribute(api().module, "_is_functional_tensor").get(), tensor))) {
-    refuse_as_not_plain(tensor);
-  }
+  if (is_bodiless(tensor)) refuse_as_not_plain(tensor);
   const auto number = [&](const char* name) { return to_int64(call_method(tensor, name).get()); };
   const int64_t offset = number("storage_offset") * number("element_size");
   OPWRIGHT_CHECK(
@@ -51,13 +42,9 @@ bool overrides_dispatch(PyObject* tensor) {
       "has no storage: it may have been freed");
 }
 
-Ref get(const PyGetSetDef* getter, PyObject* tensor) {
-  return own(getter->get(tensor, getter->closure));
-}
-
 // PyTorch exports its sub-byte integers as if they were bytes.
 void check_is_byte(PyObject* tensor) {
-  const Ref dtype = get(api().dtype, tensor);
+  const Ref dtype = api().dtype.of(tensor);
   if (dtype.get() != api().uint8 && dtype.get() != api().int8) {
     fail(ErrorKind::Type, "has the unsupported dtype ", str_of(dtype.get()));
   }
@@ -97,14 +84,11 @@ TensorBase borrow_as_stored(PyObject* tensor, Access access) {
   return borrow_view(tensor, peek_legacy_capsule(capsule.get()), access);
 }
 
-bool is_in_forward_mode() {
-  PyObject* level = PyDict_GetItemWithError(api().forward_ad, api().dual_level_key);
-  return level != nullptr && PyLong_AsLong(level) >= 0;
-}
-
-bool has_tangent(PyObject* tensor) {
-  const Ref parts = call(PyDict_GetItemString(api().forward_ad, "unpack_dual"), tensor);
-  return attribute(parts.get(), "tangent").get() != Py_None;
+void check_is_writable(PyObject* tensor) {
+  if (api().is_inference.holds(tensor) && !api().is_inference_mode_enabled()) {
+    fail(ErrorKind::Runtime, "is an inference tensor, which cannot be written outside ",
+         "torch.inference_mode(): pass tensor.clone()");
+  }
 }
 
 }  // namespace
@@ -113,32 +97,59 @@ TensorBase borrow(PyObject* tensor, Access access) {
   const bool is_subclass = role_of(tensor) == TypeRole::TorchSubclass;
   if (is_subclass && overrides_dispatch(tensor)) refuse_as_not_plain(tensor);
   TensorBase borrowed = borrow_as_stored(tensor, access);
+  if (access == Access::Write) check_is_writable(tensor);
   if (has_plain_keys(tensor)) return borrowed;
-  const bool is_conjugated = holds(api().is_conj, tensor);
-  if (!is_conjugated && !holds(api().is_neg, tensor)) {
+  const bool is_conjugated = api().is_conj.holds(tensor);
+  if (!is_conjugated && !api().is_neg.holds(tensor)) {
     if (!is_subclass) remember_plain_keys(tensor);
     return borrowed;
   }
 
   const char* resolve = is_conjugated ? "resolve_conj" : "resolve_neg";
-  OPWRIGHT_CHECK(access == Access::ReadOrCopy, "is lazily ",
-                 is_conjugated ? "conjugated" : "negated", ": pass tensor.", resolve, "()");
+  if (access != Access::ReadOrCopy) {
+    const char* state = is_conjugated ? "conjugated" : "negated";
+    throw LazyTorchTensor(ErrorKind::Value,
+                          concat("is lazily ", state, ": pass tensor.", resolve, "()"));
+  }
   return borrow(call_method(tensor, resolve).get(), access);
 }
 
+bool is_plain(PyObject* tensor) {
+  if (has_plain_keys(tensor)) return true;
+  try {
+    TensorBase borrowed = borrow(tensor, Access::Read);
+    end_loan(borrowed);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void bump_version(PyObject* tensor) {
-  const Ref argument = api().table != nullptr ? own(PyTuple_Pack(1, tensor)) : share(tensor);
-  call(api().increment_version, argument.get());
+  if (api().increment_version != nullptr) {
+    call(api().increment_version, own(PyTuple_Pack(1, tensor)).get());
+    return;
+  }
+  // A write to none of its elements, through a view that shares its version but not its history.
+  const Ref rows =
+      own(PyObject_CallMethod(call_method(tensor, "detach").get(), "unsqueeze", "i", 0));
+  call_method(own(PyObject_CallMethod(rows.get(), "narrow", "iii", 0, 0, 0)).get(), "zero_");
 }
 
-bool needs_gradient(PyObject* tensor, bool is_first) {
-  static bool forward_mode = false;  // the process's, not a thread's
-  if (is_first) forward_mode = is_in_forward_mode();
-  const bool requires_grad = get(api().requires_grad, tensor).get() == Py_True;
-  return (requires_grad && holds(api().is_grad_enabled)) || (forward_mode && has_tangent(tensor));
+bool is_in_forward_mode() {
+  PyObject* level = api().dual_level.get();
+  return level != nullptr && PyLong_AsLong(level) >= 0;
 }
 
-bool is_tracing() { return holds(api().dispatch_mode_count) || holds(api().is_jit_tracing); }
+bool has_tangent(PyObject* tensor) {
+  const Ref unpack = attribute(import_module("torch.autograd.forward_ad").get(), "unpack_dual");
+  return attribute(call(unpack.get(), tensor).get(), "tangent").get() != Py_None;
+}
+
+bool needs_gradient(PyObject* tensor) {
+  return (api().requires_grad.holds(tensor) && api().is_grad_enabled()) ||
+         (is_in_forward_mode() && has_tangent(tensor));
+}
 
 void detail::keep_storage(const TensorBase& tensor) {
   if (tensor.is_sparse()) {

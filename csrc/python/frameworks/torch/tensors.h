@@ -9,11 +9,13 @@ namespace opwright::python::torch {
 TensorBase borrow(PyObject* tensor, Access access);
 void bump_version(PyObject* tensor);
 
+// Whether an exact Tensor or Parameter can be borrowed as it is.
+bool is_plain(PyObject* tensor);
+
+bool is_in_forward_mode();
+bool has_tangent(PyObject* tensor);
 // Whether it requires grad while grad is enabled, or carries a forward-mode tangent.
-// Only the first tensor of a call asks whether forward mode is on.
-bool needs_gradient(PyObject* tensor, bool is_first);
-// Whether torch.jit.trace or a dispatch mode is watching this thread's operators.
-bool is_tracing();
+bool needs_gradient(PyObject* tensor);
 
 namespace detail {
 void keep_storage(const TensorBase& tensor);

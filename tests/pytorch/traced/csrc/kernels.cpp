@@ -70,6 +70,79 @@ double mean(const Tensor& x) {
 Tensor same(const Tensor& x) { return x; }
 
 template <class T>
+void negative_gain_cpu(const Tensor& x, int64_t by, const Tensor& result) {
+  scale_cpu<T>(x, -static_cast<double>(by), result);
+}
+
+template <class T>
+void multiply_cpu(const Tensor& x, const Tensor& by, const Tensor& result) {
+  total_cpu<T>(x, result);
+  scale_by_tensor_cpu<T>(x, by, std::nullopt, x);
+}
+
+template <class T>
+void weigh_cpu(const Tensor& x, const Tensor& weight, const std::optional<Tensor>& bias,
+               const Tensor& result) {
+  for (int64_t i = 0; i < x.numel(); ++i) {
+    const int64_t column = i % weight.numel();
+    const T product = x.data<T>()[i] * weight.data<T>()[column];
+    result.data<T>()[i] = bias ? T(product + bias->data<T>()[column]) : product;
+  }
+}
+
+template <class T>
+void shift_cpu(const Tensor& x, const Scalar& by, const Tensor& result) {
+  for (int64_t i = 0; i < x.numel(); ++i) result.data<T>()[i] = x.data<T>()[i] + by.to<T>();
+}
+
+template <class T>
+void with_total_cpu(const Tensor& x, const Tensor& y, const Tensor& total) {
+  copy_cpu<T>(x, y);
+  total_cpu<T>(x, total);
+}
+
+Tensor add_all(std::span<const Tensor> xs) {
+  Tensor sum = traced::add(xs[0], xs[1]);
+  for (const Tensor& x : xs.subspan(2)) sum = traced::add(sum, x);
+  return sum;
+}
+
+std::vector<Tensor> multiples(const Tensor& x, int64_t count, double step) {
+  std::vector<Tensor> results;
+  for (int64_t i = 0; i < count; ++i) results.push_back(traced::gain(x, 1 + step * double(i)));
+  return results;
+}
+
+std::tuple<Tensor, std::optional<Tensor>> maybe_twice(const Tensor& x, bool twice) {
+  return {traced::gain(x, 1.0), twice ? std::optional(traced::gain(x, 2.0)) : std::nullopt};
+}
+
+static double next_draw() {
+  static int draws = 1;
+  return ++draws;
+}
+
+template <class T>
+void draw_cpu(const Tensor& x, const Tensor& result) {
+  scale_cpu<T>(x, next_draw(), result);
+}
+
+template <class T>
+void draw_in_place_cpu(const Tensor& x) {
+  draw_cpu<T>(x, x);
+}
+
+void require_positive_cpu(const Tensor& x) {
+  for (int64_t i = 0; i < x.numel(); ++i) OPWRIGHT_CHECK(x.data<double>()[i] > 0, "not positive");
+}
+
+template <class T>
+void running_total_cpu(const Tensor& x, const Tensor& result) {
+  T total = 0;
+  for (int64_t i = 0; i < x.numel(); ++i) result.data<T>()[i] = total += x.data<T>()[i];
+}
+
+template <class T>
 void faulty_cpu(const Tensor& x, std::string_view fault, const Tensor& result) {
   const int64_t columns = x.size(1);
   const int64_t row_stride = fault == "row stride" ? columns * x.stride(1) : x.stride(0);

@@ -17,4 +17,14 @@ OPWRIGHT_HOST_DEVICE inline T add(T a, T b) {
   return a + b;
 }
 
+template <class T>
+OPWRIGHT_HOST_DEVICE inline T hypotenuse(T a, T b) {
+  return std::sqrt(a * a + b * b);
+}
+
+template <class T>
+OPWRIGHT_HOST_DEVICE inline T larger(T a, T b) {
+  return a >= b ? a : b;
+}
+
 }  // namespace traced::kernels

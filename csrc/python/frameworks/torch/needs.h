@@ -1,0 +1,25 @@
+// Decides whether a call on PyTorch's tensors may go straight to the kernel: only if nobody could
+// tell.
+#pragma once
+
+#include "opwright/python/binding/arguments.h"
+
+namespace opwright::python {
+
+struct TorchNeed {
+  enum class Kind : uint8_t {
+    None,
+    Watched,   // a mode, the profiler, autocast or a user's rule should see the call
+    OnlyGrad,  // an ordinary tensor requires grad, and nothing else is going on
+    Gradient,  // a tensor requires grad or has a tangent, among other things
+    Dispatch,  // a tensor is a subclass, fake or wrapped, or the call is being traced
+  };
+
+  Kind kind = Kind::None;
+  size_t culprit = 0;  // the parameter to blame
+};
+
+TorchNeed torch_need(const Function& function, const Overload& overload,
+                     const Arguments& arguments);
+
+}  // namespace opwright::python

@@ -1,0 +1,107 @@
+"""Chooses the formulas that a derivative needs, and runs them on any framework's arrays.
+
+A formula is given `xp`, a namespace in the manner of the Array API standard, and `operators`, which
+maps each overload's full name to a Target. That copies what the overload writes, and meets its
+contract whatever the layout of the arrays.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from .description import Formula, Operator, Target, Values
+
+# What generated formulas call, beyond Python's built-in functions.
+ceil, floor, prod = math.ceil, math.floor, math.prod
+
+
+def ceil_div(a: Any, b: Any) -> Any:
+    return -(-a // b)
+
+
+class Formulas:
+    """Some of an operator's formulas, and what they use."""
+
+    def __init__(self, operator: Operator, formulas: Iterable[Formula]) -> None:
+        self.operator = operator
+        self.formulas = [each for each in formulas if each.evaluate]
+        self.targets = [name for each in self.formulas for name in each.targets]
+        self.seeds = {name for each in self.formulas for name in each.seeds}
+        self.saves = list(dict.fromkeys(name for each in self.formulas for name in each.saves))
+        self.has_dimensions = any(each.has_dimensions for each in self.formulas)
+
+    def keep(
+        self, arguments: Values, outputs: Sequence[Any], dimensions: Callable[[str, Values], Values]
+    ) -> Values:
+        """The values of `saves`. `arguments` has every one, as it was before the call."""
+        known = dict(dimensions(self.operator.full_name, arguments)) if self.has_dimensions else {}
+        known.update(zip((each.name for each in self.operator.outputs), outputs, strict=True))
+        known.update(arguments)
+        return {name: _look_up(name, known) for name in self.saves}
+
+    def evaluate(self, values: Values, xp: Any, operators: Mapping[str, Target]) -> Values:
+        """The derivative of each target, from what was kept and the seeds."""
+        found: Values = {}
+        for targets, evaluate, *_ in self.formulas:
+            derivative = evaluate(values, xp, operators)  # type: ignore[misc]
+            if len(targets) == 1:
+                found[targets[0]] = derivative
+            else:
+                found.update(zip(targets, derivative, strict=True))
+        return found
+
+
+def gradient_formulas(operator: Operator, wanted: Collection[str]) -> Formulas:
+    """Those for the `wanted` arguments. Raises if one of them has none."""
+    explained = {name for each in operator.gradients for name in each.targets}
+    for name in (each for each in wanted if each not in explained):
+        remedy = f"add `{name}: <formula>` or `{name}: non_differentiable` under `backward:`"
+        fault = "has no gradient formula"
+        if name in operator.written:
+            fault = "is written in place, and has no gradient formula"
+        elif operator.out:
+            fault = "has no gradient formula in a call with `out=`"
+        raise RuntimeError(
+            f"{operator.name}(): argument '{name}' requires grad but {fault}: "
+            f"{remedy} in its schema entry, or keep gradients away from it"
+        )
+    chosen = (each for each in operator.gradients if any(name in wanted for name in each.targets))
+    return Formulas(operator, chosen)
+
+
+def tangent_formulas(operator: Operator, moving: Collection[str]) -> Formulas:
+    """Those for a call whose `moving` arguments have tangents. Raises if one would be lost."""
+    formulas = Formulas(operator, operator.tangents)
+    constants = {name for each in operator.gradients if not each.evaluate for name in each.targets}
+    # Where there are formulas, they may have no use for the value that a write replaces.
+    replaced = set(operator.written if operator.tangents else ())
+    for name in moving:
+        is_constant = name in constants and name not in operator.written
+        if not (is_constant or name in replaced or f"{name}_t" in formulas.seeds):
+            raise NotImplementedError(
+                f"{operator.name}(): argument '{name}' has a tangent, but no formula uses it: "
+                f"add one with `{name}_t` under `tangents:` in its schema entry"
+            )
+    return formulas
+
+
+def check_has_tangent(operator: Operator, output: str) -> None:
+    """For an output that could have a tangent, in a call that has formulas to run."""
+    explained = {name for each in operator.tangents for name in each.targets}
+    if output not in explained and not (operator.gradients and output in without_grad(operator)):
+        raise NotImplementedError(
+            f"{operator.name}(): '{output}' needs a tangent: add `{output}: <formula>` or "
+            f"`{output}: non_differentiable` under `tangents:` in its schema entry"
+        )
+
+
+def without_grad(operator: Operator) -> set[str]:
+    """The outputs whose gradient no formula uses."""
+    used = {name for each in operator.gradients for name in each.seeds}
+    return {each.name for each in operator.outputs if each.gradient not in used}
+
+
+def _look_up(name: str, known: Values) -> Any:
+    owner, _, fact = name.partition(".")
+    value = known.get(owner)
+    return getattr(value, fact) if fact and value is not None else value

@@ -1,0 +1,46 @@
+"""The kernel for `torch.autocast`, of an operator that has the `autocast` key."""
+
+from functools import partial, reduce
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..common.calls import leaves, map_leaves, packed, unpacked
+from . import private
+from .operator import Operator
+
+KEYS = {"cpu": "AutocastCPU", "cuda": "AutocastCUDA"}
+_CASTABLE = (torch.float32, torch.float16, torch.bfloat16)
+
+
+def run_autocast(operator: Operator, device: str, /, *args: Any, **kwargs: Any) -> Any:
+    rule = operator.described.autocast
+    assert rule is not None
+    values = operator.by_name(args, kwargs)
+
+    def is_castable(tensor: Tensor) -> bool:
+        return tensor.dtype in _CASTABLE and tensor.device.type == device
+
+    def cast(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+        return tensor.to(dtype) if is_castable(tensor) and dtype in _CASTABLE else tensor
+
+    # A cast of a written argument would take the write, and one that the contract fixes follows it.
+    read = [each for each in operator.tensors if not each.written]
+    dtype = torch.float32 if rule.to == "float32" else torch.get_autocast_dtype(device)
+    if rule.to == "promote":
+        free = leaves([values[each.name] for each in read if not each.dtype])
+        dtypes = [each.dtype for each in free if is_castable(each)]
+        dtype = reduce(torch.promote_types, dtypes or [dtype])
+
+    with private.without_key(KEYS[device]):
+        given = dict(values)
+        for each in read:
+            wanted = getattr(torch, each.dtype) if each.dtype else dtype
+            given[each.name] = map_leaves(partial(cast, dtype=wanted), values[each.name])
+        output = operator.dispatch(given)
+        model = values[rule.result_like] if rule.result_like else None
+        if model is None:
+            return output
+        results = unpacked(output, len(operator.results))
+        return packed([map_leaves(partial(cast, dtype=model.dtype), each) for each in results])

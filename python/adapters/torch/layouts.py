@@ -1,0 +1,31 @@
+"""Lays a tensor out as a contract demands, where the caller had no say in its layout."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+
+from ..common.calls import map_leaves
+from ..common.description import Argument, Layout
+
+
+def conformer(argument: Argument) -> Callable[[Any], Any] | None:
+    """What makes a value for `argument` meet its contract, unless every layout does."""
+    if argument.layout is None:
+        return None
+    if argument.layout == Layout() and argument.type == "Tensor":
+        return lambda tensor: tensor.contiguous()
+    return partial(map_leaves, partial(conformed, layout=argument.layout))
+
+
+def conformed(tensor: torch.Tensor, layout: Layout | None) -> torch.Tensor:
+    if layout is None:
+        return tensor
+    moves = layout.innermost != -1 and -tensor.ndim <= layout.innermost < tensor.ndim
+    moved = tensor.movedim(layout.innermost, -1) if moves else tensor
+    if layout.alignment == 1 and moved.is_contiguous():
+        return tensor
+    # Only a new tensor is sure to be aligned: a wrapper or a traced one has no address to look at.
+    copy = moved.clone(memory_format=torch.contiguous_format)
+    return copy.movedim(-1, layout.innermost) if moves else copy

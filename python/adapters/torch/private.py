@@ -1,0 +1,184 @@
+"""Every private name of PyTorch's that the adapter uses.
+
+Where a version lacks one, what needs it raises and says so, and everything else works.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
+from importlib import import_module
+from operator import attrgetter
+from typing import Any, NoReturn
+
+import torch
+
+OLDEST_VERSION = (2, 9)
+
+
+def check_version() -> None:
+    if tuple(map(int, torch.__version__.split(".")[:2])) < OLDEST_VERSION:
+        oldest = ".".join(map(str, OLDEST_VERSION))
+        raise ImportError(
+            f"gradients, tracing and compiling need PyTorch {oldest} or later, and this is "
+            f"{torch.__version__}; calls on plain tensors work as they are"
+        )
+
+
+class _Missing:
+    """Stands for a name that PyTorch lacks, and raises when it is used."""
+
+    def __init__(self, name: str, feature: str) -> None:
+        self.message = (
+            f"{feature} cannot work with PyTorch {torch.__version__}, which has no {name}; "
+            "calls on plain tensors work as they are"
+        )
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise RuntimeError(self.message)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise RuntimeError(self.message)
+
+
+def _find(module: str, name: str, feature: str) -> Any:
+    try:
+        return attrgetter(name)(import_module(module))
+    except (ImportError, AttributeError):
+        return _Missing(f"{module}.{name}", feature)
+
+
+_OPERATORS, _GRAD, _FUNC = "torch.ops", "gradients", "torch.func"
+_FUNCTORCH = "torch._C._functorch"
+
+_Key = _find("torch._C", "DispatchKey", _OPERATORS)
+_KeySet = _find("torch._C", "DispatchKeySet", _OPERATORS)
+_ExcludeKeys = _find("torch._C", "_ExcludeDispatchKeyGuard", "autocast and vmap")
+_after_autograd = _find("torch._C", "_after_autograd_keyset", _OPERATORS)
+_has_kernel = _find("torch._C", "_dispatch_has_kernel_for_any_dispatch_key", _OPERATORS)
+below_autograd = _find("torch._C", "_AutoDispatchBelowAutograd", _OPERATORS)
+any_requires_grad = _find("torch._C", "_any_requires_grad", _OPERATORS)
+is_zero_tensor = _find("torch", "Tensor._is_zerotensor", _GRAD)
+is_in_transform = _find("torch._C", "_are_functorch_transforms_active", _OPERATORS)
+
+_SingleLevel = _find("torch.autograd.function", "_SingleLevelFunction", _GRAD)
+single_level_allowed = _find(
+    "torch._functorch.utils", "enable_single_level_autograd_function", _FUNC
+)
+is_forward_grad_enabled = _find("torch._C", "_is_fwd_grad_enabled", _GRAD)
+set_forward_grad_enabled = _find("torch.autograd.forward_ad", "_set_fwd_grad_enabled", _GRAD)
+
+current_transform = _find(
+    "torch._functorch.pyfunctorch", "retrieve_current_functorch_interpreter", "vmap"
+)
+unwrap_batched = _find(_FUNCTORCH, "_unwrap_batched", "vmap")
+wrap_batched = _find(_FUNCTORCH, "_add_batch_dim", "vmap")
+
+register_named_tuple = _find("torch.utils._pytree", "_register_namedtuple", "torch.export.save")
+TRACING_TENSORS = (
+    _find("torch._subclasses.fake_tensor", "FakeTensor", "tracing"),
+    _find("torch._subclasses.functional_tensor", "FunctionalTensor", "tracing"),
+)
+
+
+def is_traced(tensor: torch.Tensor) -> bool:
+    return type(tensor) in TRACING_TENSORS
+
+
+def is_in_forward_mode() -> bool:
+    level: int = getattr(torch.autograd.forward_ad, "_current_level", 0)
+    return level >= 0
+
+
+def view_base(tensor: torch.Tensor) -> torch.Tensor | None:
+    return getattr(tensor, "_base", None)
+
+
+def autograd_function(name: str, **methods: Callable[..., Any]) -> Any:
+    """The `apply` of a function that works at one level of torch.func, as built-in operators do."""
+    if not _SingleLevel:
+        return _SingleLevel
+    function: Any = type(name, (_SingleLevel,), {k: staticmethod(v) for k, v in methods.items()})
+    # The engine calls the node's `apply`, whose only work is to look for `backward`.
+    if hasattr(function, "_backward_cls"):
+        function._backward_cls.apply = methods["backward"]
+    function._compiled_autograd_key = getattr(torch.autograd.Function, "_compiled_autograd_key", 0)
+    return function.apply
+
+
+def without_key(key: str) -> AbstractContextManager[None]:
+    guard: AbstractContextManager[None] = _ExcludeKeys(_KeySet(getattr(_Key, key)))
+    return guard
+
+
+def keys_below_autograd(keys: Any) -> Any:
+    return keys & (_after_autograd or _after_autograd())
+
+
+@cache
+def leads_to_kernel(raw_keys: int) -> bool:
+    """Whether nothing below autograd wants a call with these keys before its kernel does."""
+    keys = keys_below_autograd(_KeySet.from_raw_repr(raw_keys))
+    return keys.highestPriorityTypeId() in (_Key.CPU, _Key.CUDA)
+
+
+def has_kernel_already(qualified_name: str) -> bool:
+    """Whether a library, perhaps in C++, gave an operator a kernel before it was defined."""
+    return bool(_has_kernel) and any(
+        _has_kernel(qualified_name, _KeySet(getattr(_Key, f"{role}{device}")))
+        for role in ("", "Autograd", "Autocast")
+        for device in ("CPU", "CUDA")
+    )
+
+
+def register_in_python(op: Any, key: str, kernel: Callable[..., Any]) -> None:
+    """`register_autocast` can replace only a kernel that the Python dispatcher has too."""
+    op.py_impl(getattr(_Key, key))(kernel)
+
+
+def allow_replacing(namespace: str, name: str, key: str) -> None:
+    """Before 2.13, a second kernel from Python is an error unless its author says otherwise."""
+    getattr(torch.library, "_impls", set()).discard(f"{namespace}/{name}/{key}")
+
+
+@contextmanager
+def replacing_fakes() -> Iterator[None]:
+    """Likewise a second fake kernel, which is what a package's `fakes.py` is for."""
+    defaults = torch.library.register_fake.__kwdefaults__ or {}
+    before = dict(defaults)
+    defaults.update({name: True for name in before if name == "allow_override"})
+    try:
+        yield
+    finally:
+        defaults.update(before)
+
+
+def current_fake(qualified_name: str) -> Callable[..., Any]:
+    registry = _find("torch._library.simple_registry", "singleton", "fakes.py")
+    kernel: Callable[..., Any] = registry.find(qualified_name).fake_impl.kernel
+    return kernel
+
+
+def register_effect(op: Any) -> None:
+    """Have the compiler keep each call of `op`, in order."""
+    effects = "torch._higher_order_ops.effects"
+    feature = f"compiling {op}"
+    _find(effects, "_register_effectful_op", feature)(
+        op, _find(effects, "_EffectType", feature).ORDERED
+    )
+
+
+def add_to_cache_keys(name: str, fingerprint: str) -> None:
+    """Inductor's settings are part of the key of each cache, and this one is a free-form dict."""
+    config = _find("torch._inductor", "config", "caching compiled graphs")
+    config.unsafe_marked_cacheable_functions[name] = fingerprint
+    # Since 2.12 each thread has settings of its own, which start from the defaults.
+    with suppress(AttributeError, KeyError):
+        config._config["unsafe_marked_cacheable_functions"].default[name] = fingerprint
+
+
+def arguments_of(op: Any) -> list[Any]:
+    arguments: list[Any] = op._schema.arguments
+    return arguments

@@ -1,0 +1,150 @@
+"""The kernels for `torch.vmap`: one call if the operator is batchable, else one per example."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..common.batching import Batched, fold, is_batched, takes_one_call
+from ..common.calls import leaves, map_leaves, packed, unpacked
+from ..common.description import Values
+from . import arrays, private
+from .layouts import conformed
+from .operator import Operator
+
+
+def run_batched(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
+    transform = private.current_transform()
+    level, size = transform.level(), transform.batch_size()
+    values = operator.by_name(args, kwargs)
+    with private.without_key("FuncTorchBatched"):
+        parts = values | {
+            each.name: map_leaves(lambda tensor: _unwrapped(tensor, level), values[each.name])
+            for each in operator.tensors
+        }
+        if not any(is_batched(parts[each.name]) for each in operator.tensors):
+            return operator.dispatch(values)
+        _check_writes(operator, parts)
+        repeats_draws = operator.described.is_random and transform.randomness() == "same"
+        if takes_one_call(operator.described, parts) and not repeats_draws:
+            results = _run(operator, fold(operator.described, parts, size, arrays))
+            axes = [each.leading[0] if each.leading else 0 for each in operator.results]
+        else:
+            results, axes = (
+                _run_each(operator, parts, size, repeats_draws),
+                [0] * len(operator.results),
+            )
+    return packed(
+        [
+            map_leaves(lambda tensor, axis=axis: private.wrap_batched(tensor, axis, level), result)  # type: ignore[misc]
+            for result, axis in zip(results, axes, strict=True)
+        ]
+    )
+
+
+def run_random(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
+    """Gets every call of a random operator under vmap, even one with no batched argument."""
+    transform = private.current_transform()
+    values = operator.by_name(args, kwargs)
+    tensors = leaves([values[each.name] for each in operator.tensors])
+    varies = any(private.unwrap_batched(each, transform.level())[1] is not None for each in tensors)
+    if transform.randomness() == "error":
+        raise RuntimeError(
+            f"{operator.name}() is random, so vmap needs randomness='different' or 'same'"
+        )
+    with private.without_key("FuncTorchVmapMode"):
+        if varies or transform.randomness() == "same":
+            return operator.dispatch(values)
+        _check_writes(operator, values)
+        results = _run_each(operator, values, transform.batch_size(), repeats_draws=False)
+    wrap = lambda tensor: private.wrap_batched(tensor, 0, transform.level())  # noqa: E731
+    return packed([map_leaves(wrap, each) for each in results])
+
+
+def _unwrapped(tensor: Tensor, level: int) -> Tensor | Batched:
+    inner, axis = private.unwrap_batched(tensor, level)
+    return tensor if axis is None else Batched(inner.movedim(axis, 0))
+
+
+def _check_writes(operator: Operator, parts: Values) -> None:
+    for name in operator.written:
+        if not all(isinstance(each, Batched) for each in leaves(parts[name])):
+            raise RuntimeError(
+                f"{operator.name}(): under vmap every example would write to the same '{name}': "
+                "map over that argument too"
+            )
+
+
+def _run(operator: Operator, values: Values) -> Sequence[Any]:
+    """The batch's place in memory is not the caller's choice, so the layouts are ours to meet."""
+    laid_out = values | {
+        each.name: map_leaves(lambda t, to=each.layout: conformed(t, to), values[each.name])  # type: ignore[misc]
+        for each in operator.tensors
+    }
+    results = unpacked(operator.dispatch(laid_out), len(operator.results))
+    for name in operator.written:
+        for place, copy in zip(leaves(values[name]), leaves(laid_out[name]), strict=True):
+            if copy is not place:
+                place.copy_(copy)
+    return results
+
+
+def _run_each(operator: Operator, parts: Values, size: int, repeats_draws: bool) -> list[Any]:
+    def example(pick: Callable[[Any], Tensor]) -> Values:
+        return parts | {each.name: map_leaves(pick, parts[each.name]) for each in operator.tensors}
+
+    if size == 0:
+        return _no_results(operator, parts, example(_meta_example))
+    runs = []
+    for index in range(size):
+        values = example(lambda v, at=index: v.array[at] if isinstance(v, Batched) else v)  # type: ignore[misc]
+        with _drawing_again(operator, values, repeats_draws and index < size - 1):
+            runs.append(_run(operator, values))
+    return [_stacked(operator, each) for each in zip(*runs, strict=True)]
+
+
+def _meta_example(value: Any) -> Tensor:
+    if isinstance(value, Batched):
+        return torch.empty(value.array.shape[1:], dtype=value.array.dtype, device="meta")
+    return torch.empty_like(value, device="meta")
+
+
+def _no_results(operator: Operator, parts: Values, example: Values) -> list[Any]:
+    tensors = leaves([parts[each.name] for each in operator.tensors])
+    batch = next(each.array for each in tensors if isinstance(each, Batched))
+    return [
+        map_leaves(lambda one: batch.new_empty((0, *one.shape), dtype=one.dtype), result)
+        for result in _run(operator, example)
+    ]
+
+
+def _stacked(operator: Operator, results: Sequence[Any]) -> Any:
+    first = results[0]
+    if isinstance(first, list) and all(len(each) == len(first) for each in results):
+        return [_stacked(operator, each) for each in zip(*results, strict=True)]
+    if all(each is None for each in results):
+        return None
+    if not all(isinstance(each, Tensor) and each.shape == first.shape for each in results):
+        raise RuntimeError(f"{operator.name}(): vmap needs results of one shape for all examples")
+    return torch.stack(list(results))
+
+
+@contextmanager
+def _drawing_again(operator: Operator, values: Values, is_wanted: bool) -> Iterator[None]:
+    """Afterwards the next call draws the same numbers."""
+    if not is_wanted:
+        yield
+        return
+    sources = [each.name for each in operator.described.arguments if "Generator" in each.type]
+    if not sources:
+        raise RuntimeError(
+            f"{operator.name}() cannot repeat its draws for randomness='same': give it a "
+            "`Generator? generator=None` argument, and draw from that"
+        )
+    generators = [values[name] or torch.default_generator for name in sources]
+    states = [each.get_state() for each in generators]
+    yield
+    for generator, state in zip(generators, states, strict=True):
+        generator.set_state(state)

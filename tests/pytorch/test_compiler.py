@@ -1,0 +1,80 @@
+"""What the compiler must keep: draws, checks, exact casts and the names of results."""
+
+import io
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+import opwright
+from tests.pytorch.support import compiled, doubles
+
+BACKENDS = ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)]
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_two_draws_are_not_merged_and_none_is_dropped(traced, backend):
+    def step(x):
+        first = traced.draw(x)
+        traced.draw(x)
+        return first, traced.draw(x)
+
+    x = torch.ones(1, requires_grad=True)
+    first, third = compiled(step, backend)(x)
+    assert third.item() == first.item() + 2
+    assert torch.autograd.grad(first + third, x)[0] == first + third
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_call_with_no_result_is_kept(traced, backend):
+    def step(x):
+        traced.require_positive(x)
+        return x + 1
+
+    fast = compiled(step, backend)
+    assert_close(fast(doubles(3).abs()), doubles(3).abs() + 1)
+    with pytest.raises(ValueError, match="not positive"):
+        fast(-doubles(3).abs())
+
+
+def test_a_model_with_named_results_is_saved_and_loaded(traced):
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return traced.with_total(x)
+
+    file = io.BytesIO()
+    torch.export.save(torch.export.export(Model(), (doubles(3),)), file)
+    file.seek(0)
+    assert_close(torch.export.load(file).module()(doubles(3)).total, doubles(3).sum())
+
+
+def test_names_that_pytorch_cannot_take_gain_an_underscore(traced):
+    negation = getattr(traced, "not")
+    fast = compiled(lambda x: negation(x) + traced.not_(x, 3.0))
+    assert_close(fast(doubles(3)), 4 * doubles(3))
+    assert torch.ops.traced.not_.overloads() == ["default", "op_"]
+
+
+ROUTES = {
+    "grad": lambda f, x: f(x.requires_grad_()),
+    "vmap": lambda f, x: torch.vmap(f)(x[None])[0],
+    "compiled": lambda f, x: compiled(f)(x),
+}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_opwright_to_rounds_once(route):
+    # By way of float32, this becomes a tie and then 1.
+    x = torch.tensor([1 + 2**-8 + 2**-30], dtype=torch.float64)
+    assert ROUTES[route](lambda x: opwright.to(x, torch.bfloat16), x).item() == 1 + 2**-7
+
+
+@pytest.mark.parametrize("route", ["grad", "compiled"])
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float32])
+@pytest.mark.parametrize("memory_format", [None, torch.contiguous_format])
+def test_opwright_to_keeps_its_memory_formats(route, dtype, memory_format):
+    def convert(x):
+        return opwright.to(x.t(), dtype, memory_format=memory_format)
+
+    result = ROUTES[route](convert, doubles(2, 3))
+    assert_close(result, convert(doubles(2, 3)), check_stride=True)

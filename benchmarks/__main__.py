@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-DEFAULT_TOPICS = ("calls", "conversions", "operators", "generator", "builds", "inline")
+DEFAULT_TOPICS = ("calls", "conversions", "operators", "toolkit", "generator", "builds", "inline")
 
 
 def main() -> None:

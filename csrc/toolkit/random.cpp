@@ -1,8 +1,16 @@
 #include "opwright/toolkit/random.h"
 
+#include "opwright/core/device/backend.h"
+#include "opwright/core/tensor/factory.h"
+
 namespace opwright::toolkit {
 
 Seed draw_seed(const std::optional<Generator>& generator) {
+  const Device device = scratch::device();
+  if (Backend& owner = backend(device.type()); owner.is_capturing(owner.current_stream(device))) {
+    fail(ErrorKind::Runtime, "a seed cannot be drawn while a CUDA graph is being captured: every ",
+         "replay would give the same numbers. Call this operator outside the graph");
+  }
   detail::SeedSource* source = generator.value_or(Generator()).source();
   if (source == nullptr) source = detail::DefaultSeeds::active();
   return {source != nullptr ? source->next() : detail::system_seed()};

@@ -26,6 +26,12 @@ def test_the_properties_are_the_drivers(kit, device):
     assert list(kit.properties(device.put(np.ones(1)))) == [2, 1024, 32, 48 << 10, 96 << 10, 75]
 
 
+def test_a_graph_cannot_freeze_a_seed(kit, device):
+    with pytest.raises(RuntimeError, match="every replay would give the same numbers"):
+        kit.draw_in_graph(x := device.put(np.ones(1)))
+    assert len(kit.seeds(x, 1)) == 1
+
+
 def test_nothing_passes_through_the_host(kit, device):
     def bus_bytes():
         device.get(device.put(np.ones(0)))

@@ -158,6 +158,8 @@ void DeviceScope::leave(Device previous) {
   entered_.fetch_sub(1, std::memory_order_relaxed);
 }
 
+Device device() { return scratch_device; }
+
 TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
   const detail::AllocatorScope no_result(nullptr);
   return allocate_tensor(sizes, dtype, device.value_or(scratch_device));

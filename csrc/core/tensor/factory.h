@@ -57,6 +57,9 @@ class DeviceScope {
   std::optional<Device> previous_;
 };
 
+// The device of the call that this thread is in.
+Device device();
+
 // Working space for a kernel: contiguous, uninitialised, on the call's device and stream.
 TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device = std::nullopt);
 

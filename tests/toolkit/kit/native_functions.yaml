@@ -28,6 +28,8 @@
   dispatch: {CUDA: reduced}
 - func: doubled(Tensor x) -> Tensor
   dispatch: {CUDA: doubled}
+- func: draw_in_graph(Tensor x) -> ()
+  dispatch: {CUDA: draw_in_graph}
 - func: properties(Tensor x) -> int[]
   dispatch: {CUDA: properties}
 

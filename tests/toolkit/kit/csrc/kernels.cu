@@ -8,6 +8,7 @@
 #endif
 
 #include "bodies.h"
+#include "opwright/core/backend.h"
 #include "opwright/toolkit/cuda.cuh"
 
 namespace kit::kernels {
@@ -73,6 +74,24 @@ Tensor doubled(cudaStream_t stream, const Tensor& x) {
   switch_dtype<Half, BFloat16, float>(x.dtype(),
                                       [&]<class T>() { add_to_itself<T>(stream, x, result); });
   return result;
+}
+
+void draw_in_graph(cudaStream_t stream, const Tensor& x) {
+  struct Capture {
+    explicit Capture(Stream before)
+        : before(before), own(backend(kCUDA).create_stream(before.device)) {
+      backend(kCUDA).set_current_stream(own);
+      cudaStreamBeginCapture(static_cast<cudaStream_t>(own.handle), cudaStreamCaptureModeGlobal);
+    }
+    ~Capture() {
+      cudaGraph_t graph = nullptr;
+      cudaStreamEndCapture(static_cast<cudaStream_t>(own.handle), &graph);
+      backend(kCUDA).set_current_stream(before);
+    }
+    Stream before, own;
+  };
+  const Capture capture({x.device(), stream});
+  draw_seed(std::nullopt);
 }
 
 std::vector<int64_t> properties(cudaStream_t /*stream*/, const Tensor& x) {

@@ -40,3 +40,7 @@ def test_the_runtime_includes_no_generated_code(part):
 def test_a_stage_of_the_generator_imports_only_earlier_ones(stage, earlier):
     stages = r"from \.{2,}(schema|lowering|emit|commands)\b"
     assert found_in(stages, f"codegen/{stage}/**/*.py") == earlier
+
+
+def test_a_plan_knows_no_language():
+    assert found_in(r"from \.\.(\w+)", "codegen/lowering/plan/*.py") == {"derived"}

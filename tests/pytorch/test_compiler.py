@@ -5,6 +5,7 @@ import io
 import pytest
 import torch
 from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
 
 import opwright
 from tests.pytorch.support import compiled, doubles
@@ -26,6 +27,28 @@ def test_two_draws_are_not_merged_and_none_is_dropped(traced, backend):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
+def test_two_draws_in_place_are_not_merged(traced, backend):
+    def step(x):
+        first, second, third = (torch.ones_like(x) for _ in range(3))
+        for each in (first, second, third):
+            traced.draw_(each)
+        return first * x, third * x
+
+    first, third = compiled(step, backend)(torch.ones(1, requires_grad=True))
+    assert third.item() == first.item() + 2
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_checkpoint_does_not_draw_again(traced, backend):
+    def step(x):
+        return checkpoint(lambda x: traced.draw(x) * x, x, use_reentrant=False)
+
+    x = torch.ones(1, requires_grad=True)
+    result = compiled(step, backend)(x)
+    assert torch.autograd.grad(result, x)[0] == 2 * result
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
 def test_a_call_with_no_result_is_kept(traced, backend):
     def step(x):
         traced.require_positive(x)
@@ -35,6 +58,15 @@ def test_a_call_with_no_result_is_kept(traced, backend):
     assert_close(fast(doubles(3).abs()), doubles(3).abs() + 1)
     with pytest.raises(ValueError, match="not positive"):
         fast(-doubles(3).abs())
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_one_graph_serves_every_value_of_a_scalar(traced, backend):
+    fast = compiled(traced.shift, backend)
+    x = doubles(3).requires_grad_()
+    for step in range(10):
+        with torch.compiler.set_stance("default" if step < 2 else "fail_on_recompile"):
+            assert_close(fast(x, step + 0.1), x + (step + 0.1))
 
 
 def test_a_model_with_named_results_is_saved_and_loaded(traced):

@@ -113,9 +113,9 @@ def test_a_subclass_sees_the_operator(traced):
 @pytest.mark.parametrize(
     ("others", "error", "message"),
     [
-        ({"size": (4,)}, ValueError, r"factor has shape \(4,\), expected T\[n\]"),
+        ({"size": (4,)}, ValueError, r"factor has shape \(4,\), expected \(n,\) where n = 5"),
         ({"size": (5, 1)}, ValueError, r"factor has shape \(5, 1\)"),
-        ({"size": (5,), "dtype": torch.float64}, TypeError, "factor has dtype torch.float64"),
+        ({"size": (5,), "dtype": torch.float64}, TypeError, "factor has dtype float64"),
     ],
 )
 def test_meta_tensors_are_held_to_the_contract(traced, others, error, message):

@@ -20,6 +20,7 @@ from . import private
 from .autocast import KEYS, run_autocast
 from .autograd import AutogradKernel
 from .caches import Fingerprint
+from .effects import register_effect
 from .fake import fake_results
 from .operator import Operator
 from .overrides import registering_file, watch_registrations
@@ -77,7 +78,7 @@ class Library:
                 self.define(
                     described, schema, extension._find_overload(described.entry or full_name, True)
                 )
-            except (RuntimeError, AttributeError) as error:
+            except Exception as error:  # noqa: BLE001
                 self.failures[full_name] = f"PyTorch refused it ({str(error).strip()})"
         if SCHEMAS:
             watch_registrations(NAMESPACE, self._notice)
@@ -124,8 +125,7 @@ class Library:
             register(partial(run_autocast, operator, device), key)
             private.register_in_python(operator.op, key, partial(run_autocast, operator, device))
         if described.has_effect:
-            torch.fx.node.has_side_effect(operator.op)
-            private.register_effect(operator.op)
+            register_effect(operator)
         torch.library.register_fake(operator.op, fake or self._fake(operator), lib=self.handle)
         self.operators[described.full_name] = self._by_key[operator.key] = operator
         if self._sharding:

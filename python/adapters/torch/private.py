@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from operator import attrgetter
 from typing import Any, NoReturn
 
@@ -77,14 +78,11 @@ unwrap_batched = _find(_FUNCTORCH, "_unwrap_batched", "vmap")
 wrap_batched = _find(_FUNCTORCH, "_add_batch_dim", "vmap")
 
 register_named_tuple = _find("torch.utils._pytree", "_register_namedtuple", "torch.export.save")
+FunctionalMode = _find("torch._subclasses.functional_tensor", "FunctionalTensorMode", "tracing")
 TRACING_TENSORS = (
     _find("torch._subclasses.fake_tensor", "FakeTensor", "tracing"),
     _find("torch._subclasses.functional_tensor", "FunctionalTensor", "tracing"),
 )
-
-
-def is_traced(tensor: torch.Tensor) -> bool:
-    return type(tensor) in TRACING_TENSORS
 
 
 def is_in_forward_mode() -> bool:
@@ -168,6 +166,26 @@ def register_effect(op: Any) -> None:
     _find(effects, "_register_effectful_op", feature)(
         op, _find(effects, "_EffectType", feature).ORDERED
     )
+
+
+@contextmanager
+def never_recomputed() -> Iterator[None]:
+    """What is traced meanwhile does not belong to the activation checkpoint around it."""
+    mode = _find("torch.fx.experimental.proxy_tensor", "get_proxy_mode", "tracing")()
+    nodes = mode.tracer.graph.nodes if mode else ()
+    before = len(nodes)
+    yield
+    for node in islice(reversed(nodes), len(nodes) - before):
+        if node.meta.pop("recompute", None) and isinstance(node.meta.get("val"), torch.Tensor):
+            node.meta["recompute"] = import_module(
+                "torch.utils.checkpoint"
+            ).CheckpointPolicy.MUST_SAVE
+
+
+def traces_item() -> bool:
+    """Whether the compiler takes `item()` into its graph just now, as it does with `fullgraph`."""
+    context = _find("torch._guards", "TracingContext", "torch.compile").get()
+    return bool(context.fake_mode.shape_env.allow_scalar_outputs)
 
 
 def add_to_cache_keys(name: str, fingerprint: str) -> None:

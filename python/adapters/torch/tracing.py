@@ -9,9 +9,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import torch
+from torch.fx.experimental.symbolic_shapes import has_static_value
 
 from ..common.calls import choose, map_leaves
 from ..common.description import Function, Target
+from . import private
 from .routes import target_of
 from .values import extension
 
@@ -112,8 +114,20 @@ def _converted(value: Any, type_: str) -> Any:
     if type_ in _CONSTANTS or type_ == "Device":
         return map_leaves(lambda each: _constant(each, type_), value)
     if type_ in _NUMBERS:
-        return map_leaves(_number, value)
+        return map_leaves(_scalar if type_ == "Scalar" else _number, value)
     return map_leaves(lambda each: torch.as_tensor(each) if _is_numpy(each) else each, value)
+
+
+def _scalar(value: Any) -> Any:
+    """The compiler fixes a float that varies, unless it comes out of a tensor."""
+    if isinstance(value, float) and not has_static_value(value) and _can_read_tensors():
+        return (torch.ones((), dtype=torch.float64, device="cpu") * value).item()
+    return _number(value)
+
+
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+def _can_read_tensors() -> bool:
+    return private.traces_item()
 
 
 def _number(value: Any) -> Any:

@@ -55,7 +55,8 @@ class AutogradKernel:
         operator = self.operator
         if private.leads_to_kernel(keys.raw_repr()) and not operator.is_overridden:
             return operator.kernel(*args, **kwargs)
-        with private.below_autograd():
+        is_kept = operator.described.has_effect and is_compiling()
+        with private.below_autograd(), private.never_recomputed() if is_kept else nullcontext():
             return operator.op.redispatch(private.keys_below_autograd(keys), *args, **kwargs)
 
     def note_writes(self, values: Values) -> None:

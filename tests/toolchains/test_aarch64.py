@@ -2,15 +2,15 @@
 
 import io
 import shutil
+import struct
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from codegen.schema.model.constants import CODES
-from codegen.schema.model.signature import Kind
 from tests.ops.cpu import oracle
 from tests.scratch import REPOSITORY, Scratch
 from tests.toolchains.tools import from_debian
@@ -30,6 +30,7 @@ def program(tmp_path_factory):
         *("cmake", "-B", "build", "-G", "Ninja", f"-DOpwright_DIR={REPOSITORY / 'cmake'}"),
         *("-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"),
         *(f"-DCMAKE_CXX_COMPILER={compiler}", f"-DPython_EXECUTABLE={sys.executable}"),
+        f"-DPython_INCLUDE_DIR={sysconfig.get_path('include')}",
         *("-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_COMPILE_WARNING_AS_ERROR=ON"),
     )
     project.run("cmake", "--build", "build")
@@ -41,9 +42,9 @@ def program(tmp_path_factory):
 def test_casts_to_every_dtype(program, source):
     values = oracle.hard_values(source)
     values = np.resize(values, (ROWS, -(-len(values) // ROWS)))
-    code = CODES[Kind.SCALAR_TYPE]
     requests = b"".join(
-        np.array([code[source.name], code[target.name], *values.shape]).tobytes() + values.tobytes()
+        struct.pack("24s24sqq", source.name.encode(), target.name.encode(), *values.shape)
+        + values.tobytes()
         for target in oracle.DTYPES
     )
     answers = io.BytesIO(subprocess.check_output(program, input=requests))

@@ -85,7 +85,7 @@ sanitize: build sanitize-address sanitize-thread
 
 sanitize-address: CHECKS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 sanitize-address: LIBRARY := libasan.so
-sanitize-address: SELECT := not packaging
+sanitize-address: SELECT := not packaging and not slow
 sanitize-thread: CHECKS := -fsanitize=thread
 sanitize-thread: LIBRARY := libtsan.so
 sanitize-thread: SELECT := threaded

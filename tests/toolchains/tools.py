@@ -40,9 +40,8 @@ def from_conda_forge(name, *packages):
 def new_probe(folder):
     """What `opwright new` makes, with operators added that use the rest of the runtime."""
     Scratch(folder).opwright("new", "probe")
-    shutil.copytree(PROBE, folder / "probe", dirs_exist_ok=True)
-    project = Scratch(folder / "probe")
-    project.edit(
-        "pyproject.toml", '["native_functions.yaml"', '["native_functions.yaml", "more.yaml"'
-    )
-    return project
+    schema = folder / "probe/native_functions.yaml"
+    entries = schema.read_text()
+    shutil.copytree(PROBE, schema.parent, dirs_exist_ok=True)
+    schema.write_text(entries + schema.read_text())
+    return Scratch(schema.parent)

@@ -52,7 +52,7 @@ def _with_host(requirement: str) -> str:
 
 
 def _url(record: dict[str, Any]) -> str:
-    url = str(record["url"])
+    url = str(record["url"]).removesuffix(f"/{_GENERATOR}")
     if revision := record.get("vcs_info"):
         url = f"{revision['vcs']}+{url}@{revision['commit_id']}"
     if url.endswith(".whl"):

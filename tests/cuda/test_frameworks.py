@@ -55,6 +55,16 @@ def test_an_argument_may_be_overwritten_as_soon_as_the_call_returns(pair):
     assert (second.value_of(x), first.value_of(result)) == (JUNK, 2)
 
 
+@pytest.mark.parametrize("name", ["torch", "cupy", "jax"])
+def test_a_temporary_lives_until_from_dlpack_has_copied_it(framework, name):
+    theirs, ours = framework(name), framework("ours")
+    theirs.switch_stream()
+    ours.stall()
+    copy = ow.from_dlpack(theirs.full(2), copy=True)
+    theirs.reuse_freed_memory()
+    assert (theirs.value_of(theirs.full(3)), ours.value_of(copy)) == (3, 2)
+
+
 def test_jax_can_donate_an_array_that_a_call_has_read(framework):
     jax, parameters = framework("jax"), framework("jax").full(2)
     result = ow.full((SIZE,), 0.0, device="cuda")
@@ -162,6 +172,15 @@ def test_a_result_for_pytorch_is_a_tensor_from_its_allocator(framework):
     theirs = framework("torch")
     result = ow.to(theirs.full(2), theirs.torch.float16)
     assert (result.dtype, result.shape, result._base) == (theirs.torch.float16, (SIZE,), None)
+    assert result.is_from_the_allocator if ON_STANDIN else result.untyped_storage().resizable()
+
+
+def test_a_registered_kernel_with_no_tensor_argument_is_hosted_by_pytorch(framework):
+    theirs = framework("torch")
+    theirs.switch_stream()
+    framework("ours").stall()
+    result = ow._C._find_overload("full", True)([SIZE], 7.0, None, None, "cuda")
+    assert theirs.value_of(result) == 7
     assert result.is_from_the_allocator if ON_STANDIN else result.untyped_storage().resizable()
 
 

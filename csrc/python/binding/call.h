@@ -32,10 +32,12 @@ class Call {
 
   // Before `run`: the arguments are for the parameters of this overload, in order.
   void reserve_for(const Overload& overload) noexcept { arguments_.reserve_for(overload); }
-  // Before `run`: PyTorch has seen the call already, so it is not handed over.
-  void keep_from_torch() noexcept {
+  // Before `run`: PyTorch has seen the call already, so it is not handed over, and takes the
+  // results.
+  void keep_from_torch() {
     is_direct_ = true;
     tensors_.admit_torch();
+    tensors_.return_to_torch();
   }
   // Parses and makes the call. The result is null if a Python error is set.
   PyObject* run() noexcept;

@@ -42,8 +42,8 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
   Entry& entry = record(tensor, object, kind, use);
   entry.stands_for_tensor = !is_copy && is_model_for_results(use);
   has_news_ |= use == Use::Mutated;
-  if (kind == ArrayKind::Torch && result_model() == &entry && usual_kind_ != kind)
-    arena_.make<torch::ResultScope>();
+  if (kind == ArrayKind::Torch && usual_kind_ != kind && result_model() == &entry)
+    return_to_torch();
   return tensor;
 }
 

@@ -3,6 +3,7 @@
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/exchange/capsule.h"
+#include "opwright/python/frameworks/runtimes.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/duplicate.h"
 #include "opwright/python/types/values.h"
@@ -56,7 +57,16 @@ Ref from_dlpack(PyObject* /*module*/, PyObject* arguments, PyObject* keywords) {
   } catch (const Error& error) {
     fail(error.kind(), "from_dlpack(): the array ", error.what());
   }
-  return wrap(place(tensor, device == Py_None ? tensor.device() : to_device(device), copy));
+  const Device target = device == Py_None ? tensor.device() : resolve_device(to_device(device));
+  if (tensor.is_cpu() || tensor.is_meta() || (target == tensor.device() && copy != true)) {
+    return wrap(place(tensor, target, copy));
+  }
+  // A copy is queued like any other work, and the array may be dropped before it runs.
+  DeviceArgument argument = device_argument(tensor, source, array_kind(source), false);
+  HostedCall call(capturing_runtime(PresentRuntimes().all(), tensor.device()), {&argument, 1});
+  TensorBase placed = place(tensor, target, copy);
+  call.finish();
+  return wrap(std::move(placed));
 }
 
 std::pair<int, int> int_pair(PyObject* object, const char* name) {

@@ -11,6 +11,7 @@ from ..common.description import Argument, Form, Values
 
 extension: Any = import_module("..._C", __package__)
 
+_DLPACK_CPU = 1
 _NAMED_CONSTANTS = ("ScalarType", "Layout", "MemoryFormat")
 
 
@@ -25,19 +26,6 @@ def constant(value: Any, type_: str) -> Any:
     return (
         map_leaves(lambda name: getattr(torch, name), value) if kind in _NAMED_CONSTANTS else value
     )
-
-
-def as_torch(output: Any) -> Any:
-    """A kernel with no tensor argument returns the package's own tensors."""
-    if output is None or isinstance(output, torch.Tensor):
-        return output
-    if isinstance(output, (tuple, list)):
-        items = [as_torch(each) for each in output]
-        return items if isinstance(output, list) else tuple(items)
-    if output.device.type == "meta":
-        dtype = getattr(torch, str(output.dtype).rpartition(".")[2])
-        return torch.empty_strided(output.shape, output.stride(), dtype=dtype, device="meta")
-    return from_dlpack(output)
 
 
 def with_torch_tensors(function: str, form: Form, given: Values) -> Values:
@@ -61,5 +49,9 @@ def _is_foreign(value: Any) -> bool:
 
 
 def _shared(array: Any) -> Any:
-    # By way of our own tensor, which exports nothing that PyTorch would abort on.
-    return from_dlpack(extension.from_dlpack(array)) if _is_foreign(array) else array
+    if not _is_foreign(array):
+        return array
+    # By way of our own tensor, which exports nothing that PyTorch would abort on. On a device it is
+    # a copy, since PyTorch would let go of the array while a kernel still reads it.
+    is_on_cpu = array.__dlpack_device__()[0] == _DLPACK_CPU
+    return from_dlpack(extension.from_dlpack(array, copy=None if is_on_cpu else True))

@@ -44,6 +44,11 @@ def test_a_result_can_be_resized(route, size):
     assert result.untyped_storage().resize_(0).nbytes() == 0
 
 
+def test_a_registered_operator_with_no_tensor_argument_gives_an_ordinary_tensor(ops):
+    importlib.import_module("owned.torch")
+    assert_ordinary(torch.ops.owned.count_to(3), [0, 1, 2])
+
+
 def test_each_of_several_results_can_be_resized(ops):
     single, pair, optional = ops.several(X)
     for result in (single, *pair, optional):

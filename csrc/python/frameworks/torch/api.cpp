@@ -104,11 +104,25 @@ void detail::load_api() {
           names.global("torch.autograd.profiler", "_is_profiler_enabled", "the profiler"),
       .dual_level = names.global("torch.autograd.forward_ad", "_current_level", "forward mode"),
       .increment_version =
-          is_tested ? find_name("torch._C", "_increment_version").release() : nullptr};
+          is_tested ? find_name("torch._C", "_increment_version").release() : nullptr,
+      // Its twin for one tensor leaks the handle.
+      .tensors_from_handles =
+          find_name("torch._C._aoti", "alloc_tensors_by_stealing_from_void_ptrs").release()};
   if (names.losses.empty()) return;
   const std::string message =
       concat("with this version of PyTorch, calls on plain tensors go unnoticed by:", names.losses);
   checked(PyErr_WarnEx(PyExc_RuntimeWarning, message.c_str(), 1));
+}
+
+const CudaApi& cuda_api() {
+  static CudaApi found{};
+  static bool has_looked = false;
+  if (!has_looked) {
+    found = {find_name("torch._C._dynamo.guards", "_empty_strided_cuda").release(),
+             find_name("torch._C", "_cuda_getCurrentRawStream").release()};
+    has_looked = true;
+  }
+  return found;
 }
 
 bool has_tracing_mode() {

@@ -77,6 +77,8 @@ struct Api {
   Global is_profiling;
   Global dual_level;            // negative outside forward-mode AD
   PyObject* increment_version;  // takes a tuple; may be null
+  // Takes over tensors of the stable C interface, given in capsules. May be null.
+  PyObject* tensors_from_handles;
 };
 
 namespace detail {
@@ -89,6 +91,13 @@ inline const Api& api() {
   if (detail::loaded_api.module == nullptr) detail::load_api();
   return detail::loaded_api;
 }
+
+// Quicker forms of public functions, which no mode or transform sees. Either may be null.
+struct CudaApi {
+  PyObject* empty_strided;       // (sizes, strides, dtype), on the current device
+  PyObject* current_raw_stream;  // (index)
+};
+const CudaApi& cuda_api();
 
 // Whether one of the active modes records a graph, or works on fake tensors.
 [[gnu::cold]] bool has_tracing_mode();

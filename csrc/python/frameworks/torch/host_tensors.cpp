@@ -3,12 +3,14 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
-#include "opwright/python/frameworks/torch/memory_api.h"
+#include "opwright/python/frameworks/torch/api.h"
 
 namespace opwright::python::torch {
 namespace {
 
 constexpr uintptr_t kHugePageBytes = uintptr_t{2} << 20;
+// Below this, malloc may hand out memory that it keeps, and advice would outlast the block.
+constexpr size_t kAlwaysMappedBytes = size_t{32} << 20;
 
 // The functions return zero on success. Filled once, under the GIL.
 struct StableInterface {
@@ -22,9 +24,10 @@ struct StableInterface {
 } stable{};
 
 [[gnu::cold]] void find_stable_interface() {
+  if (!imported_module("torch")) return;
   stable.is_prepared = true;
   void* library = dlopen("libtorch_cpu.so", RTLD_NOW | RTLD_NOLOAD);
-  if (library == nullptr || memory_api().tensors_from_handles == nullptr) return;
+  if (library == nullptr || api().tensors_from_handles == nullptr) return;
   const auto find = [&]<class Function>(Function*& function, const std::string& name) {
     function = reinterpret_cast<Function*>(dlsym(library, ("aoti_torch_" + name).c_str()));
     return function != nullptr;
@@ -65,7 +68,7 @@ std::optional<Storage> allocate_host_tensor(const TensorBase& layout, size_t nby
   }
   void* data = nullptr;
   stable.get_data_ptr(handle, &data);
-  if (nbytes >= 2 * kHugePageBytes) ask_for_huge_pages(data, nbytes);
+  if (nbytes >= kAlwaysMappedBytes) ask_for_huge_pages(data, nbytes);
   return Storage(
       {.data = data, .nbytes = nbytes, .release = release_host_tensor, .context = handle});
 }
@@ -76,7 +79,7 @@ Ref take_host_tensor(Memory& memory) {
   const Ref handles =
       own(PyTuple_Pack(1, own(PyCapsule_New(memory.context, nullptr, nullptr)).get()));
   memory.release = nullptr;
-  return own(PySequence_GetItem(call(memory_api().tensors_from_handles, handles.get()).get(), 0));
+  return own(PySequence_GetItem(call(api().tensors_from_handles, handles.get()).get(), 0));
 }
 
 }  // namespace opwright::python::torch

@@ -11,7 +11,7 @@
 
 namespace opwright::python::torch {
 
-// Finds the interface. Call it with the GIL, before any of the others.
+// Finds the interface, if PyTorch is imported. Call it with the GIL, before any of the others.
 void prepare_host_tensors();
 
 // Nothing where PyTorch lacks the dtype, the memory, or a way to hand the tensor to Python.

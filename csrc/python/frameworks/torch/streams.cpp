@@ -3,7 +3,6 @@
 #include "opwright/core/device/device_guard.h"
 #include "opwright/python/exchange/owner.h"
 #include "opwright/python/frameworks/torch/api.h"
-#include "opwright/python/frameworks/torch/memory_api.h"
 
 namespace opwright::python::torch {
 namespace {

@@ -13,7 +13,7 @@ from ..common.calls import entry_target, map_leaves, packed, unpacked
 from ..common.description import Target, Values
 from . import private
 from .layouts import conformer
-from .values import as_torch, default_of
+from .values import default_of
 
 if TYPE_CHECKING:
     from .library import Library
@@ -77,7 +77,7 @@ class Operator:
         if self.written:
             returned = unpacked(output, len(self.described.returns))
             output = packed([returned[at] for at in self._kept])
-        return output if type(output) is torch.Tensor else as_torch(output)
+        return output
 
     def fill_zeros(self, /, *args: Any, **kwargs: Any) -> Any:
         """Autograd's lazy zeros have no memory, and PyTorch would give them one element of it."""

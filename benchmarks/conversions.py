@@ -24,6 +24,7 @@ Array = NDArray[Any]
 NUMPY_TYPES = {"bfloat16": ml_dtypes.bfloat16, "float8_e4m3fn": ml_dtypes.float8_e4m3fn}
 # PyTorch's threads spin for about 10 ms after a call.
 PAUSE = 0.02
+ON_TORCH = "on PyTorch's tensors"  # whose results come from PyTorch's allocator
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ def contenders(case: Case, values: Array) -> dict[str, Callable[[], Any]]:
     numpy_type = np.dtype(NUMPY_TYPES.get(case.target, case.target))
     return {
         "Opwright": lambda: ours.to(our_type, copy=True, memory_format=ow.contiguous_format),
+        ON_TORCH: lambda: ow.to(tensor, torch_type, copy=True, memory_format=ow.contiguous_format),
         "PyTorch": lambda: tensor.to(torch_type, copy=True, memory_format=torch.contiguous_format),
         "NumPy": lambda: values.astype(numpy_type, order="C"),
     }
@@ -92,7 +94,7 @@ def contenders(case: Case, values: Array) -> dict[str, Callable[[], Any]]:
 def checked_size(case: Case, calls: dict[str, Callable[[], Any]]) -> int:
     """Check that all contenders give the same contiguous result, and return its size in bytes."""
     expected: Array = calls["NumPy"]()
-    for name in ("Opwright", "PyTorch"):
+    for name in ("Opwright", ON_TORCH, "PyTorch"):
         result = from_dlpack(calls[name]())
         if not result.is_contiguous() or not torch.equal(
             result.view(torch.uint8), as_torch(expected).view(torch.uint8)
@@ -142,15 +144,19 @@ def measure(case: Case, yardstick: Yardstick) -> dict[int, dict[str, float]]:
 
 def table(title: str, results: dict[str, dict[str, float]]) -> Table:
     names = ("Opwright", "PyTorch", "NumPy")
-    rows, speedups = [], []
+    rows, speedups, on_torch = [], [], []
     for case, times in results.items():
-        speedups.append(min(times["PyTorch"], times["NumPy"]) / times["Opwright"])
-        ratios = (speedups[-1], times["Opwright"] / times["yardstick"])
+        faster = min(times["PyTorch"], times["NumPy"])
+        speedups.append(faster / times["Opwright"])
+        on_torch.append(faster / times[ON_TORCH])
+        ratios = (speedups[-1], on_torch[-1], times["Opwright"] / times["yardstick"])
         rows.append(
             [case, *(duration(times[name]) for name in names), *map("{:.2f}".format, ratios)]
         )
-    rows.append(["geometric mean", "", "", "", f"{geometric_mean(speedups):.2f}", ""])
-    return Table(title, ["case", *names, "speed-up over the faster", "time / yardstick"], rows)
+    means = (f"{geometric_mean(each):.2f}" for each in (speedups, on_torch))
+    rows.append(["geometric mean", "", "", "", *means, ""])
+    columns = ["case", *names, "speed-up over the faster", ON_TORCH, "time / yardstick"]
+    return Table(title, columns, rows)
 
 
 def run() -> list[Table]:

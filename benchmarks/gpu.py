@@ -1,6 +1,6 @@
-"""CUDA casts, transposes and transfers, beside PyTorch and a plain copy of as many bytes."""
+"""CUDA casts, transposes, transfers and launches, beside PyTorch and a plain copy of the bytes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import torch
 import opwright as ow
 
 from .harness import Sample, Table, duration, race, repeated
+from .launches import build_ours, build_peer
 
 ELEMENTS = 2**27  # far more than any GPU's cache holds
 CASTS = [
@@ -36,6 +37,7 @@ PERMUTATIONS = [
     ("HWC to CHW", (768, 224, 224, 3), (0, 3, 1, 2), "uint8", "float32"),
 ]
 COLUMNS = ["Case", "Opwright", "PyTorch", "Plain copy", "Time / PyTorch's", "Speed / copy's"]
+HOST_COLUMNS = ["Call", "Opwright", "PyTorch", "Time / PyTorch's", "Target"]
 
 
 def on_device(work: Callable[[], object], repeats: int = 10) -> Sample:
@@ -54,21 +56,27 @@ def on_device(work: Callable[[], object], repeats: int = 10) -> Sample:
     return sample
 
 
-def compare(case: str, **contenders: Callable[[], object]) -> list[str]:
+def verdict(target: str, is_met: bool) -> str:
+    return f"{target}, {'met' if is_met else 'MISSED'}"
+
+
+def compare(case: str, share: float | None, **contenders: Callable[[], object]) -> list[str]:
+    """`share` is the part of the plain copy's speed to reach."""
     best = race({name: on_device(work) for name, work in contenders.items()})
     ours, theirs, plain = best["ours"], best["theirs"], best["plain"]
     ratios = [f"{ours / theirs:.2f}", f"{plain / ours:.0%}"]
-    return [case, *map(duration, (ours, theirs, plain)), *ratios]
+    target = [] if share is None else [verdict(f"{share:.0%}", plain / ours >= share)]
+    return [case, *map(duration, (ours, theirs, plain)), *ratios, *target]
 
 
-def conversion(case: str, x: Any, target: str) -> list[str]:
-    ours = partial(ow.from_dlpack(x).to, target, memory_format=ow.contiguous_format)
+def conversion(case: str, x: Any, target: str, share: float) -> list[str]:
+    ours = partial(ow.to, x, target, copy=True, memory_format=torch.contiguous_format)
     theirs = partial(x.to, getattr(torch, target), memory_format=torch.contiguous_format, copy=True)
     expected = theirs()
-    assert torch.equal(torch.from_dlpack(ours()).view(torch.uint8), expected.view(torch.uint8))
+    assert torch.equal(ours().view(torch.uint8), expected.view(torch.uint8))
     # Half of the bytes are read and half written.
     block = torch.empty((2, (x.nbytes + expected.nbytes) // 2), dtype=torch.uint8, device="cuda")
-    return compare(case, ours=ours, theirs=theirs, plain=partial(block[0].copy_, block[1]))
+    return compare(case, share, ours=ours, theirs=theirs, plain=partial(block[0].copy_, block[1]))
 
 
 def random(shape: tuple[int, ...], dtype: str) -> Any:
@@ -87,30 +95,45 @@ def transfers() -> list[list[str]]:
         assert torch.equal(torch.from_dlpack(moved), target)
         theirs = partial(source.to, target.device, non_blocking=True)
         plain = partial(target.copy_, source, non_blocking=True)
-        rows.append(compare(case, ours=ours, theirs=theirs, plain=plain))
+        rows.append(compare(case, None, ours=ours, theirs=theirs, plain=plain))
     return rows
 
 
-def host_time() -> list[list[str]]:
-    theirs = random((4,), "float32")
-    names = {"ours": ow.from_dlpack(theirs), "theirs": theirs, "ow": ow, "torch": torch}
-    calls = ["ours.to(ow.float16)", "ow.to(theirs, torch.float16)", "theirs.to(torch.float16)"]
-    best = race({call: repeated(call, names) for call in calls})
-    return [[call, duration(best[call]), f"{best[call] / best[calls[-1]]:.2f}"] for call in calls]
+def host_time(ours: str, theirs: str, target: float, **names: Any) -> list[str]:
+    """The queue never fills, so a loop of calls takes the host's time alone."""
+    tensor = random((4,), "float32")
+    names |= {"tensor": tensor, "own": ow.tensor(tensor.cpu()).cuda(), "ow": ow, "torch": torch}
+    assert eval(ours, names).tolist() == eval(theirs, names).tolist()
+
+    def drained(sample: Sample) -> float:
+        torch.cuda.synchronize()
+        return sample()
+
+    samples = {call: partial(drained, repeated(call, names, 0.001)) for call in (ours, theirs)}
+    mine, peers = race(samples, rounds=200).values()
+    ratio = mine / peers
+    met = verdict(f"{target}", ratio <= target)
+    return [f"`{ours}`", duration(mine), duration(peers), f"{ratio:.2f}", met]
 
 
-def run() -> list[Table]:
+def run() -> Iterator[Table]:
+    """Tables come one at a time, so that a failure loses none of the earlier ones."""
     if not (ow.cuda.is_available() and torch.cuda.is_available()):
-        return [Table("GPU", ["Not measured"], [["needs a GPU, and both libraries built for it"]])]
-    gpu = torch.cuda.get_device_name()
-    casts = [conversion(f"{a} to {b}", random((ELEMENTS,), a), b) for a, b in CASTS]
-    permutations = [
-        conversion(f"{name}, {a} to {b}", random(shape, a).permute(order), b)
+        yield Table("GPU", ["Not measured"], [["needs a GPU, and both libraries built for it"]])
+        return
+    gpu, columns = torch.cuda.get_device_name(), [*COLUMNS, "Target"]
+    rows = [conversion(f"{a} to {b}", random((ELEMENTS,), a), b, 0.9) for a, b in CASTS]
+    yield Table(f"Contiguous casts on {gpu}", columns, rows)
+    rows = [
+        conversion(f"{name}, {a} to {b}", random(shape, a).permute(order), b, 0.7)
         for name, shape, order, a, b in PERMUTATIONS
     ]
-    return [
-        Table(f"Contiguous casts on {gpu}", COLUMNS, casts),
-        Table(f"Permutations on {gpu}", COLUMNS, permutations),
-        Table("Pinned transfers", COLUMNS, transfers()),
-        Table("Host time for four elements", ["Call", "Time", "Time / PyTorch's"], host_time()),
+    yield Table(f"Permutations on {gpu}", columns, rows)
+    yield Table("Pinned transfers", COLUMNS, transfers())
+    rows = [
+        host_time(ours, "tensor.to(torch.float16)", 0.5)
+        for ours in ("own.to(ow.float16)", "ow.to(tensor, torch.float16)")
     ]
+    yield Table("Host time to convert four elements", HOST_COLUMNS, rows)
+    row = host_time("doubled(tensor)", "peer(tensor)", 0.8, doubled=build_ours(), peer=build_peer())
+    yield Table("Host time to launch an operator, beside TORCH_LIBRARY", HOST_COLUMNS, [row])

@@ -18,7 +18,7 @@ WORKERS ?= --numprocesses=logical --maxprocesses=8 --dist=loadgroup --no-loadsco
 # $(call needs,EXTRA) is the prerequisite that installs one of pyproject.toml's extras.
 needs = $(if $(VENV),$(VENV)/has-$(1))
 
-.PHONY: all build test test-all check-generated lint tidy format bench gpu-test gpu-bench gpu-build \
+.PHONY: all build test test-all check-generated lint tidy format bench gpu-test gpu-bench \
         environment pytorch-file sanitize sanitize-address sanitize-thread clean
 .NOTPARALLEL:
 .PRECIOUS: $(VENV)/has-%
@@ -47,16 +47,11 @@ pytorch-file: $(call needs,test)
 	$(python) -m tests.python.binding.pytorch_schema
 
 # A GPU machine often has no network, so these two use the packages that it already has.
-gpu-test: gpu-build
-	OPWRIGHT_CUDA=1 $(MAKE) VENV= test TESTS=tests/cuda WORKERS=
+gpu-test:
+	PYTHONPATH=$(CURDIR)/python$(if $(PYTHONPATH),:$(PYTHONPATH)) $(PYTHON) -m tests.gpu $(TESTS)
 
-gpu-bench: gpu-build
+gpu-bench:
 	OPWRIGHT_CUDA=1 $(MAKE) VENV= bench TOPICS=gpu
-
-# Stops with the reason when there is no usable GPU, where the tests would be skipped and pass.
-gpu-build:
-	OPWRIGHT_CUDA=1 $(MAKE) VENV= build
-	PYTHONPATH=python $(PYTHON) -c "import opwright; opwright.cuda.current_device()"
 
 # --- Lint -----------------------------------------------------------------------------------------
 

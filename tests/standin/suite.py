@@ -11,9 +11,13 @@ INSIDE = REPOSITORY / "tests" / "standin" / "inside"
 SUITE = ("tests/cuda", "tests/standin/inside")
 
 
-def run_on_standin(*arguments, mutation=None, **options):
+def build_opwright(mutation=None):
     probes = sorted([*INSIDE.glob("*.cpp"), *INSIDE.glob("*.cu")])
-    folder = build_package(REPOSITORY, "opwright", probes, mutation)
+    return build_package(REPOSITORY, "opwright", probes, mutation)
+
+
+def run_on_standin(*arguments, mutation=None, **options):
+    folder = build_opwright(mutation)
     return subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments],
         cwd=REPOSITORY,

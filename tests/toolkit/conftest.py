@@ -47,4 +47,4 @@ class Device:
 
 @pytest.fixture(scope="session")
 def device(kit):
-    return Device(kit, "cuda:1" if STANDIN_FOLDER else "cpu")
+    return Device(kit, os.environ.get("OPWRIGHT_KIT_DEVICE", "cuda:1") if STANDIN_FOLDER else "cpu")

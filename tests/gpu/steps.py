@@ -1,0 +1,105 @@
+"""What a visit consists of. A rehearsal has the same steps, with the stand-in for the GPU."""
+
+import importlib.util
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from tests.scratch import REPOSITORY, Scratch
+
+from .runner import Step
+
+HERE = Path(__file__).resolve().parent
+PROJECTS = {
+    "layers": REPOSITORY / "examples" / "layers",
+    "kit": REPOSITORY / "tests" / "toolkit" / "kit",
+    "visitor": HERE / "visitor",
+}
+MODULES = ["yaml", "jinja2", "pybind11", "numpy", "ml_dtypes", "pytest", "torch"]
+PYTEST = [sys.executable, "-m", "pytest", "-v", "--tb=short", "-p", "no:cacheprovider"]
+TOOLKIT = ["accessors", "atomics", "cuda", "philox", "tensors"]
+# These two read the stand-in's own counters.
+NOT_ON_A_GPU = "not properties_are_the_drivers and not passes_through_the_host"
+
+
+def missing_requirements(is_rehearsal):
+    programs = [] if is_rehearsal else ["nvidia-smi"]
+    return [name for name in MODULES if not importlib.util.find_spec(name)] + [
+        name for name in programs if not shutil.which(name)
+    ]
+
+
+class Visit:
+    def __init__(self, folder, is_rehearsal):
+        self.is_rehearsal = is_rehearsal
+        self.roots = {"opwright": REPOSITORY, **{name: folder / name for name in PROJECTS}}
+
+    def copy_projects(self):
+        built = shutil.ignore_patterns("build", "generated", "_C.*", "__pycache__")
+        for name, source in PROJECTS.items():
+            shutil.copytree(source, self.roots[name], ignore=built, dirs_exist_ok=True)
+            Scratch(self.roots[name]).complete()
+
+    def steps(self):
+        return [*map(self._build, self.roots), *self._tests(), *self._sanitizers()]
+
+    def _importable(self, package):
+        root = self.roots[package]
+        if self.is_rehearsal:
+            return root / "build" / "standin" / "intact"
+        return root / "python" if package == "opwright" else root
+
+    def _build(self, package):
+        root = self.roots[package]
+        if self.is_rehearsal:
+            command = [sys.executable, "-m", "tests.gpu.rehearsal_build", root, package]
+            return Step(f"build {package}", command, REPOSITORY)
+        command = [sys.executable, "-m", "opwright", "build"]
+        return Step(f"build {package}", command, root, {"OPWRIGHT_CUDA": "1"})
+
+    def _using(self, package, name, command, missing="", **variables):
+        packages = dict.fromkeys([package, "opwright"])
+        paths = [*map(self._importable, packages), os.environ.get("PYTHONPATH")]
+        variables["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, paths)))
+        variables["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+        # PyTorch and JAX cannot reach the stand-in, so their cases are rehearsed on the CPU.
+        variables["OPWRIGHT_VISIT_DEVICE"] = "cpu" if self.is_rehearsal else "cuda"
+        after = tuple(f"build {each}" for each in packages)
+        if name != "a usable GPU":
+            after += ("a usable GPU",)
+        return Step(name, command, REPOSITORY, variables, after, missing)
+
+    def _tests(self):
+        # Without a device, the files below would be skipped and so seem to pass.
+        probe = "import opwright; print(opwright.ones(1).cuda().to('float16'))"
+        yield self._using("opwright", "a usable GPU", [sys.executable, "-c", probe])
+        # A process for each file, since a fault on a GPU fails all that its process does later.
+        for package, folder, topic in [
+            ("visitor", HERE / "cases", "with"),
+            ("layers", self.roots["layers"] / "tests", "example library:"),
+            ("opwright", REPOSITORY / "tests" / "cuda", "opwright:"),
+        ]:
+            for path in sorted(folder.glob("test_*.py")):
+                name = f"{topic} {path.stem.removeprefix('test_').replace('_', ' ')}"
+                yield self._using(package, name, [*PYTEST, path])
+        files = [f"tests/toolkit/test_{name}.py" for name in TOOLKIT]
+        yield self._using(
+            "kit",
+            "toolkit",
+            [*PYTEST, *files, "-k", NOT_ON_A_GPU],
+            OPWRIGHT_KIT_ON_STANDIN=str(self._importable("kit")),
+            OPWRIGHT_KIT_DEVICE="cuda:0",
+        )
+
+    def _sanitizers(self):
+        homes = [os.environ.get("CUDA_HOME"), "/usr/local/cuda"]
+        paths = [os.environ["PATH"], *(f"{home}/bin" for home in homes if home)]
+        program = shutil.which("compute-sanitizer", path=os.pathsep.join(paths))
+        missing = "" if program or self.is_rehearsal else "compute-sanitizer is not installed"
+        workload = [sys.executable, HERE / "each_kernel.py", self.roots["layers"] / "tests"]
+        for tool in ("memcheck", "racecheck", "synccheck"):
+            # The backend asks questions that the API answers with an error, such as "not yet".
+            options = ["--tool", tool, "--error-exitcode", "9", "--report-api-errors", "no"]
+            command = workload if self.is_rehearsal else [program, *options, *workload]
+            yield self._using("layers", f"compute-sanitizer {tool}", command, missing)

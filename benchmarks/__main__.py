@@ -3,7 +3,16 @@
 import argparse
 import importlib
 
-DEFAULT_TOPICS = ("calls", "conversions", "operators", "toolkit", "generator", "builds", "inline")
+DEFAULT_TOPICS = (
+    "calls",
+    "training",
+    "conversions",
+    "operators",
+    "toolkit",
+    "generator",
+    "builds",
+    "inline",
+)
 
 
 def main() -> None:

@@ -6,3 +6,10 @@
     x, result: float32[...]
   backward:
     x: unary(grad)
+- func: product(Tensor x, Tensor weight, float eps=1e-6) -> Tensor
+  tensors:
+    x, weight: float32[...] contiguous
+    result: float32[...]
+  backward:
+    x: product(grad, weight, eps)
+    weight: product(grad, x, eps)

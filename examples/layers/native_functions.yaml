@@ -14,6 +14,14 @@
     CUDA: rms_norm_cuda
   backward:
     x, weight: rms_norm_backward(grad, x, weight, eps)
+  tangents:
+    result: >-
+      rms_norm(x, weight_t, eps=eps)
+      + (weight * x_t - result * xp.mean(x * x_t, axis=-1, keepdims=True)
+         / xp.sqrt(xp.mean(x * x, axis=-1, keepdims=True) + eps))
+      / xp.sqrt(xp.mean(x * x, axis=-1, keepdims=True) + eps)
+  batchable: true
+  autocast: float32
 
 - func: rms_norm_backward(Tensor grad, Tensor x, Tensor weight, float eps) -> (Tensor grad_x, Tensor grad_weight)
   dtypes: *floats
@@ -42,6 +50,7 @@
     CUDA: silu_and_mul_cuda
   backward:
     x: silu_and_mul_backward(grad, x)
+  batchable: true
 
 - func: silu_and_mul_backward(Tensor grad, Tensor x) -> Tensor
   dtypes: *floats
@@ -53,6 +62,7 @@
   dispatch:
     CPU: silu_and_mul_backward_cpu
     CUDA: silu_and_mul_backward_cuda
+  batchable: true
 
 - func: rotary_embedding_(Tensor positions, Tensor(a!) query, Tensor(b!)? key, Tensor cos_sin) -> ()
   doc: >-
@@ -83,6 +93,7 @@
   dispatch:
     CPU: quantize_rows_cpu
     CUDA: quantize_rows_cuda
+  batchable: true
 
 - func: write_cache_(Tensor(a!) cache, Tensor tokens, Tensor slots) -> Tensor(a!)
   doc: >-

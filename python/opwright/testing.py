@@ -14,7 +14,12 @@ def check(operator: Callable[..., object], /, *args: object, **kwargs: object) -
     - "results": every element of each result is written
     - "strides": strided arguments are refused, or give what contiguous ones do
     - "devices": CPU and CUDA agree, where there is a kernel and a device for both
-    - "opcheck", "gradcheck": PyTorch's own, where it is installed and they apply
+
+    Where PyTorch is installed, and they apply:
+
+    - "opcheck": PyTorch's own, and every form of the call means the same by every route
+    - "gradcheck", "tangents": the formulas agree with finite differences
+    - "batchable": positions along `...` do not depend on one another
     """
     from ._checks import run_checks
 

@@ -40,3 +40,15 @@ def test_its_cuda_kernels_agree_with_its_cpu_kernels(layers):
         np.testing.assert_array_equal(results[0], results[1].numpy(force=True))
     """
     assert layers.python(code).split() == ["devices"] * 13
+
+
+@pytest.mark.slow
+def test_a_pretrained_model_keeps_its_logits_and_gradients(layers):
+    lines = layers.run(sys.executable, "smollm2.py").stdout.splitlines()[1:]
+    parts = (line.partition(": ") for line in lines)
+    distances = {way: [float(each) for each in figures.split()] for way, _, figures in parts}
+    assert max(*distances["plain"], *distances["compiled"]) < 1e-4
+    rounding = distances["the original under autocast"]
+    assert all(
+        ours < 2 * theirs for ours, theirs in zip(distances["autocast"], rounding, strict=True)
+    )

@@ -47,11 +47,31 @@ def test_a_faulty_kernel_is_caught(traced, fault, message):
         ("wrong_gradient", "fails gradcheck in torch.float64"),
         ("wrong_gradient32", "fails gradcheck in torch.float32"),
         ("wrong_fake", "fails opcheck"),
+        ("wrong_tangent", "wrong tangent in torch.float64: as x moves, that of result"),
+        ("wrong_batchable", "is not batchable"),
     ],
 )
 def test_a_faulty_registration_is_caught(traced, name, message):
     with pytest.raises(AssertionError, match=message):
         check(getattr(traced, name), torch.randn(4))
+
+
+@pytest.mark.slow
+def test_right_transformations_pass(traced):
+    x, weight = torch.randn(2, 3), torch.randn(3)
+    passed = (*KERNEL_CHECKS, "opcheck", "gradcheck", "tangents")
+    assert check(traced.weigh, x, weight, weight) == (*passed, "batchable")
+    assert check(traced.gain_, x) == (*passed, "batchable")
+    assert check(traced.multiply_, weight, weight) == passed
+    assert check(traced.add_all, [x, x, x]) == passed
+    assert check(traced.count_up, 3) == (*KERNEL_CHECKS, "opcheck")
+
+
+def test_a_route_that_gives_other_values_is_caught(traced):
+    with torch.library._scoped_library("traced", "FRAGMENT") as library:
+        torch.library.register_vmap("traced::not_", lambda info, axes, x: (-x, 0), lib=library)
+        with pytest.raises(AssertionError, match="between a plain call and vmap: result differs"):
+            check(traced.not_, torch.ones(3))
 
 
 def test_a_faulty_cuda_kernel_is_caught(project):

@@ -61,7 +61,8 @@ def test_a_call_with_no_result_is_kept(traced, backend):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_one_graph_serves_every_value_of_a_scalar(traced, backend):
+def test_one_graph_serves_every_value_of_a_scalar(traced, backend, monkeypatch):
+    monkeypatch.setattr("torch._dynamo.config.capture_scalar_outputs", torch.__version__ < "2.10")
     fast = compiled(traced.shift, backend)
     x = doubles(3).requires_grad_()
     for step in range(10):

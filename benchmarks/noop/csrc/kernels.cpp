@@ -1,6 +1,7 @@
 // Kernels that do nothing.
 #include "ops/arrays.h"
 #include "ops/numbers.h"
+#include "ops/product.h"
 #include "ops/unary.h"
 
 namespace noop::kernels {
@@ -8,5 +9,7 @@ namespace noop::kernels {
 void numbers(int64_t /*a*/, int64_t /*b*/, double /*scale*/) {}
 void arrays(const Tensor& /*a*/, const Tensor& /*b*/, const Tensor& /*c*/) {}
 void unary(const Tensor& /*x*/, const Tensor& /*result*/) {}
+void product(const Tensor& /*x*/, const Tensor& /*weight*/, double /*eps*/,
+             const Tensor& /*result*/) {}
 
 }  // namespace noop::kernels

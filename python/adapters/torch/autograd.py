@@ -11,7 +11,6 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.autograd.forward_ad import unpack_dual
-from torch.compiler import is_compiling
 
 from ..common.calls import leaves, map_leaves, packed, unpacked
 from ..common.description import Values
@@ -36,7 +35,9 @@ class AutogradKernel:
         operator = self.operator
         needs_grad = torch.is_grad_enabled() and private.any_requires_grad(*args, **kwargs)
         # The compiler enters forward mode without telling Python.
-        may_move = private.is_in_forward_mode() or private.is_in_transform() or is_compiling()
+        may_move = (
+            private.is_in_forward_mode() or private.is_in_transform() or private.is_compiling()
+        )
         if needs_grad or may_move or operator.written:
             values = operator.by_name(args, kwargs)
             if needs_grad and operator.library.runs_locally(operator, values):
@@ -53,7 +54,7 @@ class AutogradKernel:
         operator = self.operator
         if private.leads_to_kernel(keys.raw_repr()) and not operator.is_overridden:
             return operator.kernel(*args, **kwargs)
-        is_kept = operator.described.has_effect and is_compiling()
+        is_kept = operator.described.has_effect and private.is_compiling()
         with private.below_autograd(), private.never_recomputed() if is_kept else nullcontext():
             return operator.op.redispatch(private.keys_below_autograd(keys), *args, **kwargs)
 

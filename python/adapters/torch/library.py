@@ -48,6 +48,10 @@ class _ForFormulas(dict[str, Target]):
         self.operators = operators
 
     def __missing__(self, full_name: str) -> Target:
+        if full_name not in self.operators:
+            raise RuntimeError(
+                f"a formula calls {full_name}, which PyTorch has refused to register"
+            )
         return self.setdefault(full_name, self.operators[full_name].for_formulas)
 
 
@@ -66,6 +70,7 @@ class Library:
         self.replacements: dict[str, Target] = {}
         self.for_formulas = _ForFormulas(self.operators)
         self._by_key: dict[str, Operator] = {}
+        self._offers: dict[tuple[str, str], torch.library.Library] = {}
         self._fingerprint = Fingerprint(self.package)
         self._sharding: Any = None
         self._is_finished = False
@@ -117,12 +122,11 @@ class Library:
         register(AutogradKernel(operator), "Autograd", with_keyset=True)
         if operator.tensors:
             register(operator.fill_zeros, "ZeroTensor")
-            # This key yields to a rule that someone registers with `register_vmap`.
-            register(partial(run_batched, operator), "FuncTorchBatchedDecomposition")
+            self._offer(operator, "FuncTorchBatched", partial(run_batched, operator))
         if described.is_random:
             register(partial(run_random, operator), "FuncTorchVmapMode")
         for device, key in KEYS.items() if described.autocast else ():
-            register(partial(run_autocast, operator, device), key)
+            self._offer(operator, key, partial(run_autocast, operator, device))
             private.register_in_python(operator.op, key, partial(run_autocast, operator, device))
         if described.has_effect:
             register_effect(operator)
@@ -148,6 +152,12 @@ class Library:
     def run_locally(self, operator: Operator, values: Values) -> Any:
         return self._sharding.run_locally(operator, values)
 
+    def _offer(self, operator: Operator, key: str, kernel: Callable[..., Any]) -> None:
+        """Register a rule that is withdrawn, with no warning, when a user registers another."""
+        handle = torch.library.Library(NAMESPACE, "FRAGMENT")
+        handle.impl(operator.key, kernel, key)
+        self._offers[operator.key, key] = handle
+
     def _fake(self, operator: Operator) -> Callable[..., Any]:
         def fake(*args: Any, **kwargs: Any) -> Any:
             if not self._is_finished:
@@ -162,6 +172,7 @@ class Library:
         operator = self._by_key.get(key)
         if operator is None or handle is self.handle:
             return
+        self._offers.pop((key, dispatch_key), None)
         private.allow_replacing(NAMESPACE, key, dispatch_key)
         if source := registering_file():
             self._fingerprint.add(source)

@@ -31,6 +31,12 @@ _CONSTANTS = {
     "Layout": torch.layout,
     "MemoryFormat": torch.memory_format,
 }
+_OWN_KINDS = (extension.dtype, extension.layout, extension.memory_format)
+_OWN_NAMES = {
+    id(each): str(each).rpartition(".")[2]
+    for each in vars(extension).values()
+    if isinstance(each, _OWN_KINDS)
+}
 _PLAIN_NUMBERS = (int, float, complex, torch.SymInt, torch.SymFloat, torch.SymBool)
 # The kinds of number that each type takes.
 _NUMBERS = {"bool": "b", "int": "i", "float": "if", "complex": "ifc", "Scalar": "bifc"}
@@ -134,15 +140,20 @@ def _number(value: Any) -> Any:
     return value if isinstance(value, _PLAIN_NUMBERS) else torch.as_tensor(value).item()
 
 
-@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
 def _constant(value: Any, type_: str) -> Any:
     """The dtype, layout, memory format or device that `value` stands for, or None."""
+    # In 2.9 the compiler cannot pass one of the package's own objects to such a function.
+    return _constant_named(_OWN_NAMES[id(value)] if isinstance(value, _OWN_KINDS) else value, type_)
+
+
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+def _constant_named(value: Any, type_: str) -> Any:
     if type_ == "Device":
         if type(value).__name__ == "device":
             return torch.device(str(value))
         if isinstance(value, int):
             return torch.device("cuda", value)
-        is_name = isinstance(value, str) and _constant(value, "ScalarType") is None
+        is_name = isinstance(value, str) and _constant_named(value, "ScalarType") is None
         return torch.device(value) if is_name else None
     if isinstance(value, type) and value in _PYTHON_DTYPES:
         value = _PYTHON_DTYPES[value]

@@ -1,45 +1,63 @@
-"""The checks of an operator's registration and gradients, which PyTorch provides."""
+"""The checks of an operator's registration with PyTorch, and of how it is transformed."""
 
 import importlib
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
-from torch.autograd.gradcheck import GradcheckError
-from torch.utils.dlpack import from_dlpack
 
-from .call import Call, map_tensors
-
-# Finite differences in float32 need a long step, and are rough even then.
-_GRADCHECK_SETTINGS: dict[torch.dtype, dict[str, Any]] = {
-    torch.float64: {},
-    torch.float32: {"eps": 1e-2, "atol": 1e-2, "rtol": 2e-2},
-}
-_MOST_ELEMENTS_ONE_BY_ONE = 1000
+from .batching import check_batchable
+from .call import Call
+from .derivatives import check_gradients, check_tangents
+from .routes import check_routes
+from .torch_calls import TorchCall, is_inexact, map_arguments, tensors_of
 
 
-def check_with_pytorch(call: Call, device: str) -> Iterator[str]:
-    library = importlib.import_module(f"{call.package}.torch")._library
-    operator = library.operators.get(call.name)
+def check_with_pytorch(given: Call, device: str) -> Iterator[str]:
+    library = importlib.import_module(f"{given.package}.torch")._library
+    operator = library.operators.get(given.name)
     if operator is None or (device == "cuda" and not torch.cuda.is_available()):
         return
-    # A call that writes to `out=` has no gradient.
-    gradients = operator.described.gradients if call.arguments.get("out") is None else ()
-    differentiable = [name for each in gradients if each.evaluate for name in each.targets]
-
-    with _Recorder(each.op for each in library.operators.values()) as recorder:
-        call.function(**_torch_arguments(call, device, differentiable))
-    try:
-        torch.library.opcheck(recorder.op, recorder.args, recorder.kwargs)
-    except Exception as error:
-        raise AssertionError(f"{call.name} fails opcheck: {error}") from error
+    call = TorchCall(given, device, operator.described)
+    # An elementwise operator is batchable by construction.
+    promises_batching = call.described.batchable and not call.described.broadcasts
+    if promises_batching:
+        check_batchable(call)
+    _opcheck(call, operator, [each.op for each in library.operators.values()])
+    if tensors_of(call.arguments()):
+        check_routes(call)
     yield "opcheck"
+    if check_gradients(call):
+        yield "gradcheck"
+    if check_tangents(call):
+        yield "tangents"
+    if promises_batching:
+        yield "batchable"
 
-    for dtype in _GRADCHECK_SETTINGS:
-        if _gradcheck(call, _torch_arguments(call, device, differentiable, dtype), dtype):
-            yield "gradcheck"
-            break
+
+def _opcheck(call: TorchCall, operator: Any, ops: Iterable[object]) -> None:
+    wanted = call.with_formula().difference(call.call.written)
+    arguments = map_arguments(
+        call.arguments(), lambda name, t: t.requires_grad_(name in wanted and is_inexact(t))
+    )
+    with _Recorder(ops) as recorder:
+        call.pure_effects(arguments)
+    if recorder.op is None:
+        # With no tensor among its arguments, a plain call never meets PyTorch.
+        given = {call.declared(name).name: each for name, each in arguments.items()}
+        recorder.op, (args, recorder.kwargs) = (
+            operator.op,
+            operator.spread(operator.defaults | given),
+        )
+        recorder.args = tuple(args)
+    # What the call wrote has a history by now, and opcheck needs leaves.
+    written = map_arguments(
+        {"args": recorder.args, **recorder.kwargs}, lambda _, t: t if t.is_leaf else t.detach()
+    )
+    try:
+        torch.library.opcheck(recorder.op, tuple(written.pop("args")), written)
+    except Exception as error:
+        raise AssertionError(f"{call.call.name} fails opcheck: {error}") from error
 
 
 class _Recorder(torch.overrides.TorchFunctionMode):
@@ -55,51 +73,3 @@ class _Recorder(torch.overrides.TorchFunctionMode):
         if func in self.ops:
             self.op, self.args, self.kwargs = func, args, kwargs or {}
         return func(*args, **kwargs or {})
-
-
-def _torch_arguments(
-    call: Call, device: str, differentiable: list[str], dtype: torch.dtype | None = None
-) -> dict[str, Any]:
-    """New tensors, of which those that can, require grad. `dtype` replaces the dtypes of those."""
-
-    def copy(name: str) -> Any:
-        place = "cpu" if name in call.on_host else device
-        return map_tensors(call.arguments[name], lambda t: from_dlpack(t).to(place, copy=True))
-
-    arguments = {name: copy(name) for name in call.arguments}
-    tensors = {name: each for name, each in arguments.items() if isinstance(each, torch.Tensor)}
-    wanted = [
-        name
-        for name, each in tensors.items()
-        if name in differentiable and (each.is_floating_point() or each.is_complex())
-    ]
-    replaced = {tensors[name].dtype for name in wanted if tensors[name].is_floating_point()}
-    for name, tensor in tensors.items():
-        converted = tensor.to(dtype) if dtype and tensor.dtype in replaced else tensor
-        arguments[name] = converted.requires_grad_(name in wanted)
-    return arguments
-
-
-def _gradcheck(call: Call, arguments: dict[str, Any], dtype: torch.dtype) -> bool:
-    """Whether it could run: something has a gradient, and the operator takes `dtype`."""
-    inputs = {name: each for name, each in arguments.items() if getattr(each, "requires_grad", 0)}
-
-    def function(*tensors: torch.Tensor) -> Any:
-        result = call.function(**arguments | dict(zip(inputs, tensors, strict=True)))
-        return tuple(result) if isinstance(result, tuple) else result
-
-    if not inputs:
-        return False
-    try:
-        function(*inputs.values())
-    except TypeError:
-        return False
-    large = sum(each.numel() for each in inputs.values()) > _MOST_ELEMENTS_ONE_BY_ONE
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Input #.* is not a double precision")
-            settings = _GRADCHECK_SETTINGS[dtype]
-            torch.autograd.gradcheck(function, tuple(inputs.values()), fast_mode=large, **settings)
-    except GradcheckError as error:
-        raise AssertionError(f"{call.name} fails gradcheck in {dtype}: {error}") from error
-    return True

@@ -80,11 +80,17 @@ unwrap_batched = _find(_FUNCTORCH, "_unwrap_batched", "vmap")
 wrap_batched = _find(_FUNCTORCH, "_add_batch_dim", "vmap")
 
 register_named_tuple = _find("torch.utils._pytree", "_register_namedtuple", "torch.export.save")
+_Tracing = _find("torch._guards", "TracingContext", "torch.compile")
 FunctionalMode = _find("torch._subclasses.functional_tensor", "FunctionalTensorMode", "tracing")
 TRACING_TENSORS = (
     _find("torch._subclasses.fake_tensor", "FakeTensor", "tracing"),
     _find("torch._subclasses.functional_tensor", "FunctionalTensor", "tracing"),
 )
+
+
+def is_compiling() -> bool:
+    """In 2.9 the public function covers only Dynamo's part of the work."""
+    return torch.compiler.is_compiling() or bool(_Tracing and _Tracing.try_get())
 
 
 def is_in_forward_mode() -> bool:
@@ -139,7 +145,7 @@ def register_in_python(op: Any, key: str, kernel: Callable[..., Any]) -> None:
 
 
 def allow_replacing(namespace: str, name: str, key: str) -> None:
-    """Before 2.13, a second kernel from Python is an error unless its author says otherwise."""
+    """In older versions, a second kernel from Python is an error by default."""
     getattr(torch.library, "_impls", set()).discard(f"{namespace}/{name}/{key}")
 
 
@@ -186,15 +192,14 @@ def never_recomputed() -> Iterator[None]:
 
 def traces_item() -> bool:
     """Whether the compiler takes `item()` into its graph just now, as it does with `fullgraph`."""
-    context = _find("torch._guards", "TracingContext", "torch.compile").get()
-    return bool(context.fake_mode.shape_env.allow_scalar_outputs)
+    return bool(_Tracing.get().fake_mode.shape_env.allow_scalar_outputs)
 
 
 def add_to_cache_keys(name: str, fingerprint: str) -> None:
     """Inductor's settings are part of the key of each cache, and this one is a free-form dict."""
     config = _find("torch._inductor", "config", "caching compiled graphs")
     config.unsafe_marked_cacheable_functions[name] = fingerprint
-    # Since 2.12 each thread has settings of its own, which start from the defaults.
+    # In newer versions each thread has settings of its own, which start from the defaults.
     with suppress(AttributeError, KeyError):
         config._config["unsafe_marked_cacheable_functions"].default[name] = fingerprint
 

@@ -1,0 +1,99 @@
+"""Compares `backward` and `tangents` with finite differences."""
+
+import warnings
+from collections.abc import Callable, Collection
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+from torch.autograd.gradcheck import GradcheckError
+
+from .torch_calls import Arguments, TorchCall, is_inexact, map_arguments, tensors_of, with_tensors
+
+# Finite differences in float32 need a long step, and are rough even then.
+_SETTINGS: dict[torch.dtype, dict[str, Any]] = {
+    torch.float64: {"eps": 1e-6, "atol": 1e-5, "rtol": 1e-3},
+    torch.float32: {"eps": 1e-2, "atol": 1e-2, "rtol": 2e-2},
+}
+_MOST_ELEMENTS_ONE_BY_ONE = 1000
+
+
+def check_gradients(call: TorchCall) -> bool:
+    return _in_widest_dtype(call, call.with_formula(), _check_gradients)
+
+
+def check_tangents(call: TorchCall) -> bool:
+    seeds = {name for each in call.described.tangents for name in each.seeds}
+    names = {
+        key
+        for key in call.call.arguments
+        if f"{getattr(call.declared(key), 'name', '')}_t" in seeds
+    }
+    return call.call.arguments.get("out") is None and _in_widest_dtype(call, names, _check_tangents)
+
+
+def _in_widest_dtype(call: TorchCall, names: Collection[str], check: Callable[..., None]) -> bool:
+    """Whether it could run: something varies, and the operator takes float64 or float32."""
+    for dtype in _SETTINGS:
+        arguments = call.arguments(names, dtype)
+        if not any(map(is_inexact, tensors_of({k: arguments[k] for k in names}).values())):
+            return False
+        try:
+            call.pure_effects(arguments)
+        except TypeError:
+            continue
+        check(call, arguments, names, dtype)
+        return True
+    return False
+
+
+def _check_gradients(
+    call: TorchCall, arguments: Arguments, names: Collection[str], dtype: torch.dtype
+) -> None:
+    tracked = map_arguments(arguments, lambda k, t: t.requires_grad_(k in names and is_inexact(t)))
+    inputs = tuple(tensors_of(tracked).values())
+
+    def function(*tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        return tuple(call.pure_effects(with_tensors(arguments, tensors)).values())
+
+    large = sum(each.numel() for each in inputs if each.requires_grad) > _MOST_ELEMENTS_ONE_BY_ONE
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Input #.* is not a double precision")
+            torch.autograd.gradcheck(function, inputs, fast_mode=large, **_SETTINGS[dtype])
+    except GradcheckError as error:
+        raise AssertionError(f"{call.call.name} fails gradcheck in {dtype}: {error}") from error
+
+
+def _check_tangents(
+    call: TorchCall, arguments: Arguments, names: Collection[str], dtype: torch.dtype
+) -> None:
+    """Each argument moves alone, in a random direction."""
+    settings, generator = _SETTINGS[dtype], torch.Generator().manual_seed(0)
+    for label, tensor in tensors_of({name: arguments[name] for name in sorted(names)}).items():
+        if not is_inexact(tensor):
+            continue
+
+        def at(value: torch.Tensor, moved: torch.Tensor = tensor) -> dict[str, torch.Tensor]:
+            return call.pure_effects(
+                map_arguments(arguments, lambda _, t: value if t is moved else t)
+            )
+
+        direction = torch.randn(tensor.shape, dtype=tensor.dtype, generator=generator).to(
+            tensor.device
+        )
+        after, before = (at(tensor + sign * settings["eps"] * direction) for sign in (1, -1))
+        with forward_ad.dual_level():
+            duals = at(forward_ad.make_dual(tensor, direction))
+            found = {name: forward_ad.unpack_dual(each).tangent for name, each in duals.items()}
+        for name, tangent in found.items():
+            if tangent is None:
+                continue
+            expected = (after[name] - before[name]) / (2 * settings["eps"])
+            if not torch.allclose(
+                tangent, expected, settings["rtol"], settings["atol"], equal_nan=True
+            ):
+                raise AssertionError(
+                    f"{call.call.name} has a wrong tangent in {dtype}: as {label} moves, that of "
+                    f"{name} is {(tangent - expected).abs().max():.3g} from finite differences"
+                )

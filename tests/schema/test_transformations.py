@@ -1,0 +1,80 @@
+"""`tangents`, `batchable`, `autocast` and the formula language, as they are read and compared."""
+
+import pytest
+
+from tests.schema.reading import assert_faults, read
+from tests.schema.test_changes import compare
+
+ENTRY = """\
+- func: f(Tensor x, Tensor? w, Tensor(a!) state, int n) -> Tensor y
+  tensors:
+    x, state, y: float32[..., d]
+    w: float32[d]
+  {}
+"""
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "backward: {x: 'xp.where(x > 0, grad / y, -state_grad)', state: non_differentiable}",
+        "backward: {w: 'xp.sum(xp.reshape(grad, [prod(x.shape) // d, x.shape[-1]]), axis=0)'}",
+        "backward: {x: 'xp.astype(grad, float64) if w is None else xp.astype(grad * w, x.dtype)'}",
+        "tangents: {y: x_t + w_t, state: 'xp.take(state_t, x, axis=n)'}",
+        "batchable: true",
+        "autocast: {to: lower, result_like: x}",
+    ],
+)
+def test_these_are_read(keys):
+    assert len(read(ENTRY.format(keys))) == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ("backward: {x: «xp.expo(grad)»}", "did you mean 'exp'"),
+        ("backward: {x: 'xp.sum(grad, axes=«0»)'}", "no keyword 'axes'"),
+        ("backward: {x: 'xp.reshape(grad, «n»)'}", "needs 'int[]', not 'int'"),
+        ("backward: {x: «xp.reshape(grad)»}", "lacks its argument 2"),
+        ("backward: {x: grad * x.«size»}", "cannot use '.size'"),
+        ("backward: {x: grad if «x > 0» else x}", "xp.where()"),
+        ("backward: {x: «x_t»}", "unknown name 'x_t'"),
+        ("tangents: {y: «grad»}", "unknown name 'grad'"),
+        ("tangents: {«x»: x_t}", "has no result 'x'"),
+        ("tangents: {y: «n»}", "the tangent of 'y' must be 'Tensor'"),
+        ("autocast: «half»", "'autocast' cannot be 'half'"),
+        ("autocast: {to: lower, result_like: «n»}", "not a tensor"),
+        ("autocast: {to: lower, «like»: x}", "unknown key 'like'"),
+    ],
+)
+def test_a_fault_is_located(keys, words):
+    assert_faults(ENTRY.format(keys), words)
+
+
+@pytest.mark.parametrize(
+    ("tensors", "words"),
+    [
+        ("{x: 'float32[n]', result: 'float32[n]'}", "needs an argument with '...'"),
+        ("{x: 'float32[..., n]', result: 'float32[n]'}", "in the shape of 'result'"),
+        ("{x: 'float32[...] | int8[..., 2]', result: 'float32[...]'}", "which axes of 'x'"),
+    ],
+)
+def test_batchable_needs_to_know_its_axes(tensors, words):
+    entry = f"- func: f(Tensor x) -> Tensor\n  tensors: {tensors}\n  batchable: «true»\n"
+    assert_faults(entry, words)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks", "words"),
+    [
+        ("", "tangents: {y: x_t}", False, "tangents of y"),
+        ("tangents: {y: x_t}", "", True, "tangents of y"),
+        ("batchable: true", "", False, "no longer batchable"),
+        ("", "autocast: lower", True, "autocast changed from none to 'lower'"),
+        ("tags: core", "tags: [nondeterministic_seeded]", True, "now random"),
+    ],
+)
+def test_diff_tells_what_a_caller_would_notice(old, new, breaks, words):
+    found = compare(ENTRY.format(old), ENTRY.format(new))
+    assert found[0] == breaks
+    assert words in found[1]

@@ -22,7 +22,7 @@ const uint64_t* words_of(PyObject* tensor) { return *reinterpret_cast<uint64_t**
 std::optional<size_t> find_key_set(PyObject* tensor) {
   if (!api().is_tested_version) return {};
   const auto [address, bits] = innards_of(tensor);
-  if (address != words_of(tensor)) return {};
+  if (address == nullptr || address != words_of(tensor)) return {};
   for (size_t word = 0; word < kWordsSearched; ++word) {
     if (words_of(tensor)[word] == bits) return word;
   }

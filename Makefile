@@ -19,7 +19,7 @@ WORKERS ?= --numprocesses=logical --maxprocesses=8 --dist=loadgroup --no-loadsco
 needs = $(if $(VENV),$(VENV)/has-$(1))
 
 .PHONY: all build test test-all check-generated lint tidy format bench gpu-test gpu-bench \
-        environment pytorch-file sanitize sanitize-address sanitize-thread clean
+        gpu-test-port environment pytorch-file sanitize sanitize-address sanitize-thread clean
 .NOTPARALLEL:
 .PRECIOUS: $(VENV)/has-%
 
@@ -52,6 +52,10 @@ gpu-test:
 
 gpu-bench:
 	OPWRIGHT_CUDA=1 $(MAKE) VENV= bench TOPICS=gpu
+
+# SDIST is causal-conv1d 1.7.0, downloaded beforehand. Its tests need PyTorch with CUDA, and einops.
+gpu-test-port:
+	PYTHONPATH=$(CURDIR)/python $(PYTHON) -m tests.toolkit.aten.libraries $(SDIST)
 
 # --- Lint -----------------------------------------------------------------------------------------
 

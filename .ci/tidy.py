@@ -18,10 +18,12 @@ ROOT = Path(__file__).resolve().parent.parent
 RUNTIME = [
     ROOT / "csrc" / part
     for part in (
-        *("core", "cuda", "python"),
+        *("core", "cuda", "python", "toolkit", "toolkit/aten"),
         *("python/binding", "python/cuda", "python/frameworks", "python/types"),
     )
 ]
+# Written against PyTorch's header names, which only a build leads to Opwright's.
+PORTED = ROOT / "tests/toolkit/aten/port"
 # Packages whose headers some file includes.
 LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch")
 
@@ -82,6 +84,7 @@ def passes(command: list[str]) -> bool:
 
 def main() -> int:
     files = [Path(name).resolve() for name in sys.argv[1:] if name.endswith((".cpp", ".cu"))]
+    files = [file for file in files if not file.is_relative_to(PORTED)]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         work = Path(folder)
         (work / "include").mkdir()

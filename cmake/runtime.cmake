@@ -87,11 +87,15 @@ endfunction()
 # Adds a part of the runtime as one translation unit, and one more for each of the part's folders
 # that is named after it. The files are small, and most of the time to compile one goes on the
 # headers that they share.
-function(_opwright_add_runtime_part part)
+function(_opwright_add_runtime_part folder)
+  cmake_path(GET folder FILENAME part)
   # Named through the link, these files have the same relative path in every project, so a compiler
   # cache serves them all.
   set(include "${CMAKE_BINARY_DIR}/include")
-  _opwright_find_sources(files "${include}/opwright/${part}")
+  _opwright_find_sources(files "${include}/opwright/${folder}")
+  if(part STREQUAL "toolkit")
+    list(FILTER files EXCLUDE REGEX "/toolkit/aten/[^/]*$")  # A part of its own, made on request.
+  endif()
   list(FILTER files EXCLUDE REGEX "/python/cuda/[^/]*$")  # Only `opwright` has this module.
   set(sources "")
   set(units "")

@@ -21,6 +21,7 @@ _SETTINGS = (
     "missing_kernels",
     "torch",
     "torch_namespace",
+    "aten_headers",
 )
 _PYTORCHS_NAMESPACES = ("_", "aten", "prim", "prims", "higher_order")
 _ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")
@@ -38,6 +39,7 @@ class Project:
     missing_kernels: Literal["error", "raise"] = "error"
     torch: bool = True
     torch_namespace: str | None = None
+    aten_headers: bool = False
     listed_sources: tuple[Path, ...] = ()
 
     @property
@@ -74,6 +76,7 @@ def load_project(root: Path | None = None, name: str | None = None) -> Project:
         missing_kernels=settings.get("missing_kernels", "error"),
         torch=settings.get("torch", True),
         torch_namespace=settings.get("torch_namespace"),
+        aten_headers=settings.get("aten_headers", False),
     )
 
 
@@ -143,7 +146,7 @@ def _expectation_missed(key: str, value: object) -> str | None:
     if key == "cuda_architectures":
         valid = items and all(_ARCHITECTURE.fullmatch(str(item)) for item in items)
         return None if valid else "a list such as [80, '90a']"
-    if key == "torch":
+    if key in ("torch", "aten_headers"):
         return None if isinstance(value, bool) else "true or false"
     if key == "torch_namespace":
         valid_name = _is_name(value) and value not in _PYTORCHS_NAMESPACES

@@ -19,7 +19,7 @@ def found_in(pattern, files):
         ("cuda/**/*", {"core", "cuda"}),
         ("python/**/*", {"core", "python"}),
         ("toolkit/**/*", {"core", "cuda", "toolkit"}),
-        ("toolkit/**/*.h", {"core", "toolkit"}),
+        ("toolkit/*.h", {"core", "toolkit"}),
         ("ops/**/*", {"core", "cuda", "toolkit", "ops"}),
         ("ops/**/*.cpp", {"core", "toolkit", "ops"}),
     ],

@@ -57,6 +57,7 @@ def _configure(options: argparse.Namespace) -> int:
         "generated": [generated],
         "module_sources": [unit for unit in units if unit.name.startswith("python_")],
         "operator_sources": [unit for unit in units if not unit.name.startswith("python_")],
+        "aten_headers": [project.aten_headers],
         "cuda_architectures": project.cuda_architectures,
         "inputs": _inputs(project),
     }

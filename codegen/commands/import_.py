@@ -1,4 +1,4 @@
-"""``opwright import``: turns schema strings, one a line, into YAML entries."""
+"""``opwright import``: turns schema strings, in a list or in C++, into YAML entries."""
 
 import argparse
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from ..cxx.registrations import SUFFIXES, defined_schemas
 from ..schema import Diagnostics
 from ..schema.loader import read_sources
 from ..schema.model.signature import Signature
@@ -17,7 +18,13 @@ from ..schema.text.source import Location, Source, Text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", type=Path, help="one schema a line")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        type=Path,
+        help="C++ with TORCH_LIBRARY blocks, or one schema a line",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -25,7 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
     diagnostics = Diagnostics()
     signatures: dict[str, Signature] = {}
     for source in read_sources(arguments.files, diagnostics):
-        for line in _lines(source):
+        is_cpp = source.name.endswith(SUFFIXES)
+        for line in _registered(source, diagnostics) if is_cpp else _lines(source):
             errors = diagnostics.error_count
             with diagnostics:
                 signature = _parse(line, diagnostics)
@@ -36,6 +44,19 @@ def run(arguments: argparse.Namespace) -> int:
         sys.stdout.write("\n".join(entry_texts))
     diagnostics.conclude()
     return 0
+
+
+def _registered(source: Source, diagnostics: Diagnostics) -> Iterator[Text]:
+    schemas = list(defined_schemas(source))
+    if not schemas:
+        start = Text(source, 0, 0, "").location
+        diagnostics.warning(start, "no TORCH_LIBRARY block defines an operator in this file")
+    for schema in schemas:
+        if "(" in schema.value:
+            yield schema
+        else:
+            problem = f"'{schema.value}' has no schema, since PyTorch infers one from its function"
+            diagnostics.warning(schema.location, problem, "write its entry by hand")
 
 
 def _lines(source: Source) -> Iterator[Text]:

@@ -33,7 +33,7 @@ OPWRIGHT_HOST_DEVICE inline void check_index([[maybe_unused]] int64_t index,
 namespace opwright::toolkit {
 
 // It does not keep the tensor alive. Indices are checked unless NDEBUG is defined.
-template <class T, int Rank>
+template <class T, int Rank, class Index = int64_t>
 class Accessor {
   static_assert(Rank > 0, "use data<T>() for a tensor with no dimensions");
 
@@ -41,33 +41,33 @@ class Accessor {
   // No data, and sizes of zero.
   Accessor() = default;
 
-  OPWRIGHT_HOST_DEVICE Accessor(T* data, const int64_t* sizes, const int64_t* strides)
-      : data_(data) {
+  template <class Given>
+  OPWRIGHT_HOST_DEVICE Accessor(T* data, const Given* sizes, const Given* strides) : data_(data) {
     for (int d = 0; d < Rank; ++d) {
-      sizes_[d] = sizes[d];
-      strides_[d] = strides[d];
+      sizes_[d] = static_cast<Index>(sizes[d]);
+      strides_[d] = static_cast<Index>(strides[d]);
     }
   }
 
   OPWRIGHT_HOST_DEVICE T* data() const { return data_; }
-  OPWRIGHT_HOST_DEVICE int64_t size(int d) const { return sizes_[axis(d)]; }
-  OPWRIGHT_HOST_DEVICE int64_t stride(int d) const { return strides_[axis(d)]; }
+  OPWRIGHT_HOST_DEVICE Index size(int d) const { return sizes_[axis(d)]; }
+  OPWRIGHT_HOST_DEVICE Index stride(int d) const { return strides_[axis(d)]; }
 
   template <class... Indices>
     requires(sizeof...(Indices) == Rank && (std::is_integral_v<Indices> && ...))
   OPWRIGHT_HOST_DEVICE T& operator()(Indices... indices) const {
-    int64_t offset = 0;
+    Index offset = 0;
     int d = 0;
-    ((offset += step(d++, static_cast<int64_t>(indices))), ...);
+    ((offset += step(d++, static_cast<Index>(indices))), ...);
     return data_[offset];
   }
 
   // An element at rank 1, and otherwise an accessor of the remaining dimensions.
-  OPWRIGHT_HOST_DEVICE decltype(auto) operator[](int64_t index) const {
+  OPWRIGHT_HOST_DEVICE decltype(auto) operator[](Index index) const {
     if constexpr (Rank == 1) {
       return data_[step(0, index)];
     } else {
-      return Accessor<T, Rank - 1>(data_ + step(0, index), sizes_ + 1, strides_ + 1);
+      return Accessor<T, Rank - 1, Index>(data_ + step(0, index), sizes_ + 1, strides_ + 1);
     }
   }
 
@@ -78,14 +78,14 @@ class Accessor {
     return index;
   }
 
-  OPWRIGHT_HOST_DEVICE int64_t step(int d, int64_t index) const {
+  OPWRIGHT_HOST_DEVICE Index step(int d, Index index) const {
     detail::check_index(index, sizes_[d]);
     return index * strides_[d];
   }
 
   T* data_ = nullptr;
-  int64_t sizes_[Rank] = {};
-  int64_t strides_[Rank] = {};
+  Index sizes_[Rank] = {};
+  Index strides_[Rank] = {};
 };
 
 // Raises unless the tensor has this rank, and `data<T>()` can read it.

@@ -7,7 +7,6 @@
 
 // The toolkit's names, but for any that the package or its sources have another use for.
 namespace opwright::detail::offered_to_opwright {
-using toolkit::Accessor;
 using toolkit::FixedSeeds;
 using toolkit::Philox;
 using toolkit::Seed;
@@ -18,11 +17,7 @@ using toolkit::copy;
 using toolkit::draw_seed;
 using toolkit::fill;
 namespace math = toolkit::math;
-using toolkit::narrow;
-using toolkit::select;
-using toolkit::squeeze;
 using toolkit::switch_dtype;
-using toolkit::unsqueeze;
 using toolkit::view_dtype;
 }  // namespace opwright::detail::offered_to_opwright
 

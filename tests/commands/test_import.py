@@ -56,3 +56,39 @@ def test_a_bad_line_is_reported_and_the_rest_are_printed(opwright):
 )
 def test_real_libraries_import_as_valid_schemas(opwright, name, count, status):
     assert len(imported_schemas(opwright, CORPUS / f"{name}.txt", status)) == count
+
+
+CPP = r"""
+// m.def("commented(Tensor x) -> Tensor");
+PYBIND11_MODULE(old, m) { m.def("bound", &bound, "a docstring (with brackets)"); }
+TORCH_LIBRARY_EXPAND(NAME, ops) {
+  if (true) { ops.def("plain(Tensor x, str mode=\"}\") -> Tensor", &plain); }
+  ops.def(TORCH_SELECTIVE_SCHEMA("split(Tensor! out, "  // the result
+                                 "int n) -> ()"));
+  ops.def(R"(raw(str s="a") -> ())").def("inferred", &inferred);
+}
+TORCH_LIBRARY_IMPL(lib, CPU, m) { m.impl("plain", &plain); }
+void elsewhere() { thing.def("outside(int n) -> ()"); }
+"""
+
+
+def test_schemas_are_found_in_the_library_blocks_of_cpp(opwright):
+    Path("bindings.cpp").write_text(CPP, encoding="utf-8")
+    found = [torch._C.parse_schema(each) for each in imported_schemas(opwright, "bindings.cpp")]
+    assert [each.name for each in found] == ["plain", "split", "raw"]
+    assert found[0] == torch._C.parse_schema('plain(Tensor x, str mode="}") -> Tensor')
+    assert found[1].arguments[0].alias_info.is_write
+    assert "8:42: warning: 'inferred' has no schema" in opwright("import", "bindings.cpp").stderr
+
+
+def test_a_fault_in_cpp_is_shown_where_it_is_written(opwright):
+    Path("bindings.cu").write_text(CPP.replace('"int n)', '"integer n)'), encoding="utf-8")
+    assert (
+        "bindings.cu:7:35: error: unknown type"
+        in opwright("import", "bindings.cu", status=1).stderr
+    )
+
+
+def test_cpp_with_no_library_block_gets_a_warning(opwright):
+    Path("kernel.cpp").write_text("int f() { return 1; }\n", encoding="utf-8")
+    assert "no TORCH_LIBRARY block defines" in opwright("import", "kernel.cpp").stderr

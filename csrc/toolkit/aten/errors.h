@@ -1,0 +1,91 @@
+// TORCH_CHECK and its kin.
+//
+// Everything in this folder is in `opwright::aten`, which `at`, `c10` and `torch` only point to. So
+// no symbol is named like one of libtorch's, and one process or program can hold both.
+#pragma once
+
+#include <sstream>
+#include <string>
+
+#include "opwright/core/platform/error.h"
+
+namespace opwright::aten {
+
+using Error = opwright::Error;
+
+template <class... Parts>
+std::string str(const Parts&... parts) {
+  std::ostringstream text;
+  ((text << parts), ...);
+  return text.str();
+}
+
+namespace internal {
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(ErrorKind kind, const char* condition,
+                                                   const Parts&... parts) {
+  if constexpr (sizeof...(parts) == 0) {
+    fail(kind, "expected ", condition);
+  } else {
+    fail(kind, aten::str(parts...));
+  }
+}
+
+// Runs the toolkit's code, whose refusals of shapes, dtypes and values ATen makes as RuntimeError.
+template <class Body>
+decltype(auto) as_aten(const Body& body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    const ErrorKind kind = error.kind();
+    if (kind != ErrorKind::Value && kind != ErrorKind::Type && kind != ErrorKind::Overflow) throw;
+    fail(ErrorKind::Runtime, error.what());
+  }
+}
+
+}  // namespace internal
+
+}  // namespace opwright::aten
+
+namespace at {
+using namespace ::opwright::aten;
+}
+namespace c10 {
+using namespace ::opwright::aten;
+}
+namespace caffe2 {
+using namespace ::opwright::aten;
+}
+namespace torch {
+using namespace ::opwright::aten;
+}
+
+// The release whose behaviour these headers are tested against.
+#define TORCH_VERSION_MAJOR 2
+#define TORCH_VERSION_MINOR 13
+#define TORCH_VERSION_PATCH 0
+
+#define C10_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#define C10_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+
+// A statement that needs no semicolon, since some libraries leave it out.
+#define OPWRIGHT_ATEN_CHECK(kind, condition, ...)                              \
+  if (C10_UNLIKELY(!(condition))) {                                            \
+    ::opwright::aten::internal::refuse(::opwright::ErrorKind::kind,            \
+                                       #condition __VA_OPT__(, ) __VA_ARGS__); \
+  }
+#define TORCH_CHECK(...) OPWRIGHT_ATEN_CHECK(Runtime, __VA_ARGS__)
+#define TORCH_CHECK_VALUE(...) OPWRIGHT_ATEN_CHECK(Value, __VA_ARGS__)
+#define TORCH_CHECK_TYPE(...) OPWRIGHT_ATEN_CHECK(Type, __VA_ARGS__)
+#define TORCH_CHECK_INDEX(...) OPWRIGHT_ATEN_CHECK(Index, __VA_ARGS__)
+#define TORCH_CHECK_NOT_IMPLEMENTED(...) OPWRIGHT_ATEN_CHECK(NotImplemented, __VA_ARGS__)
+#define TORCH_INTERNAL_ASSERT(...) TORCH_CHECK(__VA_ARGS__)
+#define AT_ASSERT(...)       \
+  do {                       \
+    TORCH_CHECK(__VA_ARGS__) \
+  } while (false)
+#define AT_ASSERTM(...) AT_ASSERT(__VA_ARGS__)
+#define AT_ERROR(...) \
+  ::opwright::aten::internal::refuse(::opwright::ErrorKind::Runtime, "no error", __VA_ARGS__)
+#define TORCH_WARN(...) ::opwright::warn(::opwright::aten::str(__VA_ARGS__));

@@ -1,0 +1,124 @@
+// Devices, and the options that a factory takes.
+#pragma once
+
+#include <optional>
+#include <ostream>
+#include <string>
+
+#include "opwright/core/device/device_guard.h"
+#include "opwright/core/tensor/layout.h"
+#include "opwright/toolkit/aten/scalars.h"
+
+namespace opwright::aten {
+
+using opwright::DeviceType;
+using opwright::kCPU;
+using opwright::kCUDA;
+using opwright::kMeta;
+using opwright::kStrided;
+using opwright::Layout;
+using opwright::MemoryFormat;
+
+using DeviceIndex = int8_t;
+
+// An index of -1 is none.
+class Device : public opwright::Device {
+  using Base = opwright::Device;
+
+ public:
+  Device(Base device) : Base(device) {}
+  Device(DeviceType type, int64_t index = -1)
+      : Base(index == -1 ? Base(type) : Base(type, index)) {}
+  Device(const std::string& text) : Base(internal::as_aten([&] { return Base(text); })) {}
+
+  DeviceIndex index() const { return static_cast<DeviceIndex>(has_index() ? Base::index() : -1); }
+  std::string str() const { return to_string(*this); }
+
+  bool operator==(const Device&) const = default;
+  bool operator==(DeviceType type) const { return *this == Device(type); }
+  friend std::ostream& operator<<(std::ostream& text, Device device) {
+    return text << device.str();
+  }
+};
+
+using opwright::DeviceGuard;
+
+class OptionalDeviceGuard : DeviceGuard {
+ public:
+  explicit OptionalDeviceGuard(std::optional<Device> device = std::nullopt)
+      : DeviceGuard(device.value_or(kCPU)) {}
+};
+
+// Whatever is not set is the model's in a `_like` function, and otherwise float32 or the CPU.
+class TensorOptions {
+ public:
+  TensorOptions() = default;
+  TensorOptions(ScalarType type) : dtype_(type) {}
+  TensorOptions(TypeMeta type) : dtype_(type.toScalarType()) {}
+  TensorOptions(Device device) : device_(device) {}
+  TensorOptions(DeviceType device) : device_(device) {}
+
+  [[nodiscard]] TensorOptions dtype(std::optional<ScalarType> type) const {
+    return with(&TensorOptions::dtype_, type);
+  }
+  [[nodiscard]] TensorOptions dtype(TypeMeta type) const { return dtype(type.toScalarType()); }
+  [[nodiscard]] TensorOptions device(std::optional<Device> device) const {
+    return with(&TensorOptions::device_, device);
+  }
+  [[nodiscard]] TensorOptions device(DeviceType type, int64_t index) const {
+    return device(Device(type, index));
+  }
+  [[nodiscard]] TensorOptions memory_format(std::optional<MemoryFormat> format) const {
+    return with(&TensorOptions::format_, format);
+  }
+  [[nodiscard]] TensorOptions layout(Layout layout) const {
+    TORCH_CHECK_NOT_IMPLEMENTED(layout == kStrided,
+                                "Opwright's ATen headers make only strided tensors");
+    return *this;
+  }
+  [[nodiscard]] TensorOptions requires_grad(bool wanted) const {
+    TORCH_CHECK_NOT_IMPLEMENTED(
+        !wanted, "a kernel's tensors have no autograd: use 'backward' in the schema");
+    return *this;
+  }
+
+  TypeMeta dtype() const { return TypeMeta(dtype_.value_or(kFloat)); }
+  Device device() const { return device_.value_or(kCPU); }
+  bool has_dtype() const { return dtype_.has_value(); }
+  std::optional<MemoryFormat> memory_format_opt() const { return format_; }
+
+  // With whatever `other` sets in place of ours.
+  [[nodiscard]] TensorOptions merge_in(TensorOptions other) const {
+    if (!other.dtype_) other.dtype_ = dtype_;
+    if (!other.device_) other.device_ = device_;
+    if (!other.format_) other.format_ = format_;
+    return other;
+  }
+
+ private:
+  template <class T>
+  TensorOptions with(T TensorOptions::* member, const T& value) const {
+    TensorOptions changed = *this;
+    changed.*member = value;
+    return changed;
+  }
+
+  std::optional<ScalarType> dtype_;
+  std::optional<Device> device_;
+  std::optional<MemoryFormat> format_;
+};
+
+inline TensorOptions dtype(ScalarType type) { return type; }
+inline TensorOptions dtype(TypeMeta type) { return type; }
+inline TensorOptions device(Device device) { return device; }
+
+struct Context {
+  // As `torch.use_deterministic_algorithms` set it; false in a process without PyTorch.
+  bool deterministicAlgorithms() const;
+};
+inline const Context& globalContext() {
+  static constexpr Context context;
+  return context;
+}
+
+}  // namespace opwright::aten

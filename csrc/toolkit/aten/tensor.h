@@ -1,0 +1,202 @@
+// at::Tensor: the same handle as a package's `Tensor`, with ATen's members.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "opwright/core/tensor/tensor_base.h"
+#include "opwright/toolkit/aten/accessors.h"
+#include "opwright/toolkit/aten/array_ref.h"
+#include "opwright/toolkit/aten/options.h"
+
+namespace opwright::aten {
+
+class Operand;
+
+class Tensor : public TensorBase {
+ public:
+  using Format = std::optional<MemoryFormat>;
+
+  Tensor() = default;
+  Tensor(TensorBase base) noexcept : TensorBase(std::move(base)) {}
+  Tensor(const Tensor&) = default;
+  Tensor(Tensor&&) = default;
+  Tensor& operator=(const Tensor&) & = default;
+  Tensor& operator=(Tensor&&) & = default;
+  // Assigning to a temporary, as `x[0] = 1` does, writes its elements.
+  Tensor& operator=(const Tensor& source) && { return copy_(source); }
+  Tensor& operator=(const Scalar& value) && { return fill_(value); }
+
+  int64_t dim() const { return base().dim(); }
+  int64_t ndimension() const { return dim(); }
+  int64_t numel() const { return defined() ? TensorBase::numel() : 0; }
+  IntArrayRef sizes() const { return base().sizes(); }
+  IntArrayRef strides() const { return base().strides(); }
+  int64_t size(int64_t d) const { return base().size(d); }
+  int64_t stride(int64_t d) const { return base().stride(d); }
+  size_t itemsize() const { return base().element_size(); }
+  size_t nbytes() const { return base().nbytes(); }
+  bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
+    return base().is_contiguous(format);
+  }
+  bool is_same_size(const Tensor& other) const { return sizes() == other.sizes(); }
+  MemoryFormat suggest_memory_format() const {
+    return opwright::suggest_memory_format(sizes(), strides());
+  }
+
+  ScalarType scalar_type() const { return to_aten(base().dtype()); }
+  TypeMeta dtype() const { return TypeMeta(scalar_type()); }
+  bool is_floating_point() const { return opwright::is_floating_point(base().dtype()); }
+  bool is_complex() const { return opwright::is_complex(base().dtype()); }
+  Device device() const { return base().device(); }
+  DeviceIndex get_device() const { return device().index(); }
+  bool is_cpu() const { return defined() && TensorBase::is_cpu(); }
+  bool is_cuda() const { return defined() && TensorBase::is_cuda(); }
+  TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
+
+  void* data_ptr() const { return base().data_ptr(); }
+  void* mutable_data_ptr() const { return data_ptr(); }
+  const void* const_data_ptr() const { return data_ptr(); }
+  template <class T>
+  T* data_ptr() const {
+    constexpr ScalarType kWanted = CppTypeToScalarType<std::remove_const_t<T>>::value;
+    TORCH_CHECK(scalar_type() == kWanted, "the kernel reads ", kWanted, ", but the tensor holds ",
+                scalar_type());
+    return TensorBase::data<T>();
+  }
+  template <class T>
+  T* mutable_data_ptr() const {
+    return data_ptr<T>();
+  }
+  template <class T>
+  const T* const_data_ptr() const {
+    return data_ptr<T>();
+  }
+  template <class T>
+  T* data() const {
+    return data_ptr<T>();
+  }
+
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
+            class Index = int64_t>
+  TensorAccessor<T, N, Traits, Index> generic_packed_accessor() const {
+    TORCH_CHECK(dim() == N, "the kernel's accessor has rank ", N, ", but the tensor has shape ",
+                sizes());
+    TORCH_CHECK(sizeof(Index) == 8 || fits_32_bits(),
+                "the tensor is too large for a 32-bit accessor");
+    return {data_ptr<T>(), sizes().data(), strides().data()};
+  }
+  template <class T, size_t N>
+  TensorAccessor<T, N> accessor() const {
+    return generic_packed_accessor<T, N>();
+  }
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+  PackedTensorAccessor32<T, N, Traits> packed_accessor32() const {
+    return generic_packed_accessor<T, N, Traits, int32_t>();
+  }
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+  PackedTensorAccessor64<T, N, Traits> packed_accessor64() const {
+    return generic_packed_accessor<T, N, Traits>();
+  }
+
+  Scalar item() const;
+  template <class T>
+  T item() const {
+    return item().to<T>();
+  }
+
+  // copies.cpp
+  Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
+  Tensor clone(Format format = std::nullopt) const;
+  Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false,
+            Format format = std::nullopt) const;
+  Tensor to(Device device, ScalarType type) const { return to(TensorOptions(type).device(device)); }
+  Tensor to(const Tensor& other) const { return to(other.options()); }
+  Tensor type_as(const Tensor& other) const { return to(other); }
+  Tensor toType(ScalarType type) const { return to(type); }
+  Tensor cpu() const { return to(kCPU); }
+  Tensor cuda() const { return to(kCUDA); }
+  Tensor new_empty(IntArrayRef size, TensorOptions given = {}) const;
+  Tensor new_full(IntArrayRef size, const Scalar& value, TensorOptions given = {}) const {
+    return new_empty(size, given).fill_(value);
+  }
+  Tensor new_zeros(IntArrayRef size, TensorOptions given = {}) const {
+    return new_empty(size, given).zero_();
+  }
+  Tensor new_ones(IntArrayRef size, TensorOptions given = {}) const {
+    return new_full(size, 1, given);
+  }
+  Tensor& fill_(const Scalar& value) const;
+  Tensor& zero_() const { return fill_(0); }
+  Tensor& copy_(const Tensor& source, bool non_blocking = false) const;
+
+  // views.cpp
+  Tensor view(IntArrayRef shape) const;
+  Tensor view(ScalarType type) const;
+  Tensor view_as(const Tensor& other) const { return view(other.sizes()); }
+  Tensor reshape(IntArrayRef shape) const;
+  Tensor reshape_as(const Tensor& other) const { return reshape(other.sizes()); }
+  Tensor flatten(int64_t first = 0, int64_t last = -1) const;
+  Tensor expand(IntArrayRef size) const;
+  Tensor expand_as(const Tensor& other) const { return expand(other.sizes()); }
+  Tensor narrow(int64_t d, int64_t start, int64_t length) const;
+  Tensor slice(int64_t d = 0, std::optional<int64_t> start = {}, std::optional<int64_t> end = {},
+               int64_t step = 1) const;
+  Tensor select(int64_t d, int64_t index) const;
+  Tensor operator[](int64_t index) const { return select(0, index); }
+  Tensor transpose(int64_t d0, int64_t d1) const;
+  Tensor t() const;
+  Tensor permute(IntArrayRef dims) const;
+  Tensor squeeze() const;
+  Tensor squeeze(int64_t d) const;
+  Tensor unsqueeze(int64_t d) const;
+  Tensor as_strided(IntArrayRef size, IntArrayRef stride, std::optional<int64_t> offset = {}) const;
+
+  // arithmetic.cpp
+  Tensor max() const;
+  Tensor min() const;
+  Tensor sum(IntArrayRef dims = {}, bool keepdim = false) const;
+  Tensor& masked_fill_(const Tensor& mask, const Scalar& value) const;
+  Tensor& add_(const Operand& other) const;
+  Tensor& sub_(const Operand& other) const;
+  Tensor& mul_(const Operand& other) const;
+  Tensor& div_(const Operand& other, std::optional<std::string_view> rounding = {}) const;
+  Tensor& true_divide_(const Operand& other) const { return div_(other); }
+
+ private:
+  const TensorBase& base() const {
+    TORCH_CHECK(defined(), "the tensor is undefined");
+    return *this;
+  }
+  // The elements are what a mutating member changes; its handle is returned as ATen's is.
+  Tensor& self() const { return const_cast<Tensor&>(*this); }
+  bool fits_32_bits() const;
+};
+
+using TensorList = ArrayRef<Tensor>;
+
+// The other side of an operation: a tensor or a number.
+class Operand {
+ public:
+  Operand(const Tensor& tensor) : tensor(&tensor) {}
+  template <class T>
+    requires std::is_convertible_v<T, Scalar>
+  Operand(T value) : number(value) {}
+
+  const Tensor* tensor = nullptr;
+  Scalar number;
+};
+
+Tensor operator==(const Tensor& a, const Operand& b);
+Tensor operator!=(const Tensor& a, const Operand& b);
+Tensor operator<(const Tensor& a, const Operand& b);
+Tensor operator<=(const Tensor& a, const Operand& b);
+Tensor operator>(const Tensor& a, const Operand& b);
+Tensor operator>=(const Tensor& a, const Operand& b);
+
+inline std::optional<Device> device_of(const Tensor& tensor) {
+  return tensor.defined() ? std::optional(tensor.device()) : std::nullopt;
+}
+
+}  // namespace opwright::aten

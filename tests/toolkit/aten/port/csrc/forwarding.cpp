@@ -1,0 +1,35 @@
+#include <torch/extension.h>
+
+#include "api/functions.h"
+
+std::string probe(at::Device device);
+
+namespace port::kernels {
+
+std::string probe(Device device) { return ::probe(device); }
+
+void refuse(std::string_view how) {
+  const at::Tensor x = at::zeros({2, 3}, at::kHalf);
+  TORCH_CHECK(how != "check", "shape ", x.sizes(), " of ", x.scalar_type(), " on ", x.device());
+  TORCH_CHECK(how != "bare");
+  TORCH_CHECK_VALUE(how != "value", "value");
+  TORCH_CHECK_TYPE(how != "type", "type");
+  TORCH_CHECK_INDEX(how != "index", "index");
+  if (how == "warn") {
+    TORCH_WARN("careful ", 1);
+  } else {
+    AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "refuse", [] {});
+  }
+}
+
+bool is_deterministic() { return at::globalContext().deterministicAlgorithms(); }
+
+Tensor same_memory(const Tensor& x, ScalarType dtype) {
+  const at::Tensor viewed = at::Tensor(x).view(to_aten(dtype));
+  TORCH_CHECK(from_aten(viewed.scalar_type()) == dtype);
+  return viewed;
+}
+
+Tensor nothing() { return at::Tensor(); }
+
+}  // namespace port::kernels

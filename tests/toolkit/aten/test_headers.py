@@ -1,0 +1,134 @@
+"""What ATen's names do through Opwright's headers, beside libtorch itself."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from torch.utils import cpp_extension
+
+from tests.scratch import REPOSITORY
+from tests.standin import build_package
+
+LOOPS = REPOSITORY / "csrc/toolkit/aten/loops.cu"
+MAIN = """
+#include "csrc/probe.cpp"
+int main() { std::fputs(probe(at::kCPU).c_str(), stdout); }
+"""
+
+
+@pytest.fixture(scope="session")
+def project(scratch):
+    return scratch("port", source=Path(__file__).parent / "port", aten_headers=True).build()
+
+
+@pytest.fixture(scope="session")
+def port(project):
+    return project.load()
+
+
+def differences(ours, theirs):
+    pairs = zip(ours.strip().splitlines(), theirs.strip().splitlines(), strict=True)
+    return [pair for pair in pairs if pair[0] != pair[1]]
+
+
+@pytest.mark.slow
+def test_one_source_reports_the_same_when_built_against_libtorch(project, port):
+    flags = [f"-isystem{path}" for path in cpp_extension.include_paths()]
+    for path in cpp_extension.library_paths():
+        flags += [f"-L{path}", f"-Wl,-rpath,{path}"]
+    project.write({"main.cpp": MAIN})
+    project.run("c++", "-std=c++20", "main.cpp", *flags, "-ltorch_cpu", "-lc10", "-o", "theirs")
+    theirs = project.run("./theirs").stdout
+    assert len(theirs.splitlines()) > 500
+    assert differences(port.probe("cpu"), theirs) == []
+
+
+@pytest.mark.parametrize(
+    ("how", "error", "message"),
+    [
+        ("check", RuntimeError, r"^shape \[2, 3\] of Half on cpu$"),
+        ("bare", RuntimeError, 'expected how != "bare"'),
+        ("value", ValueError, "^value$"),
+        ("type", TypeError, "^type$"),
+        ("index", IndexError, "^index$"),
+        ("dispatch", NotImplementedError, "\"refuse\" not implemented for 'Half'"),
+    ],
+)
+def test_a_check_raises_what_it_does_in_pytorch(port, how, error, message):
+    with pytest.raises(error, match=message) as caught:
+        port.refuse(how)
+    assert caught.type is error
+
+
+def test_a_warning_is_pythons(port):
+    with pytest.warns(UserWarning, match="careful 1"):
+        port.refuse("warn")
+
+
+def test_tensors_cross_without_a_copy(port):
+    x = np.arange(4, dtype=np.float32)
+    found = port.same_memory(x, np.int32)
+    assert np.shares_memory(found, x)
+    np.testing.assert_array_equal(found, x.view(np.int32))
+
+
+def test_an_undefined_result_is_none_as_in_pytorch(port):
+    assert port.nothing() is None
+
+
+def test_the_deterministic_flag_is_pytorchs(project, port):
+    assert project.python("import port; print(port.is_deterministic())") == "False"
+    for wanted in (True, False):
+        torch._C._set_deterministic_algorithms(wanted)
+        assert port.is_deterministic() is wanted
+
+
+def test_nothing_of_libtorch_is_needed_or_imitated(project):
+    assert "torch" not in project.run("readelf", "--dynamic", "port/_C.abi3.so").stdout
+    symbols = project.run("nm", "--demangle", "port/_C.abi3.so").stdout
+    assert "opwright::aten::Tensor::view" in symbols
+    assert not re.search(r"(?<![:\w])(at|c10|torch)::", symbols)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("auto f(at::Tensor x) { return x.matmul(x); }", "matmul"),
+        ("TORCH_LIBRARY(mine, m) {}", "Opwright generates the bindings"),
+    ],
+)
+def test_what_is_not_there_does_not_compile(project, code, message):
+    project.write({"missing.cpp": f"#include <torch/extension.h>\n{code}\n"})
+    flags = ["-std=c++20", "-fsyntax-only", "-Ibuild/include", "-Ibuild/include/aten"]
+    assert message in project.run("c++", *flags, "missing.cpp", status=1, LD_PRELOAD="").stderr
+
+
+def test_cuda_gives_what_the_cpu_does(project, port):
+    code = f"""
+        import sys
+        sys.path.insert(0, {str(build_package(project.root, "port", [LOOPS]))!r})
+        import ml_dtypes, numpy as np, port
+
+        bins = np.arange(300).reshape(3, 100).T % 70
+        for dtype in (np.int8, np.int64, np.float16, ml_dtypes.bfloat16, np.float64):
+            values, expected = (np.arange(300) % 9).astype(dtype), np.zeros((3, 70), dtype)
+            for row, ufunc in zip(expected, (np.add, np.add, np.maximum)):
+                ufunc.at(row, bins.ravel(), values)
+            there = [port.from_dlpack(each, device="cuda:1") for each in (values, bins)]
+            np.testing.assert_array_equal(port.binned(*there, 70).numpy(force=True), expected)
+        print(port.probe("cuda:1"))
+    """
+    assert differences(project.python(code), port.probe("cpu")) == []
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_nvcc_compiles_them_without_a_warning(project):
+    flags = ["-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda", "-Werror=all-warnings"]
+    flags += ["-Ibuild/include", "-Ibuild/include/aten", "-Igenerated", "-o", os.devnull]
+    for source in ("csrc/binned.cu", LOOPS):
+        assert not project.run("nvcc", *flags, "-c", source, LD_PRELOAD="").stderr

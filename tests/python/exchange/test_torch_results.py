@@ -90,6 +90,17 @@ def test_pytorch_accounts_for_a_results_memory(route):
     assert sum(event.self_cpu_memory_usage for event in profile.events()) == kept.nbytes
 
 
+def test_an_untested_version_of_pytorch_gets_ordinary_results_too(project):
+    code = """
+        import torch
+        torch.__version__ = "2.99.0"
+        import owned
+        result = owned.doubled(torch.ones(2))
+        print(result._use_count(), result.resize_(900)[:2].tolist())
+    """
+    assert project.python(code) == "1 [2.0, 2.0]"
+
+
 def test_a_kernel_that_holds_a_lock_allocates_without_the_gil(project):
     """A small call keeps the GIL while it waits for the lock, so a large one must not need it."""
     code = """

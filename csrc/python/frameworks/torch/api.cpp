@@ -1,5 +1,7 @@
 #include "opwright/python/frameworks/torch/api.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "opwright/core/platform/error.h"
@@ -47,6 +49,14 @@ struct PrivateNames {
             own(PyUnicode_InternFromString(name)).release()};
   }
 };
+
+// THPVariable_Wrap(const at::TensorBase&), through which C++ extensions return their tensors.
+auto find_wrap_handle() {
+  void* library = dlopen("libtorch_python.so", RTLD_NOW | RTLD_NOLOAD);
+  void* found =
+      library != nullptr ? dlsym(library, "_Z16THPVariable_WrapRKN2at10TensorBaseE") : nullptr;
+  return reinterpret_cast<decltype(Api::wrap_handle)>(found);
+}
 
 bool is_tested_version(PyObject* module) {
   const std::string version = str_of(attribute(module, "__version__").get());
@@ -107,7 +117,8 @@ void detail::load_api() {
           is_tested ? find_name("torch._C", "_increment_version").release() : nullptr,
       // Its twin for one tensor leaks the handle.
       .tensors_from_handles =
-          find_name("torch._C._aoti", "alloc_tensors_by_stealing_from_void_ptrs").release()};
+          find_name("torch._C._aoti", "alloc_tensors_by_stealing_from_void_ptrs").release(),
+      .wrap_handle = is_tested ? find_wrap_handle() : nullptr};
   if (names.losses.empty()) return;
   const std::string message =
       concat("with this version of PyTorch, calls on plain tensors go unnoticed by:", names.losses);

@@ -79,6 +79,8 @@ struct Api {
   PyObject* increment_version;  // takes a tuple; may be null
   // Takes over tensors of the stable C interface, given in capsules. May be null.
   PyObject* tensors_from_handles;
+  // A quicker way, where a handle is known to be the C++ tensor's address. It leaves the handle.
+  PyObject* (*wrap_handle)(const void* handle);
 };
 
 namespace detail {

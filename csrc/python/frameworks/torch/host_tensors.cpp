@@ -76,6 +76,7 @@ std::optional<Storage> allocate_host_tensor(const TensorBase& layout, size_t nby
 bool is_host_tensor(const Memory& memory) { return memory.release == release_host_tensor; }
 
 Ref take_host_tensor(Memory& memory) {
+  if (api().wrap_handle != nullptr) return own(api().wrap_handle(memory.context));
   const Ref handles =
       own(PyTuple_Pack(1, own(PyCapsule_New(memory.context, nullptr, nullptr)).get()));
   memory.release = nullptr;

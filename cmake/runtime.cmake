@@ -129,7 +129,7 @@ function(_opwright_add_runtime_part folder)
   endif()
 endfunction()
 
-# Defines opwright_core, _toolkit, _python and _cuda, once for all the extensions of a build.
+# Defines opwright_core, _toolkit, _hosts, _python and _cuda, once for all the extensions of a build.
 function(_opwright_add_runtime)
   if(TARGET opwright_core)
     return()
@@ -140,7 +140,9 @@ function(_opwright_add_runtime)
 
   _opwright_add_runtime_part(core)
   _opwright_add_runtime_part(toolkit)
-  target_link_libraries(opwright_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} INTERFACE opwright_toolkit)
+  _opwright_add_runtime_part(hosts)
+  target_link_libraries(opwright_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS}
+                        INTERFACE opwright_toolkit opwright_hosts)
   _opwright_add_runtime_part(python binding frameworks types)
   _opwright_use_limited_api(opwright_python)
   if(OPWRIGHT_HAS_CUDA)

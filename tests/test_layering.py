@@ -17,7 +17,8 @@ def found_in(pattern, files):
     [
         ("core/**/*", {"core"}),
         ("cuda/**/*", {"core", "cuda"}),
-        ("python/**/*", {"core", "python"}),
+        ("hosts/**/*", {"core", "hosts", "toolkit"}),
+        ("python/**/*", {"core", "hosts", "python"}),
         ("toolkit/**/*", {"core", "cuda", "toolkit"}),
         ("toolkit/*.h", {"core", "toolkit"}),
         ("ops/**/*", {"core", "cuda", "toolkit", "ops"}),
@@ -28,7 +29,7 @@ def test_cpp_includes_only_the_parts_below_it(files, parts):
     assert found_in(r'#include "opwright/(\w+)/', f"csrc/{files}") == parts
 
 
-@pytest.mark.parametrize("part", ["core", "cuda", "toolkit", "python"])
+@pytest.mark.parametrize("part", ["core", "cuda", "toolkit", "hosts", "python"])
 def test_the_runtime_includes_no_generated_code(part):
     assert found_in(r'#include "(\w+)/', f"csrc/{part}/**/*") == {"opwright"}
 

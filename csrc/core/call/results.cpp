@@ -1,5 +1,6 @@
 #include "opwright/core/call/results.h"
 
+#include "opwright/core/call/result_source.h"
 #include "opwright/core/device/host_copy.h"
 #include "opwright/core/tensor/overlap.h"
 
@@ -26,7 +27,7 @@ void rehearse_results(std::initializer_list<ResultSpec> specs) {
 }
 
 TensorBase allocate_result(const ResultSpec& spec, Device device) {
-  return allocate_tensor(spec.sizes, spec.dtype, device);
+  return ResultSource::allocate(spec.sizes, dense_strides(spec.sizes), spec.dtype, device);
 }
 
 void check_result(const char* op, const char* name, const TensorBase& out, const ResultSpec& spec) {

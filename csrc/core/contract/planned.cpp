@@ -1,6 +1,7 @@
 // Works out a call's results, and holds to them the tensors that a caller or a kernel provides.
 #include <cstdlib>
 
+#include "opwright/core/call/result_source.h"
 #include "opwright/core/contract/check.h"
 #include "opwright/core/device/backend.h"
 #include "opwright/core/device/host_copy.h"
@@ -65,7 +66,8 @@ bool has_planned_sizes(const Outline& result, IntSpan sizes) {
 }  // namespace
 
 TensorBase Planned::allocate(Device device) const {
-  return allocate_strided(sizes, strides_for(sizes), dtype, on_host ? Device(kCPU) : device);
+  return detail::ResultSource::allocate(sizes, strides_for(sizes), dtype,
+                                        on_host ? Device(kCPU) : device);
 }
 
 Planned Check::plan(const char* name, const Form& form) const {

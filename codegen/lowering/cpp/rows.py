@@ -1,0 +1,65 @@
+"""Decides which overloads the C operator table lists, and where each one's results come from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...schema.model.operator import Operator
+from .model import Origin, Overload, Package
+from .types import SUBSCRIPTS, borrowed_type
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`types` are those to read the arguments as, and `results` are enumerators of `Made`."""
+
+    overload: Overload
+    types: tuple[str, ...]
+    results: tuple[str, ...]
+    can_infer: bool
+
+
+def knows_shapes(operator: Operator) -> bool:
+    """Whether the entry point can say what a call gives without making it."""
+    has_contract = bool(operator.contract and operator.contract.has_tensors)
+    return has_contract or operator.structured or bool(operator.structured_delegate)
+
+
+def is_cast(operator: Operator) -> bool:
+    """Such a result has its argument's shape, so a host can do without a contract."""
+    return operator.onnx == "Cast" and "function" in operator.variants
+
+
+def lower_rows(package: Package) -> list[Row]:
+    """In the order of their names. A generated `out` form has none: hosts place every result."""
+    return [
+        _row(each)
+        for _, each in sorted(package.overloads.items())
+        if each.signature is each.operator.signature
+        and (knows_shapes(each.operator) or is_cast(each.operator))
+        and all(parameter.type != SUBSCRIPTS for parameter in each.parameters)
+    ]
+
+
+def _row(overload: Overload) -> Row:
+    types = tuple(borrowed_type(each.argument.type) for each in overload.parameters)
+    return Row(overload, types, _made(overload), knows_shapes(overload.operator))
+
+
+def _made(overload: Overload) -> tuple[str, ...]:
+    operator = overload.operator
+    specs = {each.name: each for each in operator.contract.results} if operator.contract else {}
+    # The host's memory is handed out in order, so a result that may be skipped rules that out.
+    is_in_order = not any(each.condition for each in specs.values())
+    if operator.structured_delegate:
+        is_in_order = not operator.dispatch
+
+    def made(index: int) -> str:
+        origin = overload.results[index].origin
+        if overload.results[index].type.endswith("&"):
+            return "AsArgument"
+        if origin is Origin.ALLOCATED or operator.structured_delegate:
+            return "ByEntry" if is_in_order else "ToPlan"
+        return "ToPlan" if operator.signature.result_names[index] in specs else "ByKernel"
+
+    return tuple(map(made, range(len(overload.results))))

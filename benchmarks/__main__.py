@@ -6,6 +6,7 @@ import importlib
 DEFAULT_TOPICS = (
     "calls",
     "training",
+    "jax_calls",
     "conversions",
     "operators",
     "toolkit",

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from .emit.adapters import emit_adapters
 from .emit.cpp import emit_cpp, emit_stubs
+from .emit.hosts import emit_table
+from .emit.jax import emit_jax
 from .emit.python import emit_python
 from .emit.pytorch import emit_torch
 from .emit.rules import emit_rules
@@ -31,9 +33,10 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
     diagnostics.conclude()
 
     files = emit_cpp(package) | emit_python(package, functions)
+    files |= emit_table(package, files)
     files |= emit_torch(package.name, project.torch_namespace, package.operators, torch_module)
-    if torch_module:
-        files |= emit_adapters(entries, functions) | emit_rules(package)
+    files |= emit_adapters(entries, functions) | emit_rules(package)
+    files |= emit_jax(project, operators, functions)
     return files | emit_units(files)
 
 

@@ -46,6 +46,16 @@ class Project:
     def package_path(self) -> Path:
         return Path(*self.package.split("."))
 
+    @property
+    def package_dir(self) -> Path:
+        """The folder of the package's own Python files, in any of the usual layouts."""
+        bases = [self.root.absolute() / at for at in (".", "src", "python")]
+        for package in (self.package_path, *self.package_path.parents[:-1]):
+            for base in bases:
+                if (base / package / "__init__.py").exists():
+                    return base / self.package_path
+        return bases[0] / self.package_path
+
     @cached_property
     def sources(self) -> Sources:
         return Sources(self.root / "csrc", self.listed_sources)

@@ -34,15 +34,15 @@ def _configure(options: argparse.Namespace) -> int:
     in_place = options.in_place.upper() in ("1", "ON", "TRUE", "YES")
     generated = root / "generated" if in_place else binary / "generated" / project.package
     generated = Path(options.generated or generated).absolute()
-    package_dir = _package_dir(project) if in_place else binary / "python" / project.package_path
+    package_dir = project.package_dir if in_place else binary / "python" / project.package_path
     beside = _under("package/", files)
     if not in_place:
-        refuse_to_hide(_package_dir(project), beside)
+        refuse_to_hide(project.package_dir, beside)
     updates = (plan_update(generated, files), plan_update(package_dir, beside, authors=in_place))
     for update in updates:
         update.apply()
     if not in_place:
-        source, staged = _package_dir(project), package_dir
+        source, staged = project.package_dir, package_dir
         for _ in project.package_path.parts:
             _link_authors_files(source, staged)
             source, staged = source.parent, staged.parent
@@ -69,16 +69,6 @@ def _configure(options: argparse.Namespace) -> int:
 
 def _under(prefix: str, files: Mapping[str, str]) -> dict[str, str]:
     return {name[len(prefix) :]: text for name, text in files.items() if name.startswith(prefix)}
-
-
-def _package_dir(project: Project) -> Path:
-    """The folder of the package's own Python files, in any of the usual layouts."""
-    bases = [project.root.absolute() / at for at in (".", "src", "python")]
-    for package in (project.package_path, *project.package_path.parents[:-1]):
-        for base in bases:
-            if (base / package / "__init__.py").exists():
-                return base / project.package_path
-    return bases[0] / project.package_path
 
 
 def _link_authors_files(source: Path, staged: Path) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..lowering.adapters.jax import note_obstacles
 from ..lowering.adapters.torch import check_torch
 from ..lowering.cpp.elementwise import check_scalar_functions
 from ..lowering.python import check_functions
@@ -20,6 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_functions(schema.operators, diagnostics)
     if project.torch and not diagnostics.error_count:
         check_torch(schema.operators, diagnostics)
+    note_obstacles(schema.operators, diagnostics)
     diagnostics.conclude()
     check_scalar_functions(schema.operators, project.package, project.sources)
     return 0

@@ -37,7 +37,10 @@ def emit_python(package: Package, functions: Sequence[Function]) -> dict[str, st
         "python/tensor_converters.h.jinja", namespace=package.namespace
     )
     files["python/extension-module.cpp"] = render(
-        "python/module.cpp.jinja", package=package.name, functions=functions
+        "python/module.cpp.jinja",
+        package=package.name,
+        namespace=package.namespace,
+        functions=functions,
     )
     return files | _stub_files(functions, docs)
 

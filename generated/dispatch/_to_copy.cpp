@@ -44,3 +44,23 @@ Tensor Tensor::_to_copy(std::optional<ScalarType> dtype, std::optional<Layout> l
 }
 
 }  // namespace opwright
+
+// How the C operator table calls _to_copy.
+#include "opwright/hosts/frame.h"
+
+namespace opwright::launch::Hosts {
+
+extern constinit const opwright::hosts::Row _to_copy{
+    {"_to_copy",
+        "_to_copy(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, bool non_blocking=False, MemoryFormat? memory_format=None) -> Tensor",
+        nullptr, opwright::hosts::run},
+    7,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::_to_copy(frame.get<Tensor>(0), frame.get<std::optional<ScalarType>>(1),
+          frame.get<std::optional<Layout>>(2), frame.get<std::optional<Device>>(3),
+          frame.get<std::optional<bool>>(4), frame.get<bool>(5),
+          frame.get<std::optional<MemoryFormat>>(6)));
+    }};
+
+}  // namespace opwright::launch::Hosts

@@ -29,3 +29,21 @@ Tensor as_tensor(const Tensor& data, std::optional<ScalarType> dtype,
 }
 
 }  // namespace opwright
+
+// How the C operator table calls as_tensor.
+#include "opwright/hosts/frame.h"
+
+namespace opwright::launch::Hosts {
+
+extern constinit const opwright::hosts::Row as_tensor{
+    {"as_tensor",
+        "as_tensor(Tensor(a) data, ScalarType? dtype=None, Device? device=None) -> Tensor(a)",
+        nullptr, opwright::hosts::run},
+    3,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::as_tensor(frame.get<Tensor>(0), frame.get<std::optional<ScalarType>>(1),
+          frame.get<std::optional<Device>>(2)));
+    }};
+
+}  // namespace opwright::launch::Hosts

@@ -31,3 +31,21 @@ Tensor tensor(const Tensor& data, std::optional<ScalarType> dtype, std::optional
 }
 
 }  // namespace opwright
+
+// How the C operator table calls tensor.
+#include "opwright/hosts/frame.h"
+
+namespace opwright::launch::Hosts {
+
+extern constinit const opwright::hosts::Row tensor{
+    {"tensor",
+        "tensor(Tensor data, *, ScalarType? dtype=None, Device? device=None, bool? pin_memory=None) -> Tensor",
+        nullptr, opwright::hosts::run},
+    4,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::tensor(frame.get<Tensor>(0), frame.get<std::optional<ScalarType>>(1),
+          frame.get<std::optional<Device>>(2), frame.get<std::optional<bool>>(3)));
+    }};
+
+}  // namespace opwright::launch::Hosts

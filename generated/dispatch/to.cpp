@@ -125,3 +125,57 @@ Tensor Tensor::to(std::optional<ScalarType> dtype, std::optional<Layout> layout,
 }
 
 }  // namespace opwright
+
+// How the C operator table calls to.
+#include "opwright/hosts/frame.h"
+
+namespace opwright::launch::Hosts {
+
+extern constinit const opwright::hosts::Row to_device{
+    {"to.device",
+        "to.device(Tensor(a) self, Device? device=None, ScalarType? dtype=None, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)",
+        nullptr, opwright::hosts::run},
+    6,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::to_device(frame.get<Tensor>(0), frame.get<std::optional<Device>>(1),
+          frame.get<std::optional<ScalarType>>(2), frame.get<bool>(3), frame.get<bool>(4),
+          frame.get<std::optional<MemoryFormat>>(5)));
+    }};
+
+extern constinit const opwright::hosts::Row to_dtype{
+    {"to.dtype",
+        "to.dtype(Tensor(a) self, ScalarType dtype, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)",
+        nullptr, opwright::hosts::run},
+    5,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::to_dtype(frame.get<Tensor>(0), frame.get<ScalarType>(1),
+          frame.get<bool>(2), frame.get<bool>(3), frame.get<std::optional<MemoryFormat>>(4)));
+    }};
+
+extern constinit const opwright::hosts::Row to_dtype_layout{
+    {"to.dtype_layout",
+        "to.dtype_layout(Tensor(a) self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, bool non_blocking=False, bool copy=False, MemoryFormat? memory_format=None) -> Tensor(a)",
+        nullptr, opwright::hosts::run},
+    8,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::to_dtype_layout(frame.get<Tensor>(0),
+          frame.get<std::optional<ScalarType>>(1), frame.get<std::optional<Layout>>(2),
+          frame.get<std::optional<Device>>(3), frame.get<std::optional<bool>>(4),
+          frame.get<bool>(5), frame.get<bool>(6), frame.get<std::optional<MemoryFormat>>(7)));
+    }};
+
+extern constinit const opwright::hosts::Row to_other{
+    {"to.other",
+        "to.other(Tensor(a) self, Tensor tensor, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)",
+        nullptr, opwright::hosts::run},
+    5,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::to_other(frame.get<Tensor>(0), frame.get<Tensor>(1), frame.get<bool>(2),
+          frame.get<bool>(3), frame.get<std::optional<MemoryFormat>>(4)));
+    }};
+
+}  // namespace opwright::launch::Hosts

@@ -30,3 +30,19 @@ Tensor Tensor::type_as(const Tensor& other) const {
 }
 
 }  // namespace opwright
+
+// How the C operator table calls type_as.
+#include "opwright/hosts/frame.h"
+
+namespace opwright::launch::Hosts {
+
+extern constinit const opwright::hosts::Row type_as{
+    {"type_as", "type_as(Tensor(a) self, Tensor other) -> Tensor(a)", nullptr,
+        opwright::hosts::run},
+    2,
+    {opwright::hosts::Made::ByKernel},
+    []([[maybe_unused]] opwright::hosts::Frame& frame) {
+      frame.finish(entry::type_as(frame.get<Tensor>(0), frame.get<Tensor>(1)));
+    }};
+
+}  // namespace opwright::launch::Hosts

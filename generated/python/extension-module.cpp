@@ -2,7 +2,12 @@
 // The extension module `opwright._C`.
 #include <array>
 
+#include "opwright/python/frameworks/jax/handlers.h"
 #include "opwright/python/module/module.h"
+
+namespace opwright::launch {
+extern const OpwrightTable kTable;
+}
 
 namespace opwright::python::parsers {
 
@@ -143,6 +148,8 @@ constexpr std::array<Function*, 67> functions{
     &py_q_per_channel_zero_points::function,
     &py_q_per_channel_axis::function,
 };
+
+const ModuleHook table_hook([](PyObject* module) { jax::add_handlers(module, ::opwright::launch::kTable); });
 
 }  // namespace opwright::python::parsers
 

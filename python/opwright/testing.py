@@ -20,6 +20,11 @@ def check(operator: Callable[..., object], /, *args: object, **kwargs: object) -
     - "opcheck": PyTorch's own, and every form of the call means the same by every route
     - "gradcheck", "tangents": the formulas agree with finite differences
     - "batchable": positions along `...` do not depend on one another
+
+    Where JAX is installed, and can trace the operator:
+
+    - "jit": the results are those of the plain call
+    - "jax.grad": the gradient agrees with finite differences
     """
     from ._checks import run_checks
 

@@ -25,7 +25,7 @@ def test_its_cuda_kernels_agree_with_its_cpu_kernels(layers):
     code = f"""
         import sys
         sys.path[:0] = [{str(build_package(layers.root, "layers"))!r}, "tests"]
-        sys.modules["torch"] = None
+        sys.modules["torch"] = sys.modules["jax"] = None
         import layers, opwright.testing, test_schemas
         for name, arguments in test_schemas.CALLS.items():
             print(opwright.testing.check(getattr(layers, name), *arguments)[-1])

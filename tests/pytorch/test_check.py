@@ -11,6 +11,12 @@ MATRIX = np.arange(12.0).reshape(3, 4)
 KERNEL_CHECKS = ("inputs", "results", "strides")
 
 
+@pytest.fixture(autouse=True)
+def without_jax(monkeypatch):
+    """Its checks have tests of their own."""
+    monkeypatch.setattr("opwright._checks.jax.check_with_jax", lambda *_: ())
+
+
 def test_right_kernels_pass_and_the_arguments_are_left_alone(traced):
     x = torch.randn(6, requires_grad=True)
     before = x.tolist()
@@ -78,7 +84,7 @@ def test_a_faulty_cuda_kernel_is_caught(project):
     code = f"""
         import sys
         sys.path.insert(0, {str(build_package(project.root, "traced"))!r})
-        sys.modules["torch"] = None
+        sys.modules["torch"] = sys.modules["jax"] = None
         import numpy, traced
         from opwright.testing import check
         for fault in ("none", "cuda differs", "cuda skips"):

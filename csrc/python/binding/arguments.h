@@ -55,6 +55,10 @@ class Arguments {
 
   PyObject* receiver() const noexcept { return receiver_; }
   std::span<PyObject* const> positional() const noexcept { return {values_, count_}; }
+  // The positional arguments, and then the keywords' values.
+  std::span<PyObject* const> given() const noexcept {
+    return {values_, count_ + (keywords_ != nullptr ? Py_SIZE(keywords_) : 0)};
+  }
 
   bool may_be_deprecated(const Overload& overload) const noexcept {
     return used_alias_ || overload.deprecation != nullptr;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "opwright/python/binding/mismatch.h"
+#include "opwright/python/frameworks/jax/redirect.h"
 #include "opwright/python/frameworks/torch/redirect.h"
 #include "opwright/python/interpreter/errors.h"
 
@@ -55,7 +56,12 @@ Ref Call::recover() {
     return redirect();
   } catch (const Error& error) {
     if (loading_ == kNotLoading) throw;
+    if (Ref traced = offer_to_jax(/*is_unmatched=*/false)) return traced;
     throw about_argument(function_, overload_->parameters[loading_], error);
+  } catch (const PythonError&) {
+    if (loading_ == kNotLoading) throw;
+    if (Ref traced = offer_to_jax(/*is_unmatched=*/false)) return traced;
+    throw;
   }
 }
 
@@ -80,6 +86,14 @@ Ref Call::redirect() {
   }
 }
 
+Ref Call::offer_to_jax(bool is_unmatched) {
+  if (is_direct_) return {};
+  const size_t culprit = std::exchange(loading_, kNotLoading);
+  Ref traced = jax::redirect(function_, place_, arguments_, is_unmatched);
+  loading_ = culprit;
+  return traced;
+}
+
 void Call::start_in_full() {
   arguments_.warn_if_deprecated(*overload_);
   if (tensors_.workload() == Workload::OffCpu) tensors_.enter_framework();
@@ -93,6 +107,7 @@ void Call::trace(const std::vector<TensorBase>& results) const {
 PyObject* Call::no_match() {
   if (need_.kind != TorchNeed::Kind::None) return redirect().release();
   if (function_.is_binary_operator && place_ == kMethod) return Py_NewRef(Py_NotImplemented);
+  if (Ref traced = offer_to_jax(/*is_unmatched=*/true)) return traced.release();
   overload_ = is_direct_ ? nullptr : match_placeholders(function_, place_, arguments_);
   if (overload_ != nullptr) {
     need_.kind = TorchNeed::Kind::Dispatch;

@@ -108,6 +108,7 @@ class Call {
 
   bool sets_aside_for_torch();
   Ref redirect();
+  [[gnu::cold]] Ref offer_to_jax(bool is_unmatched);
   void start_in_full();
   void stop() {
     gil_.end();

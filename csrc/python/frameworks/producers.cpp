@@ -2,8 +2,10 @@
 
 #include "opwright/python/exchange/capsule.h"
 #include "opwright/python/frameworks/cupy/arrays.h"
+#include "opwright/python/frameworks/jax/arrays.h"
 #include "opwright/python/frameworks/roles.h"
 #include "opwright/python/frameworks/runtimes.h"
+#include "opwright/python/types/definition.h"
 #include "opwright/python/types/duplicate.h"
 #include "opwright/python/types/tensor_object.h"
 
@@ -58,9 +60,10 @@ Ref library_of(PyObject* array) {
   return imported_module(name.substr(0, name.find('.')).c_str());
 }
 
-Ref share_with_jax(TensorBase tensor) {
+Ref share_with_jax(TensorBase tensor, PyObject* like) {
   const ScalarType dtype = tensor.dtype();
   if (!tensor.is_non_overlapping_and_dense()) tensor = duplicate(tensor);
+  if (Ref array = jax::array_from(tensor, like)) return array;
   const Ref from_dlpack = attribute(import_module("jax.numpy").get(), "from_dlpack");
   Ref array = call(from_dlpack.get(), wrap(std::move(tensor)).get());
   if (to_int64(attribute(array.get(), "itemsize").get()) != element_size(dtype)) {
@@ -82,6 +85,12 @@ const dlpack::ExchangeTable* exchange_table(PyObject* type) {
 }
 
 TensorBase borrow_from_producer(PyObject* array, Access access) {
+  if (role_of(array) == TypeRole::JaxArray) {
+    OPWRIGHT_CHECK(access != Access::Write, "is read-only, as all of JAX's arrays are: call the ",
+                   "operator in ", runtime_package, ".jax, which returns the new values");
+    const Ref capsule = jax::capsule_from(array);
+    if (capsule) return consume_capsule(capsule.get(), access, /*is_immutable=*/true);
+  }
   if (const dlpack::ExchangeTable* table = exchange_table(as_object(Py_TYPE(array)))) {
     dlpack::Managed* managed = nullptr;
     checked(table->managed_from_object(array, &managed));
@@ -95,7 +104,7 @@ TensorBase borrow_from_producer(PyObject* array, Access access) {
 }
 
 Ref share_with_producer(TensorBase tensor, PyObject* like) {
-  if (role_of(like) == TypeRole::JaxArray) return share_with_jax(std::move(tensor));
+  if (role_of(like) == TypeRole::JaxArray) return share_with_jax(std::move(tensor), like);
   if (role_of(like) == TypeRole::CuPyArray && !tensor.is_cuda()) {
     fail(ErrorKind::Type, "CuPy cannot hold a result on ", tensor.device(),
          ": pass arrays through from_dlpack() to get a Tensor");

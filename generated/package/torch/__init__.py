@@ -2,11 +2,11 @@
 # mypy: ignore-errors
 """Importing this lets PyTorch differentiate, trace and compile the operators of opwright."""
 
+from .._adapters.common.naming import keep_global as _keep_global
 from .._adapters.torch.library import library as _find_library
-from .._adapters.torch.naming import keep_global_torch as _keep_global_torch
 
 __all__ = []
 
 _library = _find_library()
 _library.finish()
-_keep_global_torch(__name__)
+_keep_global(__name__)

@@ -18,4 +18,8 @@ def run_checks(
         from .pytorch import check_with_pytorch
 
         passed += check_with_pytorch(call, device=next(iter(outcomes)))
+    if find_spec("jax") and "cpu" in outcomes and find_spec(f"{call.package}._adapters.jax"):
+        from .jax import check_with_jax
+
+        passed += check_with_jax(call, outcomes["cpu"])
     return tuple(passed)

@@ -105,9 +105,11 @@ def test_a_jax_array_is_never_written_nor_a_result_narrowed(guest):
         ow.to(array, ow.float64)
 
 
-def test_a_traced_jax_array_is_refused():
+def test_a_traced_jax_array_is_refused_where_its_data_is_needed():
     with pytest.raises(TypeError, match="being traced has no data"):
-        jax.jit(lambda array: ow.to(array, ow.float16))(jnp.zeros(2))
+        jax.jit(ow.from_dlpack)(jnp.zeros(2))
+    with pytest.raises(NotImplementedError, match=r"JAX cannot trace opwright\.clone"):
+        jax.jit(ow.clone)(jnp.zeros(2))
 
 
 def test_another_packages_tensor_is_shared_as_it_is_and_comes_back(guest):

@@ -1,0 +1,158 @@
+#include "opwright/python/frameworks/jax/redirect.h"
+
+#include <algorithm>
+
+#include "opwright/python/binding/converters.h"
+#include "opwright/python/binding/generators.h"
+#include "opwright/python/binding/mismatch.h"
+#include "opwright/python/frameworks/roles.h"
+#include "opwright/python/interpreter/errors.h"
+#include "opwright/python/module/module.h"
+#include "opwright/python/types/definition.h"
+
+namespace opwright::python::jax {
+namespace {
+
+// A tracer or a symbolic size.
+bool is_abstract(PyObject* value) {
+  const Ref jax = import_module("jax");
+  const Ref tracer = attribute(attribute(jax.get(), "core").get(), "Tracer");
+  if (PyType_IsSubtype(Py_TYPE(value), reinterpret_cast<PyTypeObject*>(tracer.get()))) return true;
+  const Ref is_symbolic = attribute(import_module("jax.export").get(), "is_symbolic_dim");
+  return call(is_symbolic.get(), value).get() == Py_True;
+}
+
+bool is_spread(PyObject* value) {
+  if (role_of(value) != TypeRole::JaxArray) return false;
+  const Ref sharding = optional_attribute(value, "sharding");
+  return sharding && to_int64(attribute(sharding.get(), "num_devices").get()) > 1;
+}
+
+bool needs_adapter(PyObject* value, int depth = 0) {
+  if (!detail::is_sequence(value)) return is_abstract(value) || is_spread(value);
+  const Ref items = detail::items_of(value);
+  for (Py_ssize_t i = 0; i < Py_SIZE(items.get()) && depth < 3; ++i) {
+    if (needs_adapter(PyTuple_GetItem(items.get(), i), depth + 1)) return true;
+  }
+  return false;
+}
+
+bool is_generator(const ValueType& type) { return type.accepts == GeneratorOrNone::accepts; }
+
+bool is_jax_array(PyObject* value) { return role_of(value) == TypeRole::JaxArray; }
+
+bool takes_keys(const Function& function) {
+  return std::ranges::any_of(function.overloads, [](const Overload& overload) {
+    return std::ranges::any_of(overload.parameters,
+                               [](auto& each) { return is_generator(each.type); });
+  });
+}
+
+// With `is_lenient`, an abstract value fits anywhere, and the adapter says if it cannot stand
+// there.
+bool fits(const ValueType& type, PyObject* value, bool is_lenient) {
+  if (value == nullptr || type.accepts(value)) return true;
+  if (is_generator(type)) return is_jax_array(value) || is_abstract(value);
+  if (type.element == nullptr || !detail::is_sequence(value)) {
+    return is_lenient && !type.holds_arrays() && is_abstract(value);
+  }
+  const Ref items = detail::items_of(value);
+  for (Py_ssize_t i = 0; i < Py_SIZE(items.get()); ++i) {
+    if (!fits(*type.element, PyTuple_GetItem(items.get(), i), is_lenient)) return false;
+  }
+  return true;
+}
+
+Overload& match(const Function& function, Places place, Arguments& arguments) {
+  for (const bool is_lenient : {false, true}) {
+    for (Overload& overload : function.overloads) {
+      if ((overload.places & place) == 0 || !arguments.fit(overload)) continue;
+      size_t index = 0;
+      const auto takes = [&](const Parameter& each) {
+        return fits(each.type, arguments[index++], is_lenient);
+      };
+      if (std::ranges::all_of(overload.parameters, takes)) return overload;
+    }
+  }
+  fail(ErrorKind::Type, explain_mismatch(function, place, arguments));
+}
+
+Ref call_adapter(const Function& function, Places place, Arguments& arguments, PyObject* options) {
+  const Overload& overload = match(function, place, arguments);
+  if (arguments.may_be_deprecated(overload)) arguments.warn_if_deprecated(overload);
+  const Ref given = own(PyDict_New());
+  for (size_t i = 0; i < overload.parameters.size(); ++i) {
+    if (arguments[i] == nullptr) continue;
+    checked(PyDict_SetItemString(given.get(), overload.parameters[i].name, arguments[i]));
+  }
+  const Ref routes = import_module(concat(runtime_package, "._adapters.jax.routes").c_str());
+  const auto position = static_cast<Py_ssize_t>(&overload - function.overloads.data());
+  return own(PyObject_CallMethod(routes.get(), "call", "snOO", function.name, position, given.get(),
+                                 options));
+}
+
+// `_call_in_jax(name, submodule, options, *arguments, **keywords)` is `<package>.jax.<name>`.
+PyObject* call_in_jax(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
+                      PyObject* keywords) {
+  return guarded([&] {
+    OPWRIGHT_CHECK(count >= 3);
+    Arguments arguments(nullptr, values + 3, count - 3, keywords);
+    for (const Function* function : generated_functions()) {
+      if (function->name != to_text(values[0])) continue;
+      for (const Binding& binding : function->bindings) {
+        const std::string_view submodule = binding.submodule ? binding.submodule : "";
+        if (binding.place == kMethod || submodule != to_text(values[1])) continue;
+        return call_adapter(*function, binding.place, arguments, values[2]);
+      }
+    }
+    fail(ErrorKind::Value, "there is no function named '", to_text(values[0]), "'");
+  });
+}
+
+Ref dtype_name(PyObject* /*module*/, PyObject* dtype) {
+  return from_text(to_string(to_dtype(dtype)));
+}
+
+const ModuleHook redirect_hook([](PyObject* module) {
+  static PyMethodDef functions[] = {fastcall_definition("_call_in_jax", call_in_jax, nullptr),
+                                    unary<dtype_name>("_dtype_name", nullptr),
+                                    {}};
+  checked(PyModule_AddFunctions(module, functions));
+});
+
+// Takes Python's error, which is dropped unless it is restored.
+class PendingError {
+ public:
+  PendingError() { PyErr_Fetch(&parts_[0], &parts_[1], &parts_[2]); }
+  PendingError(const PendingError&) = delete;
+  PendingError& operator=(const PendingError&) = delete;
+  ~PendingError() {
+    for (PyObject* part : parts_) Py_XDECREF(part);
+  }
+
+  void restore() {
+    PyErr_Restore(parts_[0], parts_[1], parts_[2]);
+    std::ranges::fill(parts_, nullptr);
+  }
+
+ private:
+  PyObject* parts_[3] = {};
+};
+
+}  // namespace
+
+Ref redirect(const Function& function, Places place, Arguments& arguments, bool is_unmatched) {
+  if (place == kMethod || (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))) return {};
+  PendingError pending;
+  const bool may_have_key = is_unmatched && takes_keys(function);
+  const auto is_for_jax = [&](PyObject* value) {
+    return needs_adapter(value) || (may_have_key && is_jax_array(value));
+  };
+  if (imported_module("jax") && std::ranges::any_of(arguments.given(), is_for_jax)) {
+    return call_adapter(function, place, arguments, Py_None);
+  }
+  pending.restore();
+  return {};
+}
+
+}  // namespace opwright::python::jax

@@ -1,0 +1,1 @@
+"""Makes a package's operators work under JAX's transformations."""

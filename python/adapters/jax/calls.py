@@ -1,0 +1,136 @@
+"""Makes a call on JAX's arrays, whichever transformations are under way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax.interpreters import batching
+
+from ..common.batching import Batched, fold, takes_one_call
+from ..common.calls import leaves, packed
+from ..common.description import Formula, Operator, Target, Values
+from ..operators import OPERATORS
+from . import private
+from .partitioning import on_typed_shards, typed_mesh
+from .primitive import call_p
+from .shapes import output_shapes
+from .sites import Axes, Site, fill, split
+from .support import CASTS, REFUSED
+from .values import PACKAGE, base_type, complete
+
+
+@cache
+def described(full_name: str) -> Operator:
+    if full_name in REFUSED:
+        raise NotImplementedError(f"JAX cannot trace {PACKAGE}.{full_name}: {REFUSED[full_name]}")
+    operator = OPERATORS[full_name]
+    return _as_cast(operator) if full_name in CASTS else operator
+
+
+def _as_cast(operator: Operator) -> Operator:
+    """Every derivative is given the dtype of what it belongs to, so a cast's has no more to do."""
+    (first, *others), [output] = operator.arguments, operator.outputs
+    seed = f"{first.name}_t"
+    constants = tuple(each.name for each in others if each.holds_tensors)
+    return operator._replace(
+        arguments=(first._replace(leading=(0, 0)), *others),
+        outputs=(output._replace(leading=(0, 0)),),
+        gradients=(Formula((first.name,), lambda v, *_: v["grad"], ("grad",)), Formula(constants)),
+        tangents=(Formula((output.name,), lambda v, *_: v[seed], (seed,)),),
+        batchable=True,
+    )
+
+
+def outputs_of(operator: Operator, given: Values, fill_value: Any = None) -> list[Any]:
+    """The new values of the written arguments, and then the results."""
+    values = complete(operator, given)
+    shapes, bounded = output_shapes(operator, values)
+    if operator.full_name in CASTS:
+        values = _without_layouts(operator, values)
+    site, operands = split(operator, values)
+    if bounded and fill_value is None:
+        raise TypeError(
+            f"{operator.name}(): the size of '{operator.outputs[bounded[0]].name}' depends on the "
+            f"data: call {PACKAGE}.jax.{operator.name}(..., fill_value=...) to pad it to its bound"
+        )
+    fillers = tuple((output, len(operands) + n) for n, output in enumerate(bounded))
+    operands += [jnp.full(shapes[at].shape, fill_value, shapes[at].dtype) for at in bounded]
+    site = replace(site.with_outputs(shapes), fillers=fillers)
+    if typed_mesh(operands) is None:
+        flat = _bind(site, *operands)
+    else:
+        axes = site.axes(operands, list(leaves(shapes)))
+        flat = on_typed_shards(partial(_bind, site), operands, *axes)
+    return list(fill(site.outputs, flat))
+
+
+def _without_layouts(operator: Operator, values: Values) -> Values:
+    """JAX's arrays have no strides, and of a second tensor a cast needs only the dtype."""
+    plain = dict(values)
+    for argument in operator.arguments[1:]:
+        value = values[argument.name]
+        if argument.type == "Tensor":
+            plain[argument.name] = jnp.zeros(0, value.dtype)
+        elif base_type(argument) == "MemoryFormat" and value is not None:
+            plain[argument.name] = "contiguous_format"
+    return plain
+
+
+def _bind(site: Site, *operands: Any) -> Sequence[Any]:
+    # Without this, `shard_map` would give a replicated argument the gradient of one shard only.
+    axes = frozenset().union(*map(private.varying_axes, operands))
+    outputs: Sequence[Any] = call_p.bind(*(private.vary(x, axes) for x in operands), site=site)
+    return outputs
+
+
+def declared_target(full_name: str) -> Target:
+    """Returns what the schema declares. What the operator writes is not seen by the caller."""
+
+    def call(given: Values) -> Any:
+        operator = described(full_name)
+        outputs = outputs_of(operator, given)
+        return packed([outputs[at] for at in operator.returns])
+
+    return call
+
+
+def _batch(operands: Sequence[Any], dims: Sequence[int | None], *, site: Site) -> Any:
+    operator = site.operator
+    moved = {
+        at: jnp.moveaxis(operands[at], dim, 0) for at, dim in enumerate(dims) if dim is not None
+    }
+    size = next(iter(moved.values())).shape[0]
+    marked = [Batched(moved[at]) if at in moved else each for at, each in enumerate(operands)]
+    if site.is_batchable and takes_one_call(operator, values := site.arguments(marked)):
+        outputs = outputs_of(operator, fold(operator, values, size, jnp))
+        pairs = zip(operator.outputs, outputs, strict=True)
+        places = [(each.leading or (0,))[0] for each, value in pairs for _ in leaves(value)]
+        return list(leaves(outputs)), places
+    flat = _loop(site, [moved.get(at, each) for at, each in enumerate(operands)], list(moved))
+    return flat, [0] * len(flat)
+
+
+def _loop(site: Site, operands: Sequence[Any], mapped: Sequence[int]) -> Sequence[Any]:
+    """A call for each example, along the first axis of the operands at the positions `mapped`."""
+
+    def loop(*arrays: Any) -> Sequence[Any]:
+        def one_example(parts: dict[int, Any]) -> Sequence[Any]:
+            return _bind(site, *(parts.get(at, each) for at, each in enumerate(arrays)))
+
+        return jax.lax.map(one_example, {at: arrays[at] for at in mapped})  # type: ignore[no-any-return]
+
+    if typed_mesh(operands) is None:
+        return loop(*operands)
+
+    def axes(array: Any, is_mapped: bool = True) -> Axes:
+        return tuple(0 if is_mapped and axis == 0 else None for axis in range(array.ndim))
+
+    results = jax.eval_shape(loop, *(jax.ShapeDtypeStruct(x.shape, x.dtype) for x in operands))
+    axes_in = [axes(each, at in mapped) for at, each in enumerate(operands)]
+    return on_typed_shards(loop, operands, axes_in, [*map(axes, results)])
+
+
+batching.primitive_batchers[call_p] = _batch

@@ -1,0 +1,246 @@
+"""Forward and reverse mode, from an operator's `tangents` and `backward`.
+
+JAX gets reverse mode by transposing forward mode, and an operator may have either formula without
+the other. So a call's tangents are a primitive of their own, which runs `tangents` if it is
+evaluated, and `backward` if it is transposed.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax.interpreters import ad
+
+from ..common.calls import leaves
+from ..common.description import Target, Values
+from ..common.formulas import (
+    Formulas,
+    check_has_tangent,
+    gradient_formulas,
+    tangent_formulas,
+    without_grad,
+)
+from . import private
+from .calls import declared_target
+from .composites import composite, on_shards
+from .primitive import call_p
+from .shapes import dimensions
+from .sites import Site, fill
+
+
+class _Operators(dict[str, Target]):
+    def __missing__(self, full_name: str) -> Target:
+        return declared_target(full_name)
+
+
+@dataclass(frozen=True)
+class _Derivative:
+    """Of the outputs at the positions `changing`, by the operands at the positions `moving`.
+
+    Its `arrays` are the call's `count` operands and then its outputs.
+    """
+
+    site: Site
+    count: int
+    moving: tuple[int, ...]
+    changing: tuple[int, ...]
+
+    @property
+    def moving_names(self) -> list[str]:
+        return [name for name in self.site.values if {*self.site.positions(name)} & {*self.moving}]
+
+    def tangents(self, *arrays: Any) -> list[Any]:
+        """Takes the tangents of the moving operands after the arrays."""
+        site, operator, first = self.site, self.site.operator, len(arrays) - len(self.moving)
+        formulas = tangent_formulas(operator, self.moving_names)
+        seeds = _with_zeros(arrays[: self.count], self.moving, arrays[first:])
+        values = self._kept(formulas, arrays[:first])
+        for name in (each.name for each in operator.arguments if each.holds_tensors):
+            values.setdefault(f"{name}_t", fill(site.values[name], seeds))
+        found = formulas.evaluate(values, jnp, _Operators())
+        parts: dict[int, Any] = {}
+        for output, slots in zip(operator.outputs, site.outputs, strict=True):
+            if any(each.index in self.changing for each in leaves(slots)):
+                check_has_tangent(operator, output.name)
+            parts.update(
+                _paired(slots, found.get(output.name), f"{operator.name}(): {output.name}")
+            )
+        outputs = arrays[self.count : first]
+        return [_fitted(parts[at], outputs[at], jnp.broadcast_to) for at in self.changing]
+
+    def gradients(self, arrays: Sequence[Any], cotangents: Sequence[Any]) -> Sequence[Any]:
+        """Those of a batchable operator are worked out shard by shard, as its results were."""
+        site = self.site
+        formulas = gradient_formulas(site.operator, self.moving_names)
+        axes_in, axes_out = site.axes(arrays[: self.count], arrays[self.count :])
+        axes, saved = [*axes_in, *axes_out], self._saved(formulas)
+        types = [jax.ShapeDtypeStruct(each.shape, each.dtype) for each in arrays]
+        given = [*saved, *(self.count + at for at in self.changing)]
+
+        def local(*parts: Any) -> list[Any]:
+            sizes = {
+                a: n for at, x in zip(given, parts, strict=True) for a, n in _pairs(axes[at], x)
+            }
+            known = [_shard_type(each, own, sizes) for each, own in zip(types, axes, strict=True)]
+            for at, part in zip(saved, parts, strict=False):
+                known[at] = part
+            return self._gradients(formulas, known, parts[len(saved) :])
+
+        operands = [*(arrays[at] for at in saved), *cotangents]
+        if not site.is_batchable or jax.device_count() == 1:
+            return _typed_like(local(*operands), arrays[0])
+        results = [jax.typeof(arrays[at]) for at in self.moving]
+        spread = [axes[at] for at in given], [axes[at] for at in self.moving]
+        return on_shards(lambda *x: _typed_like(local(*x), x[-1]), operands, results, *spread)
+
+    def _gradients(
+        self, formulas: Formulas, arrays: Sequence[Any], seeds: Sequence[Any]
+    ) -> list[Any]:
+        site, operator = self.site, self.site.operator
+        # A formula is written for gradients, and JAX's cotangents are their conjugates.
+        grads = _with_zeros(arrays[self.count :], self.changing, [*map(_conjugate, seeds)])
+        values = self._kept(formulas, arrays)
+        for output, slots in zip(operator.outputs, site.outputs, strict=True):
+            values[output.gradient] = fill(slots, grads)
+        found = formulas.evaluate(values, jnp, _Operators())
+        parts: dict[int, Any] = {}
+        for name in self.moving_names:
+            parts.update(_paired(site.values[name], found.get(name), f"{operator.name}(): {name}"))
+        return [_conjugate(_fitted(parts[at], arrays[at], _sum_to)) for at in self.moving]
+
+    def _kept(self, formulas: Formulas, arrays: Sequence[Any]) -> Values:
+        site = self.site
+        outputs = fill(site.outputs, arrays[self.count :])
+        return formulas.keep(
+            site.arguments(arrays), outputs, lambda _, v: dimensions(site.operator, v)
+        )
+
+    def _saved(self, formulas: Formulas) -> list[int]:
+        """The positions of the arrays whose elements the formulas read."""
+        site = self.site
+        saved = [
+            at for name in formulas.saves if name in site.values for at in site.positions(name)
+        ]
+        for output, slots in zip(site.operator.outputs, site.outputs, strict=True):
+            if output.name in formulas.saves and output.name not in site.values:
+                saved += [self.count + each.index for each in leaves(slots)]
+        return saved
+
+
+def _pairs(axes: Sequence[int | None], array: Any) -> Iterator[tuple[int, Any]]:
+    return ((a, size) for a, size in zip(axes, array.shape, strict=True) if a is not None)
+
+
+def _shard_type(whole: Any, axes: Sequence[int | None], sizes: dict[Any, Any]) -> Any:
+    shape = [sizes.get(axis, size) for axis, size in zip(axes, whole.shape, strict=True)]
+    return jax.ShapeDtypeStruct(shape, whole.dtype)
+
+
+def _typed_like(arrays: Sequence[Any], model: Any) -> list[Any]:
+    return [private.vary(each, private.varying_axes(model)) for each in arrays]
+
+
+def _with_zeros(like: Sequence[Any], places: Sequence[int], given: Sequence[Any]) -> list[Any]:
+    known = dict(zip(places, given, strict=True))
+    return [known[at] if at in known else jnp.zeros(x.shape, x.dtype) for at, x in enumerate(like)]
+
+
+def _paired(slots: Any, derivative: Any, what: str) -> Iterator[tuple[int, Any]]:
+    """The position of each array of a value, with its part of a derivative that may be absent."""
+    if not isinstance(slots, list):
+        yield from () if slots is None else [(slots.index, derivative)]
+        return
+    parts = [None] * len(slots) if derivative is None else derivative
+    if len(parts) != len(slots):
+        raise ValueError(f"{what} has {len(slots)} tensors, but its formula gives {len(parts)}")
+    for each, part in zip(slots, parts, strict=True):
+        yield from _paired(each, part, what)
+
+
+def _fitted(derivative: Any, owner: Any, resize: Callable[[Any, Any], Any]) -> Any:
+    if derivative is None:
+        return jnp.zeros(owner.shape, owner.dtype)
+    if not jnp.issubdtype(owner.dtype, jnp.complexfloating):
+        derivative = jnp.real(derivative)
+    return resize(derivative, owner.shape).astype(owner.dtype)
+
+
+def _sum_to(gradient: Any, shape: Sequence[Any]) -> Any:
+    """Undoes the broadcasting of an argument."""
+    extra = gradient.ndim - len(shape)
+    sizes = list(zip(gradient.shape[extra:], shape, strict=False))
+    if extra < 0 or any(size != wanted and wanted != 1 for size, wanted in sizes):
+        raise ValueError(f"a formula gives a gradient of shape {gradient.shape}, not {shape}")
+    widened = [extra + at for at, (size, wanted) in enumerate(sizes) if size != wanted]
+    axes = (*range(extra), *widened)
+    return gradient.sum(axes).reshape(shape) if axes else gradient
+
+
+def _conjugate(array: Any) -> Any:
+    return jnp.conj(array) if jnp.iscomplexobj(array) else array
+
+
+def _forward(*arrays: Any, derivative: _Derivative) -> list[Any]:
+    return _typed_like(derivative.tangents(*arrays), arrays[0])
+
+
+def _tangent_types(*avals: Any, derivative: _Derivative) -> list[Any]:
+    return [avals[derivative.count + at] for at in derivative.changing]
+
+
+def _transpose(cotangents: Sequence[Any], *operands: Any, derivative: _Derivative) -> list[Any]:
+    arrays, tangents = operands[: -len(derivative.moving)], operands[-len(derivative.moving) :]
+    seeds = _typed_like([*map(ad.instantiate_zeros, cotangents)], arrays[0])
+    pairs = zip(tangents, derivative.gradients(arrays, seeds), strict=True)
+    return [None] * len(arrays) + [g if ad.is_undefined_primal(t) else None for t, g in pairs]
+
+
+_tangents_p = composite("tangents", _forward, _tangent_types)
+ad.primitive_transposes[_tangents_p] = _transpose
+
+
+def _is_inexact(array: Any) -> bool:
+    return bool(jnp.issubdtype(array.dtype, jnp.inexact))
+
+
+def _derivative(site: Site, tangents: Sequence[Any], outputs: Sequence[Any]) -> _Derivative:
+    operator = site.operator
+    seeds = {name for each in operator.tangents for name in each.seeds}
+    constants = {name for each in operator.gradients if not each.evaluate for name in each.targets}
+    moving = [
+        at
+        for name in site.values
+        if name not in constants or f"{name}_t" in seeds
+        for at in site.positions(name)
+        if not isinstance(tangents[at], ad.Zero) and _is_inexact(tangents[at])
+    ]
+    targets = {name for each in operator.tangents if each.evaluate for name in each.targets}
+    fixed = without_grad(operator) - targets if operator.gradients else set()
+    if not any(each.evaluate for each in operator.gradients):
+        fixed = {name for each in operator.tangents if not each.evaluate for name in each.targets}
+    pairs = zip(operator.outputs, site.outputs, strict=True)
+    slots = leaves([value for output, value in pairs if output.name not in fixed])
+    changing = [each.index for each in slots if _is_inexact(outputs[each.index])]
+    return _Derivative(site, len(tangents), tuple(moving), tuple(changing))
+
+
+def _jvp(primals: Sequence[Any], tangents: Sequence[Any], *, site: Site) -> Any:
+    outputs = call_p.bind(*primals, site=site)
+    found = [ad.Zero(jax.typeof(each).to_tangent_aval()) for each in outputs]
+    derivative = _derivative(site, tangents, outputs)
+    if derivative.moving and derivative.changing:
+        if site.fillers:
+            raise NotImplementedError(
+                f"{site.operator.name}(): a padded result has no derivative, since its formula "
+                "would take the padding for data: use jax.lax.stop_gradient on the arguments"
+            )
+        seeds = _typed_like([tangents[at] for at in derivative.moving], primals[0])
+        changes = _tangents_p.bind(*primals, *outputs, *seeds, derivative=derivative)
+        for at, change in zip(derivative.changing, changes, strict=True):
+            found[at] = change
+    return outputs, found
+
+
+ad.primitive_jvps[call_p] = _jvp

@@ -1,0 +1,6 @@
+# The generator writes this module for each package.
+
+REFUSED: dict[str, str]
+CASTS: list[str]
+CAPTURED: list[str]
+CONSTANTS: dict[str, int]

@@ -31,6 +31,7 @@ class Device : public opwright::Device {
       : Base(index == -1 ? Base(type) : Base(type, index)) {}
   Device(const std::string& text) : Base(internal::as_aten([&] { return Base(text); })) {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   DeviceIndex index() const { return static_cast<DeviceIndex>(has_index() ? Base::index() : -1); }
   std::string str() const { return to_string(*this); }
 

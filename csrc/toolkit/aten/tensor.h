@@ -14,6 +14,7 @@ namespace opwright::aten {
 
 class Operand;
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): ATen's members have other types
 class Tensor : public TensorBase {
  public:
   using Format = std::optional<MemoryFormat>;
@@ -173,6 +174,7 @@ class Tensor : public TensorBase {
   Tensor& self() const { return const_cast<Tensor&>(*this); }
   bool fits_32_bits() const;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 using TensorList = ArrayRef<Tensor>;
 

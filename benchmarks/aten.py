@@ -1,0 +1,104 @@
+"""torch-scatter's CPU kernels over Opwright's ATen headers, beside the same files over libtorch.
+
+It downloads them, so it runs only when it is named.
+"""
+
+import os
+import resource
+import subprocess
+import tempfile
+import zipfile
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch.utils.cpp_extension import include_paths, library_paths
+
+from tests.toolkit.aten.libraries import port
+
+from .harness import Table, duration, race, repeated
+
+FILES = ("scatter_cpu", "segment_csr_cpu")
+BINDING = """\
+#include "csrc/cpu/scatter_cpu.h"
+#include "csrc/cpu/segment_csr_cpu.h"
+
+TORCH_LIBRARY(peer, m) { m.def("scatter", scatter_cpu).def("segment_csr", segment_csr_cpu); }
+"""
+
+
+def run() -> list[Table]:
+    with tempfile.TemporaryDirectory() as name:
+        project, _ = port("scatter", Path(name))
+        ours = project.build().load()
+        root = project.root
+        compiling = []
+        for file in FILES:
+            mine = _compile(root, f"csrc/cpu/{file}.cpp", ["build/include", "build/include/aten"])
+            theirs = _compile(root, f"csrc/cpu/{file}.cpp", include_paths())
+            compiling.append((f"`{file}.cpp`", *_cells(mine, theirs)))
+        _load_peer(root)
+        size = _zipped_size(root / "scatter")
+
+    ours.set_num_threads(torch.get_num_threads())
+    src, index = torch.randn(20_000, 32), torch.randint(2000, (20_000, 1)).expand(-1, 32)
+    indptr = torch.arange(0, 20_001, 10)
+    peer, running = torch.ops.peer, []
+    for how in ("sum", "max"):
+        calls = {
+            "scatter": (
+                partial(ours.scatter_any, src, index, 0, None, how),
+                partial(peer.scatter, src, index, 0, None, None, how),
+            ),
+            "segment_csr": (
+                partial(ours.segment_csr, src, indptr, how),
+                partial(peer.segment_csr, src, indptr, None, how),
+            ),
+        }
+        for operator, (call, peer_call) in calls.items():
+            torch.testing.assert_close(call(), peer_call())
+            times = race({"ours": repeated(call), "theirs": repeated(peer_call)})
+            running.append((f"`{operator}`, {how}", *_cells(times["ours"], times["theirs"])))
+    columns = ("Opwright", "libtorch", "Ratio")
+    return [
+        Table(
+            f"CPU time to compile; the package zips to {size >> 10} KiB",
+            ("File", *columns),
+            compiling,
+        ),
+        Table("20,000 x 32 float32", ("Call", *columns), running),
+    ]
+
+
+def _compiler(root: Path, *arguments: str) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([os.environ.get("CXX", "c++"), *arguments], cwd=root, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def _compile(root: Path, source: str, headers: list[str]) -> float:
+    flags = ["-std=c++20", "-O3", "-DNDEBUG", "-fPIC", *(f"-isystem{path}" for path in headers)]
+    return _compiler(root, *flags, "-c", source)
+
+
+def _load_peer(root: Path) -> None:
+    (root / "peer.cpp").write_text(BINDING)
+    _compile(root, "peer.cpp", include_paths())
+    objects = [f"{file}.o" for file in ("peer", *FILES)]
+    libraries = [*(f"-L{path}" for path in library_paths()), "-ltorch_cpu", "-lc10"]
+    _compiler(root, "-shared", *objects, *libraries, "-o", "peer.so")
+    torch.ops.load_library(root / "peer.so")
+
+
+def _zipped_size(package: Path) -> int:
+    archive = package.with_suffix(".zip")
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as wheel:
+        for path in package.rglob("*"):
+            if "__pycache__" not in path.parts:
+                wheel.write(path)
+    return archive.stat().st_size
+
+
+def _cells(ours: float, theirs: float) -> tuple[str, str, str]:
+    return duration(ours), duration(theirs), f"{ours / theirs:.2f}"

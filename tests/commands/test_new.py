@@ -60,3 +60,13 @@ def test_existing_work_is_left_alone(opwright):
     Path("mylib/pyproject.toml").write_text("mine")
     assert "already exists" in opwright("new", "mylib", status=1).stderr
     assert [path.read_text() for path in Path("mylib").iterdir()] == ["mine"]
+
+
+def test_git_ignores_all_that_a_build_puts_in_the_package(opwright, monkeypatch):
+    opwright("new", "mylib")
+    monkeypatch.chdir("mylib")
+    opwright("generate")
+    lines = Path(".gitignore").read_text().splitlines()
+    patterns = [line.split("/")[2] for line in lines if line.startswith("/mylib/")]
+    for path in Path("generated/package").iterdir():
+        assert any(map(path.match, patterns)), path.name

@@ -8,6 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 import torch
@@ -97,6 +98,19 @@ def test_an_edit_takes_effect_in_pytorch_and_the_old_module_keeps_its_kernel(fir
     assert torch.ops.cell.gain(torch.ones(1)).item() == 3
     assert load(2) is old
     assert torch.ops.cell.gain(torch.ones(1)).item() == 2
+
+
+def test_an_edit_takes_effect_in_jax_and_the_old_module_keeps_its_kernel(first):
+    def routes(module):
+        x = jax.numpy.ones(1)
+        gradient = jax.grad(lambda x: module.gain(x).sum())(x)
+        return [jax.jit(module.gain)(x).item(), gradient.item(), module.jax.gain(x).item()]
+
+    old = load(2)
+    assert routes(old) == [2, 2, 2]
+    new = load(3)
+    assert (routes(new), routes(old)) == ([3, 3, 3], [2, 2, 2])
+    assert __import__("cell.jax").jax is new.jax
 
 
 def test_an_edit_to_an_included_header_takes_effect(first, tmp_path):

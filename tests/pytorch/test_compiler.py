@@ -4,6 +4,7 @@ import io
 
 import pytest
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
 
@@ -36,6 +37,14 @@ def test_two_draws_in_place_are_not_merged(traced, backend):
 
     first, third = compiled(step, backend)(torch.ones(1, requires_grad=True))
     assert third.item() == first.item() + 2
+
+
+def test_a_trace_of_fake_tensors_holds_the_call_alone(traced, monkeypatch):
+    """Inductor traces a writing operator twice, and fails if the graph grows."""
+    monkeypatch.setattr(torch.compiler, "is_compiling", lambda: True)
+    graph = make_fx(lambda x: traced.gain_(x, 3.0), tracing_mode="fake")(doubles(3)).graph
+    calls = [each.target for each in graph.nodes if each.op == "call_function"]
+    assert calls == [torch.ops.traced.gain_.default]
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

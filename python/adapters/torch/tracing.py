@@ -127,7 +127,8 @@ def _converted(value: Any, type_: str) -> Any:
 def _scalar(value: Any) -> Any:
     """The compiler fixes a float that varies, unless it comes out of a tensor."""
     if isinstance(value, float) and not has_static_value(value) and _can_read_tensors():
-        return (torch.ones((), dtype=torch.float64, device="cpu") * value).item()
+        # Inductor would see through a product with 1, and lose the number.
+        return (-(torch.full((), -1.0, dtype=torch.float64, device="cpu") * value)).item()
     return _number(value)
 
 

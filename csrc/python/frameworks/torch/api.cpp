@@ -50,11 +50,15 @@ struct PrivateNames {
   }
 };
 
+// One of PyTorch's C++ names, whose spelling holds its type. Null where it is missing.
+void* find_symbol(const char* library, const char* name) {
+  void* loaded = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+  return loaded != nullptr ? dlsym(loaded, name) : nullptr;
+}
+
 // THPVariable_Wrap(const at::TensorBase&), through which C++ extensions return their tensors.
 auto find_wrap_handle() {
-  void* library = dlopen("libtorch_python.so", RTLD_NOW | RTLD_NOLOAD);
-  void* found =
-      library != nullptr ? dlsym(library, "_Z16THPVariable_WrapRKN2at10TensorBaseE") : nullptr;
+  void* found = find_symbol("libtorch_python.so", "_Z16THPVariable_WrapRKN2at10TensorBaseE");
   return reinterpret_cast<decltype(Api::wrap_handle)>(found);
 }
 
@@ -134,6 +138,15 @@ const CudaApi& cuda_api() {
     has_looked = true;
   }
   return found;
+}
+
+bool has_default_keys() noexcept {
+  // The keys that the thread includes and excludes, each as a difference from the default.
+  thread_local const auto* const changes = static_cast<const uint64_t*>(
+      detail::loaded_api.is_tested_version
+          ? find_symbol("libc10.so", "_ZN3c104impl26raw_local_dispatch_key_setE")
+          : nullptr);
+  return changes != nullptr && (changes[0] | changes[1]) == 0;
 }
 
 bool has_tracing_mode() {

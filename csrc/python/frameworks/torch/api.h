@@ -52,7 +52,9 @@ struct Global {
   PyObject* name = nullptr;
 
   // Null where PyTorch lacks it.
-  PyObject* get() const { return globals != nullptr ? PyDict_GetItem(globals, name) : nullptr; }
+  PyObject* get() const {
+    return globals != nullptr ? PyDict_GetItemWithError(globals, name) : nullptr;
+  }
 };
 
 // The references here are never released.
@@ -100,6 +102,10 @@ struct CudaApi {
   PyObject* current_raw_stream;  // (index)
 };
 const CudaApi& cuda_api();
+
+// Whether this thread dispatches as a new one does, so that no tracer, dispatch mode, transform or
+// autocast is active. It spares asking about each, and in untested versions is always false.
+bool has_default_keys() noexcept;
 
 // Whether one of the active modes records a graph, or works on fake tensors.
 [[gnu::cold]] bool has_tracing_mode();

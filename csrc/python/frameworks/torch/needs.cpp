@@ -48,9 +48,14 @@ size_t find_array(const Overload& overload, const Arguments& arguments, const Te
 
 bool has_mode(const torch::Api& api) { return api.has_dispatch_mode() || api.has_function_mode(); }
 
-bool is_watched(const torch::Api& api, const Function& function, const TorchRoute& route) {
-  return function.is_overridden || has_mode(api) || api.is_profiling.get() == Py_True ||
-         (route.follows_context && (api.is_autocast_enabled() || api.is_in_transform()));
+bool is_watched(const torch::Api& api, const Function& function, const TorchRoute& route,
+                bool is_calm) {
+  if (function.is_overridden || api.has_function_mode() || api.is_profiling.get() == Py_True) {
+    return true;
+  }
+  return !is_calm &&
+         (api.has_dispatch_mode() ||
+          (route.follows_context && (api.is_autocast_enabled() || api.is_in_transform())));
 }
 
 bool is_subclass(PyObject* tensor) { return role_of(tensor) == TypeRole::TorchSubclass; }
@@ -96,9 +101,10 @@ TorchNeed torch_need(const Function& function, const Overload& overload,
   };
   const size_t first = find_tensor([](PyObject* /*tensor*/) { return true; });
   if (first == kNoParameter) return {};
-  if (api.is_jit_tracing()) return {Dispatch, first};
+  const bool is_calm = torch::has_default_keys();
+  if (!is_calm && api.is_jit_tracing()) return {Dispatch, first};
   // This comes before any question to a tensor, which a function mode would see too.
-  const bool watched = is_watched(api, function, overload.torch_route);
+  const bool watched = is_watched(api, function, overload.torch_route, is_calm);
   if (const auto kind = watched ? need_if_watched(overload, arguments) : None; kind != None) {
     return {kind, first};
   }
@@ -112,7 +118,7 @@ TorchNeed torch_need(const Function& function, const Overload& overload,
     }
     if (api.is_grad_enabled()) {
       const bool is_alone = overload.torch_route.differentiate != nullptr && !watched &&
-                            !is_forward_mode && !api.is_in_transform() &&
+                            !is_forward_mode && (is_calm || !api.is_in_transform()) &&
                             find_array(overload, arguments, is_unusual) == kNoParameter;
       return {is_alone ? OnlyGrad : Gradient, culprit};
     }

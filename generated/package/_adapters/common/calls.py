@@ -6,6 +6,7 @@
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from .description import Form, Operator, Target, Values
@@ -47,14 +48,23 @@ def entry_target(operator: Operator, entry: Callable[..., Any]) -> Target:
     out = operator.out
     names = [each.name for each in operator.arguments if each.name not in out]
 
+    pick = picker(names)
+
     def call(values: Values) -> Any:
-        return entry(*[values[name] for name in names])
+        return entry(*pick(values))
 
     def call_with_out(values: Values) -> Any:
         places = tuple(values[name] for name in out)
-        return entry(*[values[name] for name in names], places if len(out) > 1 else places[0])
+        return entry(*pick(values), places if len(out) > 1 else places[0])
 
     return call_with_out if out else call
+
+
+def picker(keys: Sequence[Any]) -> Callable[[Any], tuple[Any, ...]]:
+    """What takes these items, as a tuple however few they are."""
+    if len(keys) > 1:
+        return itemgetter(*keys)
+    return (lambda items: (items[keys[0]],)) if keys else (lambda _: ())
 
 
 def packed(values: Sequence[Any]) -> Any:

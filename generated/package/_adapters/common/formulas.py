@@ -27,6 +27,7 @@ class Formulas:
     def __init__(self, operator: Operator, formulas: Iterable[Formula]) -> None:
         self.operator = operator
         self.formulas = [each for each in formulas if each.evaluate]
+        self._steps: list[Any] = [(each.targets, each.evaluate) for each in self.formulas]
         self.targets = [name for each in self.formulas for name in each.targets]
         self.seeds = {name for each in self.formulas for name in each.seeds}
         self.saves = list(dict.fromkeys(name for each in self.formulas for name in each.saves))
@@ -44,8 +45,8 @@ class Formulas:
     def evaluate(self, values: Values, xp: Any, operators: Mapping[str, Target]) -> Values:
         """The derivative of each target, from what was kept and the seeds."""
         found: Values = {}
-        for targets, evaluate, *_ in self.formulas:
-            derivative = evaluate(values, xp, operators)  # type: ignore[misc]
+        for targets, evaluate in self._steps:
+            derivative = evaluate(values, xp, operators)
             if len(targets) == 1:
                 found[targets[0]] = derivative
             else:

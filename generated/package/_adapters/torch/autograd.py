@@ -36,10 +36,10 @@ class AutogradKernel:
     def __call__(self, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
         operator = self.operator
         needs_grad = torch.is_grad_enabled() and private.any_requires_grad(*args, **kwargs)
-        # The compiler enters forward mode without telling Python.
-        may_move = (
-            private.is_in_forward_mode() or private.is_in_transform() or private.is_compiling()
-        )
+        may_move = private.is_in_forward_mode() or private.is_in_transform()
+        # The compiler enters forward mode without telling Python. Asking a tensor leaves a node in
+        # the graph, which only that first trace can afford.
+        may_move = may_move or (private.is_compiling() and private.are_functional(leaves(args)))
         if needs_grad or may_move or operator.written:
             values = operator.by_name(args, kwargs)
             if needs_grad and operator.library.runs_locally(operator, values):

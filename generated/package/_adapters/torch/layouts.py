@@ -4,12 +4,25 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import torch
 
 from ..common.calls import map_leaves
 from ..common.description import Argument, Layout
+from . import private
+from .schemas import NAMESPACE
+
+# Several packages may share a namespace.
+_KEPT_COPY = f"_copy_for_{__name__.partition('._adapters')[0].replace('.', '_')}"
+
+
+def define_kept_copy(handle: torch.library.Library) -> None:
+    """Inductor removes a `clone` that changes nothing but the address, and cannot remove this."""
+    handle.define(f"{_KEPT_COPY}(Tensor x) -> Tensor")
+    handle.impl(_KEPT_COPY, torch.clone, "CompositeExplicitAutograd")
+    torch.library.register_fake(f"{NAMESPACE}::{_KEPT_COPY}", torch.empty_like, lib=handle)
 
 
 def conformer(argument: Argument) -> Callable[[Any], Any] | None:
@@ -17,7 +30,7 @@ def conformer(argument: Argument) -> Callable[[Any], Any] | None:
     if argument.layout is None:
         return None
     if argument.layout == Layout() and argument.type == "Tensor":
-        return lambda tensor: tensor.contiguous()
+        return methodcaller("contiguous")
     return partial(map_leaves, partial(conformed, layout=argument.layout))
 
 
@@ -30,4 +43,6 @@ def conformed(tensor: torch.Tensor, layout: Layout | None) -> torch.Tensor:
         return tensor
     # Only a new tensor is sure to be aligned: a wrapper or a traced one has no address to look at.
     copy = moved.clone(memory_format=torch.contiguous_format)
+    if layout.alignment > 1 and private.is_compiling() and not copy.requires_grad:
+        copy = getattr(getattr(torch.ops, NAMESPACE), _KEPT_COPY)(copy)
     return copy.movedim(-1, layout.innermost) if moves else copy

@@ -24,6 +24,7 @@ from .autograd import AutogradKernel
 from .caches import Fingerprint
 from .effects import register_effect
 from .fake import fake_results
+from .layouts import define_kept_copy
 from .operator import Operator
 from .overrides import registering_file, watch_registrations
 from .routes import set_routes
@@ -87,6 +88,9 @@ class Library:
                 )
             except Exception as error:  # noqa: BLE001
                 self.failures[full_name] = f"PyTorch refused it ({str(error).strip()})"
+        tensors = (tensor for each in self.operators.values() for tensor in each.tensors)
+        if any(each.layout and each.layout.alignment > 1 for each in tensors):
+            define_kept_copy(self.handle)
         if SCHEMAS:
             watch_registrations(NAMESPACE, self._notice)
         for name in {form.result_type for each in FUNCTIONS for form in each.forms} - {""}:

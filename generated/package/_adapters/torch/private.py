@@ -5,7 +5,7 @@
 Where a version lacks one, what needs it raises and says so, and everything else works.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from importlib import import_module
@@ -91,6 +91,10 @@ TRACING_TENSORS = (
 def is_compiling() -> bool:
     """In 2.9 the public function covers only Dynamo's part of the work."""
     return torch.compiler.is_compiling() or bool(_Tracing and _Tracing.try_get())
+
+
+def are_functional(values: Iterable[Any]) -> bool:
+    return any(type(each) is TRACING_TENSORS[1] for each in values)
 
 
 def is_in_forward_mode() -> bool:

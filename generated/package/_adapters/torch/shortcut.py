@@ -8,7 +8,7 @@ This is the common call of a training loop, so all that can be is settled before
 from collections.abc import Callable
 from typing import Any
 
-from ..common.calls import unpacked
+from ..common.calls import picker, unpacked
 from ..common.formulas import gradient_formulas, without_grad
 from . import arrays, private
 from .autograd import function_name
@@ -25,25 +25,23 @@ def has_shortcut(operator: Operator) -> bool:
 def shortcut(operator: Operator) -> Callable[..., Any]:
     """Takes every argument, in order."""
     direct, operators = operator.direct, operator.library.for_formulas
-    plans: dict[tuple[bool, ...], _Plan] = {}
+    plans = _Plans(operator)
 
     def forward(ctx: Any, *args: Any) -> Any:
-        try:
-            plan = plans[ctx.needs_input_grad]
-        except KeyError:
-            plan = None
-        if plan is None:
-            plan = plans[ctx.needs_input_grad] = _Plan(operator, ctx.needs_input_grad)
+        plan = plans[ctx.needs_input_grad]
         output = direct(*args)
-        if plan.save:
+        if plan.pick_tensors:
+            ctx.save_for_backward(*plan.pick_tensors(args))
+            ctx.constants = plan.pick_constants(args)
+        elif plan.keeps:
             plan.save(ctx, args, output)
         return output
 
     def backward(ctx: Any, *grads: Any) -> Any:
         plan = plans[ctx.needs_input_grad]
-        known = (*ctx.saved_tensors, *ctx.constants, *grads) if plan.save else grads
-        values = dict(zip(plan.names, known))  # noqa: B905
-        return tuple(map(plan.formulas.evaluate(values, arrays, operators).get, plan.wanted))
+        known = ctx.saved_tensors + ctx.constants + grads if plan.keeps else grads
+        found = plan.formulas.evaluate(dict(zip(plan.names, known)), arrays, operators)  # noqa: B905
+        return tuple(map(found.get, plan.wanted))
 
     apply: Callable[..., Any] = private.autograd_function(
         function_name(operator), forward=forward, backward=backward
@@ -74,17 +72,15 @@ class _Plan:
             *(each.gradient for each in described.outputs),
         ]
 
-        self.save: Callable[[Any, tuple[Any, ...], Any], None] | None = self._save_anything
-        if not self.constant_outputs and set(self.formulas.saves) <= set(operator.names):
-            self._tensor_places = [operator.names.index(name) for name in self.tensors]
-            self._constant_places = [operator.names.index(name) for name in self.constants]
-            self.save = self._save_arguments if self.formulas.saves else None
+        saves = self.formulas.saves
+        self.keeps = bool(saves or self.constant_outputs)
+        # Most formulas use only arguments, which need no names to be saved.
+        self.pick_tensors = None
+        if saves and not self.constant_outputs and set(saves) <= set(operator.names):
+            self.pick_tensors = picker([operator.names.index(name) for name in self.tensors])
+            self.pick_constants = picker([operator.names.index(name) for name in self.constants])
 
-    def _save_arguments(self, ctx: Any, args: tuple[Any, ...], output: Any) -> None:
-        ctx.save_for_backward(*map(args.__getitem__, self._tensor_places))
-        ctx.constants = tuple(map(args.__getitem__, self._constant_places))
-
-    def _save_anything(self, ctx: Any, args: tuple[Any, ...], output: Any) -> None:
+    def save(self, ctx: Any, args: tuple[Any, ...], output: Any) -> None:
         outputs = unpacked(output, len(self.operator.results))
         kept = self.formulas.keep(
             dict(zip(self.operator.names, args, strict=True)), outputs, dimensions
@@ -93,3 +89,11 @@ class _Plan:
         ctx.constants = tuple(map(kept.get, self.constants))
         constant = (outputs[at] for at in self.constant_outputs)
         ctx.mark_non_differentiable(*(each for each in constant if each is not None))
+
+
+class _Plans(dict[tuple[bool, ...], _Plan]):
+    def __init__(self, operator: Operator) -> None:
+        self.operator = operator
+
+    def __missing__(self, needs_grad: tuple[bool, ...]) -> _Plan:
+        return self.setdefault(needs_grad, _Plan(self.operator, needs_grad))

@@ -12,7 +12,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tests.scratch import Scratch
+from tests.scratch import CMAKE_LISTS, Scratch
 
 PORTS = Path(__file__).parent / "ports"
 BINDING = re.compile(r"^PYBIND11_MODULE\(.*?^\}", re.MULTILINE | re.DOTALL)
@@ -50,6 +50,9 @@ def port(name, folder, archive=None):
             for path in PORTS.glob(f"{name}.*.in")
         },
     }
+    # Their warnings are theirs, even where ours are errors.
+    lenient = f"set_target_properties({name} PROPERTIES COMPILE_WARNING_AS_ERROR OFF)\n"
+    ours["CMakeLists.txt"] = CMAKE_LISTS.format(package=name) + lenient
     return project.write(ours).complete(aten_headers=True), theirs
 
 

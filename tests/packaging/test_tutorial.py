@@ -56,7 +56,7 @@ def test_wheel_holds_the_package_alone_and_requires_nothing(tutorial):
         names = {name for name in wheel.namelist() if ".dist-info" not in name}
         metadata = wheel.read("mylib-0.1.0.dist-info/METADATA").decode()
     expected = {"__init__.py", "_C.abi3.so", "_C.pyi", "_operators.py", "py.typed", "torch"}
-    expected |= {"_adapters", "_exports.py", "_exports.pyi"}
+    expected |= {"_adapters", "_exports.py", "_exports.pyi", "jax.py"}
     assert {"/".join(name.split("/")[:2]) for name in names} == {f"mylib/{n}" for n in expected}
     assert all("extra ==" in line for line in metadata.splitlines() if "Requires-Dist" in line)
 

@@ -83,8 +83,11 @@ def _scalar_sources(overloads: Iterable[Overload]) -> Iterator[ScalarSource]:
 def _dispatch_headers(overload: Overload) -> Iterable[str]:
     table = overload.table
     yield "opwright/core/call/call.h"
-    if overload.locals:
-        yield f"opwright/core/contract/{'inputs' if overload.locals.plan.copying else 'check'}.h"
+    plan = overload.locals and overload.locals.plan
+    if (plan and plan.copying) or (table.forward and table.forward.shape_function):
+        yield "opwright/core/contract/inputs.h"
+    elif plan:
+        yield "opwright/core/contract/check.h"
     if table.elementwise:
         yield "opwright/core/platform/isa.h"
     if table.forward or overload.shape_function:

@@ -14,7 +14,7 @@ from ..schema.model.expression import (
 from ..schema.model.signature import Kind, Signature
 
 _DIVISIONS = ("/", "//", "%")
-_NATIVE = ("+", "-", "*", "and", "or")
+_ARITHMETIC = ("+", "-", "*", *_DIVISIONS)
 
 
 def rule_expression(expression: Expression, owner: Signature) -> str:
@@ -49,16 +49,40 @@ def _operand(expression: Expression, owner: Signature) -> str:
     return text if is_whole else f"({text})"
 
 
+def _term(expression: Expression, operator: str, owner: Signature) -> str:
+    """Symbolic algebra would regroup a chain of float operations, and so round differently."""
+    is_chained = operator in _ARITHMETIC and not isinstance(expression, Name | Constant)
+    if is_chained and _is_float(expression, owner):
+        return f"v.fixed({rule_expression(expression, owner)})"
+    return _operand(expression, owner)
+
+
+def _is_float(expression: Expression, owner: Signature) -> bool:
+    match expression:
+        case Constant(value):
+            return isinstance(value, float)
+        case Name(name):
+            argument = owner.argument(name)
+            return bool(argument and argument.kind in (Kind.FLOAT, Kind.SCALAR))
+        case Binary("/"):
+            return True
+        case Unary("-", inner) | Builtin("item", inner):
+            return _is_float(inner, owner)
+        case Binary("+" | "-" | "*", a, b) | Builtin("min" | "max", a, b) | Conditional(_, a, b):
+            return _is_float(a, owner) or _is_float(b, owner)
+    return False
+
+
 def _binary(expression: Binary, owner: Signature) -> str:
     operator, left, right = expression.operator, expression.left, expression.right
     names = [each.name for each in (left, right) if isinstance(each, Name)]
     if Constant(None) in (left, right):
         return f'v.get("{names[0]}") {"is" if operator == "==" else "is not"} None'
-    first, second = _operand(left, owner), _operand(right, owner)
+    first, second = _term(left, operator, owner), _term(right, operator, owner)
     if operator in _DIVISIONS and not (isinstance(right, Constant) and right.value):
-        return f"{first} {operator} v.divisor({rule_expression(right, owner)})"
+        return f"{first} {operator} v.divisor({second})"
     kinds = {argument.kind for argument in map(owner.argument, names) if argument}
-    if operator in (*_NATIVE, *_DIVISIONS) or kinds & {Kind.STR, Kind.SCALAR_TYPE}:
+    if operator in (*_ARITHMETIC, "and", "or") or kinds & {Kind.STR, Kind.SCALAR_TYPE}:
         return f"{first} {operator} {second}"
     return (
         f'v.compare({rule_expression(left, owner)}, "{operator}", {rule_expression(right, owner)})'

@@ -28,7 +28,15 @@ SIZES = [
 RESULT_SIZES = [
     *["n", "m", "d"] * 3,
     *["2", "k", "n + m", "n - 2", "ceil_div(n, k)", "min(n, 3)", "floor(n * scale)", "len(ts)"],
-    *["ceil(n / 2)", "prod(a)", "prod(...)", "a[-1]", "g if g is not None else n", "n + (m > 2)"],
+    *[
+        "ceil(n / 2)",
+        "floor(n * 0.1 * 7)",
+        "prod(a)",
+        "prod(...)",
+        "a[-1]",
+        "g if g is not None else n",
+        "n + (m > 2)",
+    ],
 ]
 RUNS = ["...", "...", "*a", "*a", "*z", "*sizes"]
 REQUIREMENTS = [
@@ -50,6 +58,10 @@ class Contract:
     name: str
     shapes: dict = field(default_factory=dict)
     entry: dict = field(default_factory=dict)
+
+    @property
+    def depends_on_data(self):
+        return "?" in str(self.entry["tensors"])
 
     def __str__(self):
         return yaml.safe_dump([self.entry], sort_keys=False, width=1000)
@@ -83,6 +95,8 @@ def _contract(rng, name):
                 ("T", [_result_size(each) for each in contract.shapes["x"][0][1]])
             ]
             modifier = rng.choice([" like(x)", " like(x)", " like(y)", " channels_last"])
+        elif rng.random() < 0.1:
+            dimensions.append(rng.choice(["?", "? <= n + 2"]))
         lines[result] = _spell(contract.shapes[result][0]) + modifier
     is_optional = rng.random() < 0.3
     lines["second"] += f" if {rng.choice(CONDITIONS)}" * is_optional
@@ -182,6 +196,18 @@ def random_call(contract, names, seed, is_spoilt):
     call |= {name: names[name] for name in ("k", "g", "dim", "sizes", "scale", "flag", "dtype")}
     call["dim"] += rng.choice([0, 0, 1, 9]) if is_spoilt else 0
     return call
+
+
+def random_out(rng, results):
+    """Tensors for `out=`, of which one in five is unfit, or present when it should not be."""
+
+    def tensor(result):
+        if rng.random() > 0.2:
+            return result and torch.empty_strided(result.shape, result.strides, dtype=result.dtype)
+        shape = [*result.shape, *rng.choice([[], [], [2]])] if result else [2]
+        return _laid_out(rng, shape, result.dtype if result and rng.random() < 0.7 else torch.int16)
+
+    return tuple(map(tensor, results))
 
 
 def _laid_out(rng, shape, dtype):

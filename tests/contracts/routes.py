@@ -67,8 +67,14 @@ def compiled_meta(package, function, arguments):
 
 
 def fake(function, arguments):
-    with FakeTensorMode() as mode:
-        return plain(function, tree_map_only(torch.Tensor, mode.from_tensor, arguments))
+    with FakeTensorMode(shape_env=ShapeEnv(), static_shapes=True) as mode:
+        fakes = tree_map_only(torch.Tensor, mode.from_tensor, arguments)
+        return outcome(lambda: function(**fakes), example)
+
+
+def example(size):
+    """None for a size that depends on the data."""
+    return size if isinstance(size, int) else size.node.hint
 
 
 class Trace:
@@ -85,7 +91,7 @@ class Trace:
             return self.results
 
         with self.mode:
-            self.outcome = outcome(call, lambda n: n if isinstance(n, int) else n.node.hint)
+            self.outcome = outcome(call, example)
 
     def _symbolic(self, value):
         source = ConstantSource(f"input{id(value)}_{len(self.environment.var_to_range)}")

@@ -9,7 +9,13 @@ import pytest
 import torch
 
 from tests.contracts import routes
-from tests.contracts.random_contracts import evaluate, random_call, random_contracts, random_names
+from tests.contracts.random_contracts import (
+    evaluate,
+    random_call,
+    random_contracts,
+    random_names,
+    random_out,
+)
 from tests.contracts.routes import Refusal
 
 CONTRACTS, CALLS, REPLAYS = 24, 30, 4
@@ -74,12 +80,19 @@ def test_every_route_gives_the_same_verdict_message_and_results(library):
         trace = routes.Trace(op, call)
         assert trace.outcome == expected, context
         # Meta stands for any device, so it has the dtypes of all.
-        if "CUDA" not in str(contract.entry["dtypes"]):
+        if "CUDA" not in str(contract.entry["dtypes"]) and not contract.depends_on_data:
             assert routes.meta(function, call) == expected, context
             assert routes.compiled_meta(package, function, call) == expected, context
         seen[expected.kind if isinstance(expected, Refusal) else "accepted"] += 1
 
-        for _ in range(0 if isinstance(expected, Refusal) else REPLAYS):
+        if isinstance(expected, Refusal) or contract.depends_on_data:
+            continue
+        with_out = call | {"out": random_out(rng, expected)}
+        found = routes.plain(function, with_out)
+        assert routes.fake(function, with_out) == found or reached_kernel(found), context
+        seen["out refused" if isinstance(found, Refusal) else "out"] += 1
+
+        for _ in range(REPLAYS):
             fresh = random_names(rng)
             changed = {name: fresh[name] + 2 for name in rng.sample(["n", "m", "d", "k"], 2)}
             other = random_call(contract, names | changed, seed, is_spoilt)
@@ -89,7 +102,13 @@ def test_every_route_gives_the_same_verdict_message_and_results(library):
                     f"{context}{changed}"
                 )
                 seen["replayed"] += 1
-    assert min(seen[each] for each in ("accepted", "replayed", ValueError, TypeError)) >= 20
+    assert (
+        min(
+            seen[each]
+            for each in ("accepted", "replayed", "out", "out refused", ValueError, TypeError)
+        )
+        >= 20
+    )
 
 
 def test_a_call_made_from_the_contract_has_the_shapes_that_python_works_out(library):

@@ -109,3 +109,15 @@ def test_a_result_aliases_an_argument_only_if_the_schema_says_so(lab):
         assert not np.shares_memory(a, b)
     assert first.tolist() == second.tolist() == third.T.tolist() == x.tolist()
     assert np.shares_memory(lab.alias(x), x)
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_out_compiles_and_is_judged_as_in_a_plain_call(lab, dynamic):
+    def function(x, bias, dx, dbias):
+        lab.biased(x, bias, out=(dx, dbias))
+
+    x, dx = numbered(4), torch.empty(4)
+    compiled(function, dynamic=dynamic)(x, None, dx, None)
+    assert torch.equal(dx, 2 * x)
+    with pytest.raises(Exception, match="out1 overlaps out0|out0 overlaps out1"):
+        compiled(function, dynamic=dynamic)(x, torch.ones(4), dx, dx)

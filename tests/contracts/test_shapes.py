@@ -1,5 +1,6 @@
 """Alternatives, runs, expressions, lists and instances."""
 
+import math
 import re
 
 import numpy as np
@@ -137,11 +138,22 @@ def test_a_line_holds_for_each_element_of_a_list(lab):
 
 
 def test_a_shape_function_serves_tracers(lab):
-    def flip(x):
-        return lab.flip(x)
-
-    assert shape_of(flip, x=torch.ones(3)) == (3,)
-    assert everywhere(flip, x=torch.ones(3, 3)) == (ValueError, "flip() takes a vector")
+    assert shape_of(lab.flip, self=torch.ones(3)) == (3,)
+    assert everywhere(lab.flip, self=torch.ones(3, 3)) == (ValueError, "flip() takes a vector")
     function = compiled(lambda x: lab.flip(x) + 1, dynamic=True)
     for size in (3, 4):
         assert function(torch.arange(float(size))).tolist() == [*range(size, 0, -1)]
+
+
+def test_a_shape_function_may_call_operators_and_read_what_data_there_is(lab):
+    assert shape_of(lab.per_pair, self=torch.ones(6)) == (3, 7)
+
+
+def test_floats_round_as_they_do_in_the_kernel(lab):
+    assert shape_of(lab.thirds, x=torch.ones(10, 4), flag=True) == (math.ceil(10 * 0.1 * 3), 1)
+
+
+def test_a_formula_gets_its_dimensions_whatever_the_requirements(lab):
+    x = torch.ones(3, 4).T.requires_grad_()
+    lab.by_columns(x).sum().backward()
+    assert torch.equal(x.grad, torch.full((4, 3), 4.0))

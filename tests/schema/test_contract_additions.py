@@ -5,6 +5,7 @@ import pytest
 from tests.schema.reading import assert_faults
 
 ARGUMENTS = "Tensor x, Tensor? bias, Tensor[] ts, Tensor(a!) w, int dim, int? g, float eps"
+COPY = "accepts: {x: copy}\n  "
 
 
 def entry(x="T[n]", result="T[n]", rest="", returns="Tensor", dtypes="[float32]", **others):
@@ -41,6 +42,9 @@ def entry(x="T[n]", result="T[n]", rest="", returns="Tensor", dtypes="[float32]"
         (entry(result="«T[n]»", returns="Tensor?"), "as in 'if bias is not None'"),
         (entry(result="T[n] if «bais» is None", returns="Tensor?"), "did you mean 'bias'?"),
         (entry(ts="T[n] | T[n, «d»]"), "use it in every alternative"),
+        (entry(result="T[prod(«[n, 2]»)]"), "cannot be written out"),
+        (entry("T[n] contiguous", rest=f"{COPY}requires: [«x.stride(0) > 0»]"), "'strides(...)'"),
+        (entry("T[n] strides(1)", "«T[n] like(x)»", rest=COPY), "leave out like()"),
         (entry(rest="dimensions: [«m»]"), "unknown name 'm'"),
         (entry(rest="dimensions: [«dim»]"), "already has a 'dim'"),
         (entry(rest="dimensions: [«2 * n»]"), "name each one"),

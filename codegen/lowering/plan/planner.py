@@ -40,7 +40,10 @@ def plan_call(operator: Operator, signature: Signature) -> Plan | None:
             else Matcher(contract, absent, lists).steps()
         ),
         checking=tuple(_checks(contract, conformed)),
-        results=tuple(_describe(each, contract, outs.get(each.name)) for each in contract.results),
+        results=tuple(
+            model.Describe(each, *contract.order_of(each), outs.get(each.name))
+            for each in contract.results
+        ),
         copying=(
             *distinguish,
             *map(model.Conform, conformed),
@@ -72,14 +75,6 @@ def _checks(contract: Contract, conformed: list[TensorSpec]) -> Iterator[model.C
     for each in contract.specializations:
         yield model.Specialize(each, f"{each.size.text} in {list(each.values)}")
     yield from map(model.Evaluate, contract.kernel_dimensions)
-
-
-def _describe(spec: TensorSpec, contract: Contract, out: str | None) -> model.Describe:
-    """`like(x)` follows the tensor that the kernel sees, so a modifier on `x` settles it."""
-    like = contract.argument(spec.like or "")
-    if like and (like.contiguous or like.channels_last):
-        return model.Describe(spec, None, like.channels_last, out)
-    return model.Describe(spec, spec.like, spec.channels_last, out)
 
 
 def _separations(

@@ -131,7 +131,8 @@ def _annotation(parameter: Parameter, array: str) -> str:
     array = _FORMS.get(parameter.form, array) if parameter.form else array
     types = [_taken(each.type, array) for each in parameter.arguments]
     text = types[0] if len(types) == 1 else f"builtins.tuple[{', '.join(types)}]"
-    return text if parameter.required or parameter.argument.default else f"{text} | None"
+    is_whole = parameter.required or parameter.argument.default or text.endswith("| None")
+    return text if is_whole else f"{text} | None"
 
 
 def _taken(type_: Type, array: str) -> str:

@@ -39,7 +39,7 @@ class ExpressionParser:
     """`resolve` gives a name its meaning, or raises `ReadError`.
 
     A subclass widens the language through `arithmetic`, `compare`, `conditional`, `item`,
-    `attribute` and `call`.
+    `list_of`, `attribute` and `call`.
     """
 
     def __init__(self, tokens: Tokens, resolve: Callable[[str, Location], Term]) -> None:
@@ -117,6 +117,10 @@ class ExpressionParser:
     def item(self, items: Term, index: Term) -> tuple[Expression, str]:
         return operations.item(items, index)
 
+    def list_of(self, items: list[Term], location: Location) -> Term:
+        hint = "multiply or compare its elements one by one, or write 'a if c else b'"
+        raise ReadError(location, "a list cannot be written out in a contract", hint)
+
     def attribute(self, owner: Term) -> tuple[Expression, str]:
         """What follows `owner`, from its dot onwards."""
         hint = "name the dimension under 'tensors', and use that name"
@@ -160,7 +164,7 @@ class ExpressionParser:
             tokens.expect(")")
             return term._replace(location=tokens.since(first))
         if tokens.accept("["):
-            return operations.list_of(tokens.separated(self.expression, "]"), tokens.since(first))
+            return self.list_of(tokens.separated(self.expression, "]"), tokens.since(first))
         if word in _CONSTANTS or is_number(word) or is_string(word):
             return _constant(tokens.take(), location)
         if word == "...":

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..model.contract import Contract, DtypeGroup, Requirement, TensorSpec, size_of
-from ..model.expression import Role
-from ..model.operator import Operator
+from ..model.expression import Builtin, Name, Role, walk
+from ..model.operator import Form, Operator
 from ..text.diagnostics import Diagnostics, did_you_mean
 from ..text.document import Node
 from ..text.limits import MAX_INSTANCES
@@ -53,6 +53,7 @@ def read_contract(keys: _Keys, operator: Operator, diagnostics: Diagnostics) -> 
         faults = (
             *_argument_faults(contract, lines, names),
             *_result_faults(contract, lines, names),
+            *_copy_faults(contract, operator),
         )
         for fault in faults:
             diagnostics.error(*fault)
@@ -189,3 +190,21 @@ def _result_faults(contract: Contract, lines: Lines, names: Names) -> Iterator[_
         if shape.rank is not None and ranks.isdisjoint({None, shape.rank}):
             hint = "like() takes the order of as many dimensions"
             yield spec.location, f"'{spec.name}' and '{spec.like}' differ in rank", hint
+
+
+def _copy_faults(contract: Contract, operator: Operator) -> Iterator[_Fault]:
+    """What would hold of the caller's tensor, but not of the copy that the kernel may be given."""
+    copied = {each.argument for each in operator.accepts if each.form is Form.COPY}
+    specs = (each for each in contract.arguments if each.name in copied)
+    restrided = {s.name: s for s in specs if s.contiguous or s.channels_last or s.strides}
+    for requirement in contract.requires:
+        for node in walk(requirement.expression):
+            match node:
+                case Builtin("stride", Name(name)) if name in restrided:
+                    message = f"'{name}' may be copied to other strides"
+                    yield requirement.location, message, "say which with 'strides(...)' instead"
+    for result in contract.results:
+        model = restrided.get(result.like or "")
+        if model and not (model.contiguous or model.channels_last):
+            message = f"'{model.name}' may be copied to another order, so nothing can be like it"
+            yield result.location, message, "leave out like(), or the 'copy' under 'accepts'"

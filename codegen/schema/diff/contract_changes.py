@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from ..model.contract import LEADING, Contract, DtypeSource, Specialization, TensorSpec, Unknown
+from ..model.contract import (
+    LEADING,
+    Contract,
+    DtypeSource,
+    Shape,
+    Specialization,
+    TensorSpec,
+    Unknown,
+)
 from ..model.operator import Form, Operator
 from .signature_changes import Change
 
@@ -60,8 +68,8 @@ class _View:
         words = re.findall(r"""\w+|"[^"]*"|'[^']*'|\S""", text)
         return " ".join(self.meanings.get(word, word) for word in words)
 
-    def shapes(self, spec: TensorSpec) -> set[str]:
-        return {self.neutral(shape.text.partition("[")[2]) for shape in spec.shapes}
+    def shapes(self, spec: TensorSpec) -> dict[str, Shape]:
+        return {self.neutral(shape.text.partition("[")[2]): shape for shape in spec.shapes}
 
     def demands(self, spec: TensorSpec) -> set[str]:
         """What a caller must provide. A layout is nothing to one whose argument is copied."""
@@ -78,9 +86,10 @@ class _View:
         """What a caller may rely on of a result, apart from any bounds."""
         [shape] = spec.shapes
         sizes = [Unknown() if isinstance(each, Unknown) else each for each in shape.dimensions]
-        texts = (replace(shape, dimensions=tuple(sizes)).as_tuple, spec.like or "")
+        like, channels_last = self.contract.order_of(spec)
+        texts = (replace(shape, dimensions=tuple(sizes)).as_tuple, like or "")
         condition = spec.condition.text if spec.condition else ""
-        return (*map(self.neutral, (*texts, condition)), spec.cpu, spec.channels_last)
+        return (*map(self.neutral, (*texts, condition)), spec.cpu, channels_last)
 
     def specializations(self) -> dict[str, Specialization]:
         """A `bool` with both values restricts nothing."""
@@ -114,19 +123,32 @@ def _spec_changes(name: str, before: _View, after: _View) -> Iterator[Change]:
         if is_result:
             is_bounded = any(isinstance(d, Unknown) and d.limit for d in old.shapes[0].dimensions)
             is_same = before.promises(old) == after.promises(new)
-            differs = not is_same or old_shapes != new_shapes
+            differs = not is_same or [*old_shapes] != [*new_shapes]
             breaks = not is_same or is_bounded
         else:
             old_demands, new_demands = before.demands(old), after.demands(new)
-            differs = (old_shapes, old_demands) != (new_shapes, new_demands)
-            breaks = not (old_shapes <= new_shapes and new_demands <= old_demands)
+            keeps_shapes = _keeps_choices(old_shapes, new_shapes)
+            breaks = not (keeps_shapes and new_demands <= old_demands)
+            differs = breaks or (old_shapes.keys(), old_demands) != (new_shapes.keys(), new_demands)
         if differs and (is_result or before.neutral(old.text) != after.neutral(new.text)):
-            yield Change(breaks, f"'{name}' changed from '{old.text}' to '{new.text}'")
+            how = f"from '{old.text}' to '{new.text}'" if old.text != new.text else "its order"
+            yield Change(breaks, f"'{name}' changed {how}")
     elif new:
         yield Change(not is_result, f"'{name}' is now '{new.text}'")
     elif old:
         loss = ", so 'out=' is gone" if is_result else ""
         yield Change(is_result, f"'{name}' is no longer held to '{old.text}'{loss}")
+
+
+def _keeps_choices(old: dict[str, Shape], new: dict[str, Shape]) -> bool:
+    """Whether each old alternative is there, behind no rival that it was not behind before."""
+
+    def ahead_of(key: str, shapes: dict[str, Shape]) -> set[str]:
+        rank = shapes[key].rank
+        earlier = list(shapes)[: list(shapes).index(key)]
+        return {each for each in earlier if rank is None or shapes[each].rank in (None, rank)}
+
+    return all(key in new and ahead_of(key, new) <= ahead_of(key, old) for key in old)
 
 
 def _dtype_changes(tensors: list[str], before: _View, after: _View) -> Iterator[Change]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from ..contracts.expression_parser import ExpressionParser
 from ..contracts.names import resolve_name
-from ..contracts.operations import BUILTINS, NUMBERS, Term, condition
+from ..contracts.operations import BUILTINS, NUMBERS, Term, condition, list_of
 from ..model.expression import Binary, Builtin, Conditional, Constant, Expression, Name, Role, Unary
 from ..model.outputs import outputs_of
 from ..model.signature import Signature
@@ -118,6 +118,9 @@ class FormulaParser(ExpressionParser):
         if items.present in ("Tensor[]", "Tensor?[]") and index.present == "int":
             return Builtin("item", items.expression, index.expression), items.present[:-2]
         return super().item(items, index)
+
+    def list_of(self, items: list[Term], location: Location) -> Term:
+        return list_of(items, location)
 
     def attribute(self, owner: Term) -> tuple[Expression, str]:
         tokens = self.tokens

@@ -261,6 +261,13 @@ class Contract:
         specialized = {each.name for each in self.specializations}
         return tuple(each for each in self.dimensions if each.name not in specialized)
 
+    def order_of(self, result: TensorSpec) -> tuple[str | None, bool]:
+        """A result's `like` and `channels_last`. A modifier of its model settles the first."""
+        model = self.argument(result.like or "")
+        if model and (model.contiguous or model.channels_last):
+            return None, model.channels_last
+        return result.like, result.channels_last
+
     def argument(self, name: str) -> TensorSpec | None:
         return next((each for each in self.arguments if each.name == name), None)
 

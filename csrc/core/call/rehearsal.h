@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "opwright/core/tensor/tensor_base.h"
@@ -40,6 +41,18 @@ class Rehearsal {
   Rehearsal(const Rehearsal&) = delete;
   Rehearsal& operator=(const Rehearsal&) = delete;
   ~Rehearsal();
+
+  // Lets the author's own code call operators in earnest, without ending the rehearsal.
+  class Pause {
+   public:
+    Pause() : paused_(std::exchange(current(), nullptr)) {}
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause() { current() = paused_; }
+
+   private:
+    Rehearsal* paused_;
+  };
 
   // Absent until an entry point has accepted its call.
   const std::optional<std::vector<Outline>>& results() const { return results_; }

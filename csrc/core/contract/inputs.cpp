@@ -58,14 +58,15 @@ TensorBase copied(const TensorBase& tensor, const Copy& copy_values) {
 
 TensorBase Inputs::copy_to_meet(const Check& check, Operand operand, const Demands& demands) {
   const TensorBase& tensor = *operand.tensor;
+  Demands of_strides = demands;
+  of_strides.alignment = 1;
+  if (check.meets(tensor, of_strides)) return copy_as_it_lies(tensor, demands.alignment);
   if (demands.channels_last && tensor.dim() != 4 && tensor.dim() != 5)
     check.refuse(operand, demands);
   for (const bool beyond_all : {false, true}) {
     const Dims strides = strides_to_meet(tensor, demands, beyond_all);
     const TensorBase trial = make_view(placeholder_storage(kMeta), tensor.sizes(), strides,
                                        -byte_extent(tensor.sizes(), strides, 1).begin);
-    Demands of_strides = demands;
-    of_strides.alignment = 1;
     if (!check.meets(trial, of_strides) || overlaps_itself(trial)) continue;
     return copied(tensor, [&](const TensorBase& values) {
       TensorBase copy = allocate_like(values, strides, demands.alignment);
@@ -83,6 +84,12 @@ TensorBase Inputs::copy_as_it_lies(const TensorBase& tensor, int64_t alignment) 
     copy_elements(spanned_elements(copy), spanned_elements(values));
     return copy;
   });
+}
+
+TensorBase Inputs::on_meta(const Operand& operand) {
+  const TensorBase& tensor = *operand.tensor;
+  return make_view(placeholder_storage(kMeta), tensor.sizes(), tensor.strides(),
+                   tensor.storage_offset(), tensor.dtype());
 }
 
 }  // namespace opwright::contract

@@ -41,6 +41,16 @@ class Inputs {
         [&](const Operand& each) { return copy_as_it_lies(*each.tensor, alignment); });
   }
 
+  // The same shapes on Meta. Arguments of other types pass through.
+  template <class Argument>
+  const Argument& without_data(const Argument& argument) {
+    if constexpr (holds_tensors<Argument>()) {
+      return with_copies("", argument, [](const Operand&) { return true; }, on_meta);
+    } else {
+      return argument;
+    }
+  }
+
  private:
   struct Kept {
     virtual ~Kept() = default;
@@ -58,6 +68,7 @@ class Inputs {
   // In a rehearsal these copy nothing, and return an undefined tensor.
   static TensorBase copy_to_meet(const Check& check, Operand operand, const Demands& demands);
   static TensorBase copy_as_it_lies(const TensorBase& tensor, int64_t alignment);
+  static TensorBase on_meta(const Operand& operand);
 
   template <class Argument, class Unfit, class Copy>
   const Argument& replacing(const char* name, const Argument& argument, const Unfit& is_unfit,
@@ -102,5 +113,14 @@ class Inputs {
 
   Kept* kept_ = nullptr;
 };
+
+// Calls a shape function. In a rehearsal it gets Meta tensors, as there is no data for it to read.
+template <class Function, class... Arguments>
+auto shapes_from(const Function& function, const Arguments&... arguments) {
+  if (!Rehearsal::is_active()) return function(arguments...);
+  Inputs inputs;
+  const Rehearsal::Pause pause;
+  return function(inputs.without_data(arguments)...);
+}
 
 }  // namespace opwright::contract

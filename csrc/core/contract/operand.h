@@ -32,6 +32,15 @@ struct Operand {
   const TensorBase* tensor = nullptr;
 };
 
+template <class Argument>
+constexpr bool holds_tensors() {
+  if constexpr (requires { typename Argument::value_type; }) {
+    return holds_tensors<typename Argument::value_type>();
+  } else {
+    return std::is_base_of_v<TensorBase, Argument>;
+  }
+}
+
 // Calls `function` on each tensor that is present in an argument of any tensor type.
 template <class Argument, class Function>
 void for_each_operand(const char* name, const Argument& argument, const Function& function) {

@@ -69,6 +69,26 @@
     result: float32[len(rows), d]
   accepts: {rows: copy}
 
+- func: thirds(Tensor x, bool flag) -> Tensor
+  tensors:
+    x: float32[n, m]
+    result: float32[ceil(n * 0.1 * 3), min(flag, m)] zeroed
+  dispatch: {CPU: leave}
+
+- func: by_columns(Tensor x) -> Tensor
+  tensors:
+    x, result: float32[n, d]
+  requires: [x.stride(0) == 1]
+  backward: {x: grad * n}
+  dispatch: {CPU: twice}
+
+- func: per_pair(Tensor self) -> Tensor
+  structured_delegate: per_pair.out
+
+- func: per_pair.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+  structured: True
+  dispatch: {CPU: leave}
+
 # Layouts
 
 - func: twice(Tensor x) -> Tensor

@@ -29,7 +29,6 @@ class Names:
     def __init__(self, arguments: dict[str, Any], symbols: Symbols) -> None:
         self.arguments, self.symbols = arguments, symbols
         self.bound: dict[str, Any] = {}
-        self.min, self.max = symbols.min, symbols.max
         self._decides = self._has_fault = False
 
     def evaluate(self, expression: Expression, decides: bool = True) -> Any:
@@ -55,6 +54,18 @@ class Names:
         if answer is None and not self._decides:
             raise _AbsentError
         return self.symbols.decide(a, comparison, b) if answer is None else answer
+
+    def fixed(self, value: Any) -> Any:
+        if self.symbols.is_symbolic(value) and not self._decides:
+            raise _AbsentError
+        return self.symbols.fix(value)
+
+    # Adding zero makes a number of a bool, which no symbol compares with.
+    def min(self, a: Any, b: Any) -> Any:
+        return self.symbols.min(a + 0, b + 0)
+
+    def max(self, a: Any, b: Any) -> Any:
+        return self.symbols.max(a + 0, b + 0)
 
     def divisor(self, value: Any) -> Any:
         is_zero = self.symbols.known(value, "==", 0)

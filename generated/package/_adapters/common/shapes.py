@@ -24,7 +24,7 @@ _Results = Callable[[], list[Outline | None]]
 
 
 class Rule(NamedTuple):
-    """`steps` checks a call, and returns what outlines its new results.
+    """`steps` matches a call's tensors, and returns what checks the rest and outlines the results.
 
     Where there are results and no steps, a shape function gives them. `placed_by` are the arguments
     that give the call its device. Unless it `is_checked`, the entry point would run the kernel.
@@ -56,9 +56,35 @@ def outline_results(
     rule = _rules().get(full_name)
     if rule is None or not rule.is_checked:
         return [] if rule else None
-    values = {name: _map(symbols.neutral, value) for name, value in given.items()}
+    values = _neutral(given, symbols)
     if rule.has_results and not rule.steps:
         values = _map_numbers(symbols.fix, values)
+    judged, is_exact = _rehearse(call, values, symbols)
+    if judged is not None and (is_exact or not rule.has_results):
+        return judged
+    return _follow(full_name, Names(values, symbols))()
+
+
+def is_checked(full_name: str) -> bool:
+    rule = _rules().get(full_name)
+    return bool(rule and rule.is_checked)
+
+
+def judge(
+    call: Callable[[dict[str, Any]], Any], given: Mapping[str, Any], symbols: Symbols
+) -> None:
+    """Only raise what the plain call would. The overload must be one that `is_checked`."""
+    _rehearse(call, _neutral(given, symbols), symbols)
+
+
+def _neutral(given: Mapping[str, Any], symbols: Symbols) -> dict[str, Any]:
+    return {name: _map(symbols.neutral, value) for name, value in given.items()}
+
+
+def _rehearse(
+    call: Callable[[dict[str, Any]], Any], values: dict[str, Any], symbols: Symbols
+) -> tuple[list[Outline | None] | None, bool]:
+    """The results for the examples, unless a symbol has none, and whether there is no symbol."""
     found: list[Any] = []
 
     def example(value: Any) -> Any:
@@ -67,16 +93,12 @@ def outline_results(
         return value
 
     examples = _map_numbers(example, values)
-    if None not in found:
-        judged = _judge(call, examples)
-        if not (found and rule.has_results):
-            return judged
-    return _follow(full_name, Names(values, symbols))()
+    return None if None in found else _on_placeholders(call, examples), not found
 
 
 def dimension_values(full_name: str, given: Mapping[str, Any], symbols: Symbols) -> dict[str, Any]:
     """The dimensions and runs that a call binds."""
-    v = Names({name: _map(symbols.neutral, value) for name, value in given.items()}, symbols)
+    v = Names(_neutral(given, symbols), symbols)
     _follow(full_name, v)
     return v.bound
 
@@ -96,7 +118,9 @@ def _follow(full_name: str, v: Names) -> _Results:
     return steps(check, v) if steps else list
 
 
-def _judge(call: Callable[[dict[str, Any]], Any], values: dict[str, Any]) -> list[Outline | None]:
+def _on_placeholders(
+    call: Callable[[dict[str, Any]], Any], values: dict[str, Any]
+) -> list[Outline | None]:
     storages: dict[int, Any] = {}
 
     def placeholder(value: Any) -> Any:

@@ -10,8 +10,9 @@ import torch
 
 from ..common.forms import Unknown
 from ..common.outlines import Outline
-from ..common.shapes import dimension_values, outline_results, placing_values
+from ..common.shapes import dimension_values, judge, outline_results, placing_values
 from ..common.symbols import COMPARISONS, Operand, Symbols
+from . import private
 
 _SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
 
@@ -33,8 +34,10 @@ class _TorchSymbols(Symbols):
         operand = Operand(tuple(value.shape), _name(value.dtype), self.neutral(value.device))
         if value.layout != torch.strided:
             return operand
+        # A tensor inside a transform has no storage.
+        storage = None if private.is_in_transform() else value.untyped_storage()
         return operand._replace(
-            strides=value.stride(), offset=value.storage_offset(), storage=value.untyped_storage()
+            strides=value.stride(), offset=value.storage_offset(), storage=storage
         )
 
     def is_symbolic(self, value: Any) -> bool:
@@ -72,7 +75,7 @@ class _TorchSymbols(Symbols):
 
 
 class _ShapesOnly(_TorchSymbols):
-    """No dimension depends on strides, and a tensor inside a transform has no storage."""
+    """No dimension depends on strides, so a training step is spared reading them."""
 
     def neutral(self, value: Any) -> Any:
         if isinstance(value, torch.Tensor):
@@ -95,6 +98,10 @@ def fake_results(
     devices = [getattr(each, "device", each) for each in placing_values(full_name, values)]
     device = next((each for each in devices if each.type != "cpu"), torch.device("cpu"))
     return [each and _allocate(each, device) for each in outlines]
+
+
+def judge_call(call: Callable[[dict[str, Any]], Any], values: Mapping[str, Any]) -> None:
+    judge(call, values, _TorchSymbols())
 
 
 def dimensions(full_name: str, values: Mapping[str, Any]) -> dict[str, Any]:

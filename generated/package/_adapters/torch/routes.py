@@ -5,7 +5,6 @@
 The extension sends such calls here already matched, and `torch.compile` traces the same targets.
 """
 
-from collections.abc import Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ import torch
 
 from ..common.calls import form_target
 from ..common.description import Form, Function, Target, Values
+from .out import copying_out
 from .schemas import FALLBACKS, REFUSED
 from .shortcut import has_shortcut, shortcut
 from .values import constant, extension, with_torch_tensors
@@ -56,9 +56,9 @@ def target_of(library: "Library", name: str, form: Form) -> Target:
         plain = _entry(library, form.overload or name)
         with_out = _entry(library, form.out_overload) if form.out_overload else None
         result_type = getattr(extension, form.result_type) if form.result_type else None
-        target = form_target(
-            form, plain, with_out or _copying_out(name, form.out, plain), result_type
-        )
+        if form.out and form.overload in library.operators and not with_out:
+            with_out = copying_out(library.operators[form.overload], form.out)
+        target = form_target(form, plain, with_out or plain, result_type)
         if not (form.overload or form.out_overload):
             target = _refused(name, "it is a generated `out` overload")
 
@@ -114,33 +114,5 @@ def _fallback(name: str, form: Form) -> Target:
                 break
             args.append(given.pop(each))
         return getattr(self, name)(*args, **given) if op is None else op(self, *args, **given)
-
-    return call
-
-
-def _copying_out(name: str, parts: Sequence[str], target: Target) -> Target:
-    """For an `out=` that was generated. The compiler removes the copy where it can."""
-
-    def call(values: Values) -> Any:
-        places = [values.pop(each) for each in parts]
-        output = target(values)
-        pairs = list(zip(places, output if len(parts) > 1 else [output], strict=True))
-        for place, result in pairs:
-            if torch.is_grad_enabled() and (place.requires_grad or result.requires_grad):
-                raise RuntimeError(
-                    f"{name}(): out= cannot be used with a tensor that requires grad"
-                )
-            if place.dtype != result.dtype:
-                raise TypeError(f"{name}(): out has dtype {place.dtype}, expected {result.dtype}")
-            is_laid_out = (
-                place.is_contiguous()
-                if result.is_contiguous()
-                else place.stride() == result.stride()
-            )
-            if place.shape != result.shape or not is_laid_out:
-                raise ValueError(f"{name}(): out must have the result's shape and strides")
-        for place, result in pairs:
-            place.copy_(result)
-        return tuple(places) if len(parts) > 1 else places[0]
 
     return call

@@ -27,6 +27,13 @@ void leave(const Tensor& /*x*/, const std::optional<Tensor>& /*bias*/, int64_t /
 void leave(const Tensor& /*x*/, std::span<const int64_t> /*size*/, double /*scale*/,
            std::optional<int64_t> /*rows*/, const Tensor& /*result*/) {}
 
+void leave(const Tensor& /*x*/, bool /*flag*/, const Tensor& /*result*/) {}
+
+ResultSpec per_pair_shape(const Tensor& self) {
+  OPWRIGHT_CHECK(!self.is_cpu() || *static_cast<const float*>(self.data_ptr()) >= 0);
+  return {{pairs(self).size(0), 7}, kFloat32};
+}
+
 template <class T>
 void total_cpu(const Tensor& x, int64_t /*dim*/, const Tensor& result, int64_t outer, int64_t e,
                int64_t inner) {

@@ -1,0 +1,81 @@
+"""A generated `out=`, in a call that goes through PyTorch: the operator, and then a copy.
+
+The compiler removes the copy where it can.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from .. import after_import
+from ..common.calls import leaves, packed, unpacked
+from ..common.description import Target, Values
+from ..common.shapes import is_checked
+from .fake import judge_call
+from .values import extension
+
+if TYPE_CHECKING:
+    from .operator import Operator
+
+
+def copying_out(operator: "Operator", parts: Sequence[str]) -> Target:
+    """A contract's `out` overload has a judge. One from `autogen` takes any strides."""
+    name, full_name = operator.name, operator.described.full_name
+    call_plain, defaults = operator.call, operator.defaults
+    has_contract = is_checked(f"{full_name}_out" if "." in full_name else f"{full_name}.out")
+    # A generator takes no part in any check, and cannot stand in a graph.
+    judged = [a.name * ("Generator" not in a.type) for a in operator.described.arguments]
+
+    def call(values: Values) -> Any:
+        places = [values.pop(each) for each in parts]
+        if has_contract:
+            given = {**defaults, **values}
+            _judge(full_name, [given.get(each) for each in judged], places)
+        results = unpacked(call_plain(values), len(parts))
+        pairs = []
+        for at, part in enumerate(parts):
+            ours, theirs = list(leaves(places[at])), list(leaves(results[at]))
+            if len(ours) != len(theirs):
+                counts = f"{len(ours)} tensors, expected {len(theirs)}"
+                raise ValueError(f"{name}(): {part} has {counts}")
+            for index, place in enumerate(ours):
+                _check(name, part, place, theirs[index], has_contract)
+                pairs.append((place, theirs[index]))
+        for place, result in pairs:
+            place.copy_(result)
+        return None if any(isinstance(each, list) for each in results) else packed(places)
+
+    return call
+
+
+def _check(name: str, part: str, place: torch.Tensor, result: torch.Tensor, is_exact: bool) -> None:
+    """A judge sees only a trace's example, so these also keep the trace from other sizes."""
+    if torch.is_grad_enabled() and (place.requires_grad or result.requires_grad):
+        raise RuntimeError(f"{name}(): out= cannot be used with a tensor that requires grad")
+    if place.dtype != result.dtype:
+        ours, theirs = (str(each.dtype).removeprefix("torch.") for each in (place, result))
+        raise TypeError(f"{name}(): {part} has dtype {ours}, expected {theirs}")
+    if place.shape != result.shape:
+        shapes = f"{tuple(place.shape)}, expected {tuple(result.shape)}"
+        raise ValueError(f"{name}(): {part} has shape {shapes}")
+    if is_exact and not _has_layout_of(place, result):
+        raise ValueError(f"{name}(): {part} must have the result's strides")
+
+
+def _has_layout_of(place: torch.Tensor, result: torch.Tensor) -> bool:
+    if result.is_contiguous():
+        return place.is_contiguous()
+    axes = range(place.dim())
+    return all(place.size(at) == 1 or place.stride(at) == result.stride(at) for at in axes)
+
+
+def _judge(full_name: str, arguments: list[Any], places: list[Any]) -> None:
+    """Raise what the plain call would."""
+    entry = extension._find_overload(full_name, True)
+    given = {"arguments": arguments, "out": places}
+    judge_call(lambda values: entry(*values["arguments"], packed(values["out"])), given)
+
+
+# Dynamo runs this on its fake tensors without looking inside, and the compiler drops it.
+after_import("torch._dynamo", lambda: torch.compiler.allow_in_graph(_judge))

@@ -143,6 +143,7 @@ def _form(overload: Overload, function: Function, entries: Mapping[str, Entry]) 
 def _parameter(parameter: Parameter, is_out: bool) -> Code:
     argument, type_ = parameter.argument, plain_spelling(parameter.argument.type)
     if is_out:
+        type_ = max((plain_spelling(each.type) for each in parameter.arguments), key=len)
         type_ += "[]" * (len(parameter.arguments) > 1) + "?" * (not parameter.required)
     return record(
         "Parameter",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -60,9 +61,12 @@ class _View:
         self.meanings = dict(renames)
         runs = (run.name for run in contract.runs if run is not LEADING)
         self.meanings |= {name: f"run.{index}" for index, name in enumerate(runs)}
-        for binding in reversed(contract.bindings):
-            axis = next((each.axis, len(each.after)) for each in binding.solutions if each)
-            self.meanings[binding.name] = f"{renames.get(binding.tensor, binding.tensor)}.{axis}"
+        counts: Counter[str] = Counter()
+        for binding in contract.bindings:
+            if binding.name not in self.meanings:
+                tensor = renames.get(binding.tensor, binding.tensor)
+                counts[tensor] += 1
+                self.meanings[binding.name] = f"{tensor}.{counts[tensor]}"
 
     def neutral(self, text: str) -> str:
         words = re.findall(r"""\w+|"[^"]*"|'[^']*'|\S""", text)

@@ -252,7 +252,9 @@ def _is_inexact(tensor: Tensor) -> bool:
 
 
 def _has_tangent(tensor: Tensor) -> bool:
-    return _is_inexact(tensor) and unpack_dual(tensor, level=0).tangent is not None
+    # Asking makes a view, which would trip Inductor as it takes a written argument's call apart.
+    with private.untraced() if private.is_compiling() else nullcontext():
+        return _is_inexact(tensor) and unpack_dual(tensor, level=0).tangent is not None
 
 
 def _primal(tensor: Tensor) -> Tensor:

@@ -180,6 +180,12 @@ def register_effect(op: Any) -> None:
     )
 
 
+def untraced() -> AbstractContextManager[None]:
+    find = _find("torch.fx.experimental.proxy_tensor", "disable_proxy_modes_tracing", "tracing")
+    guard: AbstractContextManager[None] = find()
+    return guard
+
+
 @contextmanager
 def never_recomputed() -> Iterator[None]:
     """What is traced meanwhile does not belong to the activation checkpoint around it."""

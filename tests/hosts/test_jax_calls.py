@@ -154,6 +154,8 @@ def test_a_key_gives_the_same_numbers_on_every_route(hosted):
     both = jax.vmap(hosted.noise, (None, 0))(x, keys)
     same(both[0], drawn)
     assert len(np.unique(both)) == 100
+    with pytest.raises(Exception, match="its generator must be a JAX key"):
+        jax.block_until_ready(jax.jit(hosted.noise)(x))
 
 
 def test_a_random_operator_with_no_key_is_never_merged_or_repeated(hosted):
@@ -177,7 +179,7 @@ REFUSED = [
     ("h.weigh(x, np.ones(3))", TypeError, "'weight' is float64.*jax_enable_x64"),
     ("h.double_(x)", TypeError, "call hosted.jax.double_"),
     ("h.running_sum(x, out=x)", TypeError, "leave out `out=`"),
-    ("h.noise(x)", TypeError, "must be a JAX key"),
+    ("h.noise(x, np.random.default_rng())", TypeError, "must be a JAX key"),
     ("h.weigh(x)", TypeError, "weight"),
     ("ow.to(x, 'cpu')", TypeError, "jax.device_put"),
 ]

@@ -11,6 +11,7 @@ from ...schema.model.expression import (
     Constant,
     Expression,
     Name,
+    Role,
     Unary,
 )
 from ...schema.model.signature import Argument, plain_spelling
@@ -85,8 +86,8 @@ class Expressions:
     def _is_numeric(self, expression: Expression) -> bool:
         if isinstance(expression, Constant):
             return isinstance(expression.value, int | float)
-        if isinstance(expression, Name) and (parameter := self._parameters.get(expression.name)):
-            return is_number(parameter.argument)
+        if isinstance(expression, Name) and expression.role is Role.ARGUMENT:
+            return is_number(self._parameters[expression.name].argument)
         return True
 
     def _plain_equality(self, left: Expression, right: Expression) -> str:

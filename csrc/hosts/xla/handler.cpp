@@ -97,7 +97,8 @@ void describe_handler(Metadata& metadata, Platform platform) {
 
 }  // namespace
 
-Failure* handle(const OpwrightTable& table, Platform platform, const CallFrame& frame) noexcept {
+[[gnu::flatten]] Failure* handle(const OpwrightTable& table, Platform platform,
+                                 const CallFrame& frame) noexcept {
   if (Extension* extension = frame.header.extension;
       extension != nullptr && extension->type == kMetadataExtension) {
     describe_handler(*reinterpret_cast<MetadataExtension*>(extension)->metadata, platform);

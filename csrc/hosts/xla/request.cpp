@@ -37,6 +37,10 @@ const OpwrightOperator& find_operator(const OpwrightTable& table, Text text, siz
 
 }  // namespace
 
+uint64_t NoSeeds::next() {
+  fail(ErrorKind::Value, "the kernel draws random numbers, so its generator must be a JAX key");
+}
+
 Request::Request(const OpwrightTable& table, const CallFrame& frame, OpwrightDevice device)
     : frame_(frame), device_(device) {
   const Attributes& attributes = frame.attributes;
@@ -92,6 +96,10 @@ void Request::read(OpwrightValue& value, int depth) {
       std::memcpy(&value.as.integer, bits.data_ptr(), sizeof(value.as.integer));
       return;
     }
+    case kNoSeed:
+      value.tag = OPWRIGHT_NONE;
+      if (!no_seeds_) no_seeds_.emplace();
+      return;
     case kSize: {
       const OpwrightTensor& empty = next_buffer(frame_.operands);
       check_intact(empty.ndim > 0);

@@ -9,9 +9,11 @@
 // Exported modules hold these, so a format that has been released is read for good.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "opwright/core/call/generator.h"
 #include "opwright/core/tensor/tensor_base.h"
 #include "opwright/hosts/table.h"
 #include "opwright/hosts/xla/abi.h"
@@ -20,12 +22,13 @@ namespace opwright::xla {
 
 inline constexpr int64_t kFormat = 1;
 
-// Like OPWRIGHT_TENSOR, each is followed by the position of an operand.
+// Like OPWRIGHT_TENSOR, each but the last is followed by the position of an operand.
 enum OperandTag : uint8_t {
   kWritten = 64,  // and by the result that takes its place
   kOnHost,        // a tensor that the operator wants on the CPU
   kSeed,          // eight bytes
   kSize,          // an int, which is the last size of an empty operand
+  kNoSeed,        // an absent generator
 };
 
 // Room for a few values on the stack, and for more on the heap. Nothing in it ever moves.
@@ -57,6 +60,13 @@ class Pool {
   size_t capacity_ = 0;
 };
 
+// JAX has no default generator, and XLA may merge or repeat calls that have the same operands.
+class NoSeeds final : detail::SeedSource {
+  uint64_t next() override;
+
+  detail::DefaultSeeds scope_{*this};
+};
+
 class Request {
  public:
   Request(const OpwrightTable& table, const CallFrame& frame, OpwrightDevice device);
@@ -85,6 +95,7 @@ class Request {
   Pool<OpwrightTensor> tensors_;
   Dims padded_strides_;
   std::vector<TensorBase> host_copies_;
+  std::optional<NoSeeds> no_seeds_;
 };
 
 }  // namespace opwright::xla

@@ -39,6 +39,10 @@
     a: product(grad, b)
     b: product(grad, a)
 
+- func: reversed_product(Tensor a, Tensor b) -> Tensor
+  tensors: {"a, b": "float32[3] contiguous", result: "float32[3]"}
+  dispatch: {CUDA: reversed_product}
+
 - func: turn(Tensor z, complex by) -> Tensor
   tensors: {z: "complex64[n] contiguous", result: "complex64[n]"}
   backward:

@@ -1,0 +1,60 @@
+// Calls a handler as XLA does, and writes down what it is asked for.
+#include <string>
+
+#include "opwright/hosts/xla/abi.h"
+
+using namespace opwright::xla;
+using Handler = Failure*(const CallFrame*);
+
+static std::string diary;
+static void* spare;
+static size_t spare_bytes;
+
+static Failure* note(const std::string& event, bool fails = false) {
+  if (diary.find(event) == std::string::npos) diary += (diary.empty() ? "" : " ") + event + ";";
+  return fails ? reinterpret_cast<Failure*>(&diary) : nullptr;
+}
+
+extern "C" uint32_t traits(Handler* handler) {
+  Metadata metadata{};
+  MetadataExtension extension{{sizeof(extension), kMetadataExtension, nullptr}, &metadata};
+  CallFrame frame{};
+  frame.header.extension = &extension.base;
+  handler(&frame);
+  return metadata.traits;
+}
+
+// `data` has two operands and a result, each of three floats, and then the scratch memory.
+extern "C" const char* call(Handler* handler, const char* name, void** data, int scratch_bytes) {
+  diary.clear();
+  spare = data[3];
+  spare_bytes = scratch_bytes;
+  Api api{};
+  api.create_failure = [](CreateFailure* given) {
+    return note("fail " + std::to_string(given->code) + " " + given->message, true);
+  };
+  api.destroy_failure = [](DestroyFailure*) {};
+  api.get_stream = [](GetStream*) { return note("stream"); };
+  api.allocate = [](Allocate* given) {
+    given->data = spare;
+    return note("allocate " + std::to_string(given->size), given->size > spare_bytes);
+  };
+  api.free = [](Free* given) { return note("free " + std::to_string(given->size)); };
+
+  const int64_t dims[] = {3};
+  const Buffer a{{}, 11, data[0], 1, dims}, b{{}, 11, data[1], 1, dims};
+  const Buffer result{{}, 11, data[2], 1, dims};
+  const Buffer* buffers[] = {&a, &b, &result};
+  const int64_t words[] = {1, 0, 1, 2, 0, 0, 1, 0, 1, 1};
+  const Array arguments{kS64, std::size(words), words};
+  const Text text{name, std::string(name).size()};
+  const int types[] = {kArrayAttribute, kStringAttribute};
+  const void* attributes[] = {&arguments, &text};
+  CallFrame frame{};
+  frame.api = &api;
+  frame.operands = {{}, 2, nullptr, buffers};
+  frame.results = {{}, 1, nullptr, buffers + 2};
+  frame.attributes = {{}, 2, types, nullptr, attributes};
+  handler(&frame);
+  return diary.c_str();
+}

@@ -24,7 +24,8 @@ CODE = """
         rows = [1, 2, 3], [4, 5, 6], [0, 0, 0], [0] * 64
         arrays = [hosted.from_dlpack(np.array(row, "f4"), device="cuda") for row in rows]
         data = (ctypes.c_void_p * 4)(*(each.data_ptr() for each in arrays))
-        print(xla.call(handlers["cuda"], name.encode(), data, 4 * spare).decode(), arrays[2].tolist())
+        diary = xla.call(handlers["cuda"], name.encode(), data, 4 * spare).decode()
+        print(diary, arrays[2].tolist())
 """
 
 

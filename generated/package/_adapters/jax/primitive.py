@@ -16,7 +16,7 @@ from . import private
 from .partitioning import on_first_device, partitioned
 from .request import aliases, encode
 from .shapes import output_shapes
-from .sites import SeedSlot, Site
+from .sites import Site
 from .support import CAPTURED
 from .values import PACKAGE, extension
 
@@ -34,9 +34,7 @@ call_p.multiple_results = True
 
 
 def _effects(site: Site) -> set[Any]:
-    """With a key, a random operator is a function like any other."""
-    has_key = any(isinstance(each, SeedSlot) for each in site.values.values())
-    if site.operator.is_random and not has_key:
+    if site.has_own_state:
         return {_DRAW}
     return set() if site.operator.outputs else {_CHECK}
 

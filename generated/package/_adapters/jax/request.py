@@ -32,6 +32,7 @@ class _Tag(IntEnum):
     ON_HOST = 65
     SEED = 66
     SIZE = 67
+    NO_SEED = 68
 
 
 def aliases(site: Site) -> dict[int, int]:
@@ -56,7 +57,7 @@ def encode(site: Site, position: int) -> Any:
 
 def _value(value: Any, argument: Argument, places: dict[int, int]) -> Iterator[int]:
     if value is None:
-        yield _Tag.NONE
+        yield _Tag.NO_SEED if argument.type == "Generator?" else _Tag.NONE
     elif isinstance(value, list):
         yield from (_Tag.LIST, len(value))
         for each in value:

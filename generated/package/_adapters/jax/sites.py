@@ -68,10 +68,16 @@ class Site:
         return replace(self, outputs=map_leaves(lambda _: Slot(next(count)), outputs))
 
     @property
+    def has_own_state(self) -> bool:
+        """A random operator that takes a generator is a function like any other."""
+        takes_one = any(each.type == "Generator?" for each in self.operator.arguments)
+        return self.operator.is_random and not takes_one
+
+    @property
     def is_batchable(self) -> bool:
         """Parts of a call that all had one seed would not be independent."""
         has_seed = any(isinstance(each, SeedSlot) for each in leaves([*self.values.values()]))
-        return self.operator.batchable and not (self.operator.is_random or has_seed or self.fillers)
+        return self.operator.batchable and not (self.has_own_state or has_seed or self.fillers)
 
     def axes(
         self, operands: Sequence[Any], outputs: Sequence[Any]

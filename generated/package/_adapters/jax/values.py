@@ -50,8 +50,6 @@ def complete(operator: Operator, given: Values) -> Values:
     for argument in operator.arguments:
         value = given.get(argument.name, argument.default)
         subject = f"{operator.name}(): argument '{argument.name}'"
-        if value is None and base_type(argument) == "Generator":
-            raise TypeError(f"{subject} must be a JAX key here, as JAX has no default generator")
         values[argument.name] = map_leaves(_reader(argument, subject), value)
     return values
 

@@ -26,6 +26,7 @@ def build_peer(architecture: str = "native") -> Any:
         str(SOURCE / "peer.cu"),
     ]
     command += ["-std=c++20", "-O3", "-shared", "-Xcompiler=-fPIC", f"-arch={architecture}"]
+    command += ["--expt-relaxed-constexpr"]
     command += [f"-I{each}" for each in cpp_extension.include_paths()]
     command += [f"-L{each}" for each in cpp_extension.library_paths()]
     subprocess.run([*command, "-ltorch_cpu", "-lc10", "-lc10_cuda", "-o", LIBRARY], check=True)

@@ -25,3 +25,22 @@ def test_an_array_that_an_eager_call_has_read_can_be_donated():
     result = visitor.gain(parameters)
     updated = jax.jit(lambda x: x + 1, donate_argnums=0)(parameters)
     assert (values(result), values(updated), parameters.is_deleted()) == ({6}, {4}, True)
+
+
+def test_a_call_under_jit_is_in_order_with_xlas_own_work():
+    step = jax.jit(lambda x: visitor.gain(x + 1, 3.0) - 2, donate_argnums=0)
+    x = full(0)
+    for _ in range(5):
+        x = step(x)
+    assert values(x) == {121}
+
+
+def test_a_write_under_jit_changes_only_a_donated_buffer():
+    kept, donated = full(3), full(3)
+    assert values(jax.jit(visitor.jax.gain_)(kept)) == {6}
+    assert values(jax.jit(visitor.jax.gain_, donate_argnums=0)(donated)) == {6}
+    assert (values(kept), donated.is_deleted()) == ({3}, True)
+
+
+def test_a_gradient_under_jit():
+    assert values(jax.jit(jax.grad(lambda x: visitor.gain(x, 3.0).sum()))(full(1))) == {3}

@@ -1,5 +1,6 @@
 """JAX's compiler and donation around an operator. A rehearsal runs these on the CPU."""
 
+import importlib
 import os
 
 import pytest
@@ -36,9 +37,10 @@ def test_a_call_under_jit_is_in_order_with_xlas_own_work():
 
 
 def test_a_write_under_jit_changes_only_a_donated_buffer():
+    gain_ = importlib.import_module("visitor.jax").gain_
     kept, donated = full(3), full(3)
-    assert values(jax.jit(visitor.jax.gain_)(kept)) == {6}
-    assert values(jax.jit(visitor.jax.gain_, donate_argnums=0)(donated)) == {6}
+    assert values(jax.jit(gain_)(kept)) == {6}
+    assert values(jax.jit(gain_, donate_argnums=0)(donated)) == {6}
     assert (values(kept), donated.is_deleted()) == ({3}, True)
 
 

@@ -66,7 +66,12 @@ def devices():
 
 
 numpy = SimpleNamespace(full=_full, from_dlpack=_from_dlpack)
+config = SimpleNamespace(jax_enable_x64=False)
+core = SimpleNamespace(Tracer=type("Tracer", (), {}))
+export = SimpleNamespace(is_symbolic_dim=lambda value: False)
 
 
 def installed():
-    return device.as_modules({"jax": sys.modules[__name__], "jax.numpy": numpy})
+    return device.as_modules(
+        {"jax": sys.modules[__name__], "jax.numpy": numpy, "jax.export": export}
+    )

@@ -4,7 +4,6 @@ import argparse
 
 from ..lowering.adapters.jax import note_obstacles
 from ..lowering.adapters.torch import check_torch
-from ..lowering.cpp.elementwise import check_scalar_functions
 from ..lowering.python import check_functions
 from ..project import load_project
 from ..schema import Diagnostics, load
@@ -23,5 +22,9 @@ def run(arguments: argparse.Namespace) -> int:
         check_torch(schema.operators, diagnostics)
     note_obstacles(schema.operators, diagnostics)
     diagnostics.conclude()
-    check_scalar_functions(schema.operators, project.package, project.sources)
+    if any(each.elementwise for each in schema.operators):
+        # Importing the C++ lowering takes longer than checking a small schema.
+        from ..lowering.cpp.elementwise import check_scalar_functions
+
+        check_scalar_functions(schema.operators, project.package, project.sources)
     return 0

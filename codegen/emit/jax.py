@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ..lowering.adapters.jax import can_be_captured, obstacle
-from ..lowering.cpp.rows import is_cast
+from ..lowering.hosting import is_cast
 from ..lowering.python.model import METHOD, PACKAGE, Function
 from ..lowering.python.namespace import submodules
 from ..project import Project

@@ -9,7 +9,7 @@ from ...schema.model.operator import Form, Operator
 from ...schema.model.outputs import returned_argument
 from ...schema.model.signature import Kind, aliases_of
 from ...schema.text.diagnostics import Diagnostics
-from ..cpp.rows import is_cast, knows_shapes
+from ..hosting import is_cast, knows_shapes
 
 if TYPE_CHECKING:
     from ...schema.model.contract import TensorSpec

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...schema.model.operator import Operator
+from ..hosting import is_cast, knows_shapes
 from .model import Origin, Overload, Package
 from .types import SUBSCRIPTS, borrowed_type
 
@@ -17,17 +17,6 @@ class Row:
     types: tuple[str, ...]
     results: tuple[str, ...]
     can_infer: bool
-
-
-def knows_shapes(operator: Operator) -> bool:
-    """Whether the entry point can say what a call gives without making it."""
-    has_contract = bool(operator.contract and operator.contract.has_tensors)
-    return has_contract or operator.structured or bool(operator.structured_delegate)
-
-
-def is_cast(operator: Operator) -> bool:
-    """Such a result has its argument's shape, so a host can do without a contract."""
-    return operator.onnx == "Cast" and "function" in operator.variants
 
 
 def lower_rows(package: Package) -> list[Row]:

@@ -1,5 +1,7 @@
 """`opwright.testing.check` passes a right kernel, and finds each kind of fault."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 import torch
@@ -14,7 +16,8 @@ KERNEL_CHECKS = ("inputs", "results", "strides")
 @pytest.fixture(autouse=True)
 def without_jax(monkeypatch):
     """Its checks have tests of their own."""
-    monkeypatch.setattr("opwright._checks.jax.check_with_jax", lambda *_: ())
+    if find_spec("jax"):
+        monkeypatch.setattr("opwright._checks.jax.check_with_jax", lambda *_: ())
 
 
 def test_right_kernels_pass_and_the_arguments_are_left_alone(traced):

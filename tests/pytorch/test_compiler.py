@@ -70,13 +70,13 @@ def test_a_call_with_no_result_is_kept(traced, backend):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_one_graph_serves_every_value_of_a_scalar(traced, backend, monkeypatch):
-    monkeypatch.setattr("torch._dynamo.config.capture_scalar_outputs", torch.__version__ < "2.10")
+def test_one_graph_serves_every_value_of_a_scalar(traced, backend):
     fast = compiled(traced.shift, backend)
     x = doubles(3).requires_grad_()
-    for step in range(10):
-        with torch.compiler.set_stance("default" if step < 2 else "fail_on_recompile"):
-            assert_close(fast(x, step + 0.1), x + (step + 0.1))
+    with torch._dynamo.config.patch(capture_scalar_outputs=torch.__version__ < "2.10"):
+        for step in range(10):
+            with torch.compiler.set_stance("default" if step < 2 else "fail_on_recompile"):
+                assert_close(fast(x, step + 0.1), x + (step + 0.1))
 
 
 def test_a_model_with_named_results_is_saved_and_loaded(traced):

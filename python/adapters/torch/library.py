@@ -95,10 +95,12 @@ class Library:
             if private.register_named_tuple:
                 kind = getattr(extension, name)
                 private.register_named_tuple(kind, serialized_type_name=f"{self.package}.{name}")
-        after_import("torch._dynamo", partial(self._attempt, self._meet_compiler, "torch.compile"))
-        after_import(
-            "torch.distributed.tensor", partial(self._attempt, self._meet_dtensor, "DTensor")
-        )
+        for module, step, feature in (
+            (private.COMPILER, self._meet_compiler, "torch.compile"),
+            (private.COMPILER_SETTINGS, self._fingerprint.publish, "the compiler's caches"),
+            ("torch.distributed.tensor", self._meet_dtensor, "DTensor"),
+        ):
+            after_import(module, partial(self._attempt, step, feature))
 
     def finish(self) -> None:
         """Import the author's `fakes.py`, and then let the extension send calls here."""
@@ -191,7 +193,6 @@ class Library:
     def _meet_compiler(self) -> None:
         from .tracing import substitute
 
-        self._fingerprint.publish()
         for function in FUNCTIONS:
             substitute(self, function)
 

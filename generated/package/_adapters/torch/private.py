@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 import torch
 
 OLDEST_VERSION = (2, 9)
+COMPILER, COMPILER_SETTINGS = "torch._dynamo", "torch._inductor.config"
 
 
 def check_version() -> None:
@@ -207,11 +208,11 @@ def traces_item() -> bool:
 
 def add_to_cache_keys(name: str, fingerprint: str) -> None:
     """Inductor's settings are part of the key of each cache, and this one is a free-form dict."""
-    config = _find("torch._inductor", "config", "caching compiled graphs")
-    config.unsafe_marked_cacheable_functions[name] = fingerprint
+    settings = "unsafe_marked_cacheable_functions"
+    _find(COMPILER_SETTINGS, settings, "caching compiled graphs").update({name: fingerprint})
     # In newer versions each thread has settings of its own, which start from the defaults.
     with suppress(AttributeError, KeyError):
-        config._config["unsafe_marked_cacheable_functions"].default[name] = fingerprint
+        import_module(COMPILER_SETTINGS)._config[settings].default[name] = fingerprint
 
 
 def arguments_of(op: Any) -> list[Any]:

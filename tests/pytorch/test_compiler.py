@@ -9,7 +9,7 @@ from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
 
 import opwright
-from tests.pytorch.support import compiled, doubles
+from tests.pytorch.support import compiled, doubles, reading_scalars
 
 BACKENDS = ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)]
 
@@ -73,7 +73,7 @@ def test_a_call_with_no_result_is_kept(traced, backend):
 def test_one_graph_serves_every_value_of_a_scalar(traced, backend):
     fast = compiled(traced.shift, backend)
     x = doubles(3).requires_grad_()
-    with torch._dynamo.config.patch(capture_scalar_outputs=torch.__version__ < "2.10"):
+    with reading_scalars():
         for step in range(10):
             with torch.compiler.set_stance("default" if step < 2 else "fail_on_recompile"):
                 assert_close(fast(x, step + 0.1), x + (step + 0.1))

@@ -8,7 +8,7 @@ from torch.testing import assert_close
 from torch.utils import checkpoint
 from torch.utils.flop_counter import FlopCounterMode
 
-from tests.pytorch.support import Calls, compiled, doubles
+from tests.pytorch.support import Calls, compiled, doubles, reading_scalars
 
 
 class Functions(torch.overrides.TorchFunctionMode):
@@ -123,7 +123,8 @@ ROUTES = {
 )
 def test_a_number_means_the_same_on_every_route(traced, route, name, number):
     operator = getattr(traced, name)
-    result = ROUTES[route](lambda x: operator(x, number), doubles(3))
+    with reading_scalars():
+        result = ROUTES[route](lambda x: operator(x, number), doubles(3))
     assert_close(result, operator(doubles(3), number))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..schema.model.operator import Operator
+from ..schema.model.outputs import returned_argument
 from ..schema.model.signature import (
     Alias,
     Argument,
@@ -56,15 +57,16 @@ def runs_without_kernel(operator: Operator) -> bool:
         return False
     foreseen = {s.name for s in contract.results if not s.is_data_dependent} if contract else set()
     results = zip(signature.result_names, signature.returns, strict=True)
-    return all(name in foreseen or returned_argument(each, signature) for name, each in results)
+    return all(name in foreseen or returned_tensor(signature, each) for name, each in results)
 
 
-def returned_argument(result: Return, signature: Signature) -> Argument | None:
-    """The written `Tensor` that a return stands for, if it is one."""
-    if not (isinstance(result.type, BaseType) and result.is_mutable):
-        return None
-    written = (a for a in signature.arguments if a.is_mutable and isinstance(a.type, BaseType))
-    return next((each for each in written if each.alias_sets & result.alias_sets), None)
+def returned_tensor(signature: Signature, result: Return) -> Argument | None:
+    """The written argument that a return stands for, if both are a plain `Tensor`."""
+    argument = returned_argument(signature, result)
+    is_plain = (
+        argument and isinstance(argument.type, BaseType) and isinstance(result.type, BaseType)
+    )
+    return argument if is_plain else None
 
 
 def _written_tensor(alias: str, used: set[str], is_optional: bool) -> Type:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...schema.model.operator import Form, Operator
 from ...schema.model.signature import Argument, BaseType, Kind, Return, Signature, without_optional
-from ..derived import returned_argument
+from ..derived import returned_tensor
 from .literals import default_expression
 from .model import Placement
 from .names import Scope
@@ -53,7 +53,7 @@ def with_trailing_defaults(parameters: tuple[Parameter, ...]) -> tuple[Parameter
 def returned_parameter(
     result: Return, signature: Signature, parameters: tuple[Parameter, ...]
 ) -> Parameter | None:
-    argument = returned_argument(result, signature)
+    argument = returned_tensor(signature, result)
     return next(each for each in parameters if each.argument is argument) if argument else None
 
 

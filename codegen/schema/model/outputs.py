@@ -24,7 +24,8 @@ def returned_argument(signature: Signature, result: Return) -> Argument | None:
     if not result.is_mutable:
         return None
     mutable = (each for each in signature.arguments if each.is_mutable)
-    return next((each for each in mutable if each.alias_sets == result.alias_sets), None)
+    aliased = (each for each in mutable if each.alias_sets & result.alias_sets)
+    return min(aliased, key=lambda each: type(each.type) is not type(result.type), default=None)
 
 
 def outputs_of(signature: Signature) -> list[Output]:

@@ -104,6 +104,16 @@ def without_grad(operator: Operator) -> set[str]:
     return {each.name for each in operator.outputs if each.gradient not in used}
 
 
+def paired(value: Any, derivative: Any, what: str) -> list[tuple[Any, Any]]:
+    """Each tensor of a value, with its part of a derivative that may be absent."""
+    if not isinstance(value, list):
+        return [] if value is None else [(value, derivative)]
+    parts = [None] * len(value) if derivative is None else derivative
+    if len(parts) != len(value):
+        raise ValueError(f"{what} has {len(value)} tensors, but its formula gives {len(parts)}")
+    return [pair for each in zip(value, parts, strict=True) for pair in paired(*each, what)]
+
+
 def _look_up(name: str, known: Values) -> Any:
     owner, _, fact = name.partition(".")
     value = known.get(owner)

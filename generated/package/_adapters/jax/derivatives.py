@@ -21,6 +21,7 @@ from ..common.formulas import (
     Formulas,
     check_has_tangent,
     gradient_formulas,
+    paired,
     tangent_formulas,
     without_grad,
 )
@@ -66,9 +67,8 @@ class _Derivative:
         for output, slots in zip(operator.outputs, site.outputs, strict=True):
             if any(each.index in self.changing for each in leaves(slots)):
                 check_has_tangent(operator, output.name)
-            parts.update(
-                _paired(slots, found.get(output.name), f"{operator.name}(): {output.name}")
-            )
+            pairs = paired(slots, found.get(output.name), f"{operator.name}(): {output.name}")
+            parts.update((slot.index, part) for slot, part in pairs)
         outputs = arrays[self.count : first]
         return [_fitted(parts[at], outputs[at], jnp.broadcast_to) for at in self.changing]
 
@@ -109,7 +109,8 @@ class _Derivative:
         found = formulas.evaluate(values, jnp, _Operators())
         parts: dict[int, Any] = {}
         for name in self.moving_names:
-            parts.update(_paired(site.values[name], found.get(name), f"{operator.name}(): {name}"))
+            pairs = paired(site.values[name], found.get(name), f"{operator.name}(): {name}")
+            parts.update((slot.index, part) for slot, part in pairs)
         return [_conjugate(_fitted(parts[at], arrays[at], _sum_to)) for at in self.moving]
 
     def _kept(self, formulas: Formulas, arrays: Sequence[Any]) -> Values:
@@ -147,18 +148,6 @@ def _typed_like(arrays: Sequence[Any], model: Any) -> list[Any]:
 def _with_zeros(like: Sequence[Any], places: Sequence[int], given: Sequence[Any]) -> list[Any]:
     known = dict(zip(places, given, strict=True))
     return [known[at] if at in known else jnp.zeros(x.shape, x.dtype) for at, x in enumerate(like)]
-
-
-def _paired(slots: Any, derivative: Any, what: str) -> Iterator[tuple[int, Any]]:
-    """The position of each array of a value, with its part of a derivative that may be absent."""
-    if not isinstance(slots, list):
-        yield from () if slots is None else [(slots.index, derivative)]
-        return
-    parts = [None] * len(slots) if derivative is None else derivative
-    if len(parts) != len(slots):
-        raise ValueError(f"{what} has {len(slots)} tensors, but its formula gives {len(parts)}")
-    for each, part in zip(slots, parts, strict=True):
-        yield from _paired(each, part, what)
 
 
 def _fitted(derivative: Any, owner: Any, resize: Callable[[Any, Any], Any]) -> Any:

@@ -20,6 +20,7 @@ from ..common.formulas import (
     Formulas,
     check_has_tangent,
     gradient_formulas,
+    paired,
     tangent_formulas,
     without_grad,
 )
@@ -171,7 +172,7 @@ class _Call:
             for output, value in zip(operator.described.outputs, self.outputs, strict=True):
                 if formulas.formulas and any(map(_is_inexact, leaves(value))):
                     check_has_tangent(operator.described, output.name)
-                pairs = _paired(value, found.get(output.name), f"{operator.name}(): {output.name}")
+                pairs = paired(value, found.get(output.name), f"{operator.name}(): {output.name}")
                 tangents += [_fitted(tangent, each, flat) for each, tangent in pairs]
         return tuple(tangents)
 
@@ -188,7 +189,7 @@ def _backward(ctx: Any, *flat: Tensor) -> tuple[Tensor | None, ...]:
     return None, *(
         gradient
         for argument, value in zip(operator.tensors, inputs, strict=True)
-        for _, gradient in _paired(
+        for _, gradient in paired(
             value, found.get(argument.name), f"{operator.name}(): {argument.name}"
         )
     )
@@ -219,16 +220,6 @@ def _fitted(tangent: Tensor | None, output: Tensor, seeds: Sequence[Tensor]) -> 
     return (
         tangent.expand_as(output).clone() if is_shared or tangent.shape != output.shape else tangent
     )
-
-
-def _paired(value: Any, derivative: Any, what: str) -> list[tuple[Any, Any]]:
-    """Each tensor of a value, with its part of a derivative that may be absent."""
-    if not isinstance(value, list):
-        return [] if value is None else [(value, derivative)]
-    parts = [None] * len(value) if derivative is None else derivative
-    if len(parts) != len(value):
-        raise ValueError(f"{what} has {len(value)} tensors, but its formula gives {len(parts)}")
-    return [pair for each in zip(value, parts, strict=True) for pair in _paired(*each, what)]
 
 
 def _outline(value: Any) -> Any:

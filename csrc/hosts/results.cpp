@@ -43,8 +43,7 @@ void Frame::describe(int32_t index, IntSpan sizes, IntSpan strides, ScalarType d
 }
 
 // The entry point allocates in order, and before any kernel can call another operator.
-[[gnu::flatten]] TensorBase Frame::take(IntSpan sizes, IntSpan strides, ScalarType dtype,
-                                        Device device) {
+TensorBase Frame::take(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) {
   const std::span<const Made> results = row_.results;
   while (offered_ < results.size() && results[offered_] != Made::ByEntry) ++offered_;
   if (offered_ == results.size()) return {};

@@ -97,8 +97,7 @@ void describe_handler(Metadata& metadata, Platform platform) {
 
 }  // namespace
 
-[[gnu::flatten]] Failure* handle(const OpwrightTable& table, Platform platform,
-                                 const CallFrame& frame) noexcept {
+Failure* handle(const OpwrightTable& table, Platform platform, const CallFrame& frame) noexcept {
   if (Extension* extension = frame.header.extension;
       extension != nullptr && extension->type == kMetadataExtension) {
     describe_handler(*reinterpret_cast<MetadataExtension*>(extension)->metadata, platform);

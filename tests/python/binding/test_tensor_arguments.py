@@ -95,8 +95,9 @@ def test_calls_keep_no_reference_whether_or_not_they_fail(ops, array):
         ops.choose(x, [x] * 100, 0)
         ops.signs(x)
         ops.tripled(array(1), out=x)
-        with pytest.raises(ValueError, match="overlaps"):
-            ops.tripled(x, out=x)
+        ops.tripled(x, out=x)
+        with pytest.raises(ValueError, match="'out'"):
+            ops.tripled(array(1, 2), out=x)
         ops.echo_sizes(size, size)
         with pytest.raises(OverflowError):
             ops.choose(x, [x], 2**70)

@@ -1,6 +1,7 @@
 #include "opwright/python/frameworks/jax/redirect.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "opwright/python/binding/converters.h"
 #include "opwright/python/binding/generators.h"
@@ -28,11 +29,15 @@ bool is_spread(PyObject* value) {
   return sharding && to_int64(attribute(sharding.get(), "num_devices").get()) > 1;
 }
 
+// The value may be any data, so plain numbers and the repeats of `[row] * n` are passed over.
 bool needs_adapter(PyObject* value, int depth = 0) {
+  if (PyFloat_CheckExact(value) || PyLong_CheckExact(value)) return false;
   if (!detail::is_sequence(value)) return is_abstract(value) || is_spread(value);
   const Ref items = detail::items_of(value);
+  PyObject* last = nullptr;
   for (Py_ssize_t i = 0; i < Py_SIZE(items.get()) && depth < 3; ++i) {
-    if (needs_adapter(PyTuple_GetItem(items.get(), i), depth + 1)) return true;
+    PyObject* item = PyTuple_GetItem(items.get(), i);
+    if (std::exchange(last, item) != item && needs_adapter(item, depth + 1)) return true;
   }
   return false;
 }

@@ -54,8 +54,8 @@
 # Tensors
 
 - func: ramp(int count) -> Tensor
-- func: choose(Tensor? first, Tensor[] rest, int position) -> Tensor
-- func: pick(bool take_self, Tensor self, Tensor other) -> Tensor
+- func: choose(Tensor? first, Tensor(a)[] rest, int position) -> Tensor(a)
+- func: pick(bool take_self, Tensor(a) self, Tensor(a) other) -> Tensor(a)
   variants: function, method
 - func: add_one_(Tensor(a!) self) -> Tensor(a!)
   variants: function, method

@@ -112,7 +112,8 @@ def measure():
 
 def drift(call, count=2000):
     """The largest change, for each call, in Python's objects, C's heap or a reference count."""
-    for _ in range(50):
+    # Enough to fill Python's lists of free tuples, which hold 2000 each.
+    for _ in range(count):
         call()
     gc.collect(1)
     before = measure()

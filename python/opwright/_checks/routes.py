@@ -94,7 +94,9 @@ class _Routes:
         has_generator = any("Generator" in type(v).__name__ for v in call.call.arguments.values())
         if form not in _EAGER_FORMS and not has_generator:
             yield "torch.compile", self.compiled
-            yield "torch.export", self.exported
+            # A program holds `out=` as a copy, which takes any layout.
+            if not (is_refused and form in _LAYOUT_FORMS and "out" in call.call.arguments):
+                yield "torch.export", self.exported
 
     def with_grad(self, arguments: Arguments) -> Effects:
         wanted = self.call.with_formula().difference(self.call.call.written)

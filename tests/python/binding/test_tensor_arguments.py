@@ -96,7 +96,7 @@ def test_calls_keep_no_reference_whether_or_not_they_fail(ops, array):
         ops.signs(x)
         ops.tripled(array(1), out=x)
         ops.tripled(x, out=x)
-        with pytest.raises(ValueError, match="'out'"):
+        with pytest.raises(ValueError, match="out has shape"):
             ops.tripled(array(1, 2), out=x)
         ops.echo_sizes(size, size)
         with pytest.raises(OverflowError):

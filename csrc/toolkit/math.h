@@ -1,5 +1,5 @@
 // Elementary functions that a compiler can vectorise, as it cannot a call to the C library. A GPU
-// has nothing to gain from that, and uses CUDA's own. docs/toolkit.md gives the errors.
+// has nothing to gain from that, and uses CUDA's own. The manual gives the errors.
 #pragma once
 
 #include <cmath>

@@ -52,7 +52,7 @@ def test_a_report_is_printed_in_a_locale_that_is_not_utf8(tmp_path):
 
 
 def test_the_examples_of_the_schema_reference_are_valid(opwright):
-    page = (REPOSITORY / "docs" / "schema.md").read_text(encoding="utf-8")
+    page = (REPOSITORY / "docs/reference/schema.md").read_text(encoding="utf-8")
     examples = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     Path("a.yaml").write_text("".join(examples), encoding="utf-8")
     assert examples

@@ -29,7 +29,9 @@ def test_wrong_usage_has_status_2(opwright, words):
 )
 def test_every_command_has_help_and_is_in_the_manual(opwright, command):
     assert f"usage: opwright {command}" in opwright(command, "--help").stdout
-    assert f"opwright {command}" in (REPOSITORY / "docs/commands.md").read_text(encoding="utf-8")
+    assert f"opwright {command}" in (REPOSITORY / "docs/reference/commands.md").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_build_outside_a_project_says_how_to_make_one(opwright):

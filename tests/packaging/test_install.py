@@ -63,7 +63,9 @@ def test_generator_from_git_loads_inline_and_points_new_projects_at_that_commit(
     place = f"{url.replace('///', '//localhost/')}@{commit}#subdirectory=generator-only"
     assert requirement == f"opwright @ {place}"
 
-    example = re.search(r"```py\n(.*?)```", (REPOSITORY / "docs/inline.md").read_text(), re.DOTALL)
+    example = re.search(
+        r"```py\n(.*?)```", (REPOSITORY / "docs/guides/inline.md").read_text(), re.DOTALL
+    )
     elsewhere.python(example[1], **installed)
 
     shutil.rmtree(elsewhere.root / "site")

@@ -11,7 +11,7 @@ import torch
 from tests.sanitizers import SANITIZED
 from tests.scratch import REPOSITORY
 
-MANUAL = (REPOSITORY / "docs/toolkit.md").read_text(encoding="utf-8")
+MANUAL = (REPOSITORY / "docs/reference/toolkit.md").read_text(encoding="utf-8")
 BOUNDS = {
     name: float(bound)
     for names, bound in re.findall(r"^\| (`.*`) \| ([\d.]+) \|$", MANUAL, re.MULTILINE)

@@ -1,10 +1,10 @@
-"""docs/porting.md works when it is followed."""
+"""docs/guides/porting.md works when it is followed."""
 
 import re
 
 from tests.scratch import REPOSITORY
 
-GUIDE = (REPOSITORY / "docs/porting.md").read_text(encoding="utf-8")
+GUIDE = (REPOSITORY / "docs/guides/porting.md").read_text(encoding="utf-8")
 BLOCK = re.compile(
     r"^```\w+\n(?://|#) ([\w./]+)(, with a contract)?\n(.*?)^```", re.MULTILINE | re.DOTALL
 )

@@ -15,13 +15,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-RUNTIME = [
-    ROOT / "csrc" / part
-    for part in (
-        *("core", "cuda", "python", "toolkit", "toolkit/aten"),
-        *("python/binding", "python/cuda", "python/frameworks", "python/types"),
-    )
-]
+# The files of each of these are checked together, since their headers take most of the time.
+RUNTIME = {*(ROOT / "csrc").iterdir(), ROOT / "csrc/toolkit/aten"} - {ROOT / "csrc/ops"}
 # Written against PyTorch's header names, which only a build leads to Opwright's.
 PORTED = ROOT / "tests/toolkit/aten/port"
 # Packages whose headers some file includes.

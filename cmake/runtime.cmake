@@ -84,39 +84,34 @@ function(_opwright_find_sources result folder)
   set(${result} ${distinct} PARENT_SCOPE)
 endfunction()
 
-# Adds a part of the runtime as one translation unit, and one more for each of the part's folders
-# that is named after it. The files are small, and most of the time to compile one goes on the
-# headers that they share.
+# Adds opwright_<folder's name>, from that folder of csrc/ and any others that follow. It is one
+# translation unit: the files are small, and most of the time to compile one goes on the headers
+# that they share.
 function(_opwright_add_runtime_part folder)
   cmake_path(GET folder FILENAME part)
   # Named through the link, these files have the same relative path in every project, so a compiler
   # cache serves them all.
   set(include "${CMAKE_BINARY_DIR}/include")
-  _opwright_find_sources(files "${include}/opwright/${folder}")
-  if(part STREQUAL "toolkit")
-    list(FILTER files EXCLUDE REGEX "/toolkit/aten/[^/]*$")  # A part of its own, made on request.
-  endif()
-  list(FILTER files EXCLUDE REGEX "/python/cuda/[^/]*$")  # Only `opwright` has this module.
-  set(sources "")
-  set(units "")
-  foreach(file IN LISTS files)
-    if(file MATCHES "\\.(cu|isa\\.cpp)$")
-      list(APPEND sources "${file}")
-      continue()
-    endif()
-    cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${include}")
-    set(unit ${part})
-    if(file MATCHES "^opwright/${part}/([^/]+)/" AND CMAKE_MATCH_1 IN_LIST ARGN)
-      set(unit ${part}_${CMAKE_MATCH_1})
-    endif()
-    list(APPEND units ${unit})
-    string(APPEND text_${unit} "#include \"${file}\"\n")
+  # Few projects need these, so they are left out of the part that they lie in.
+  set(left_out toolkit/aten python/cuda)
+  list(REMOVE_ITEM left_out ${ARGV})
+  list(JOIN left_out "|" left_out)
+  set(sources "${CMAKE_BINARY_DIR}/runtime/${part}.cpp")
+  set(text "")
+  foreach(each IN LISTS ARGV)
+    _opwright_find_sources(files "${include}/opwright/${each}")
+    foreach(file IN LISTS files)
+      cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${include}" OUTPUT_VARIABLE name)
+      if(name MATCHES "^opwright/(${left_out})/")
+        continue()
+      elseif(name MATCHES "\\.(cu|isa\\.cpp)$")
+        list(APPEND sources "${file}")
+      else()
+        string(APPEND text "#include \"${name}\"\n")
+      endif()
+    endforeach()
   endforeach()
-  list(REMOVE_DUPLICATES units)
-  foreach(unit IN LISTS units)
-    file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/runtime/${unit}.cpp" CONTENT "${text_${unit}}")
-    list(APPEND sources "${CMAKE_BINARY_DIR}/runtime/${unit}.cpp")
-  endforeach()
+  file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/runtime/${part}.cpp" CONTENT "${text}")
   add_library(opwright_${part} OBJECT EXCLUDE_FROM_ALL)
   _opwright_configure(opwright_${part})
   _opwright_use_cache(opwright_${part})
@@ -129,7 +124,7 @@ function(_opwright_add_runtime_part folder)
   endif()
 endfunction()
 
-# Defines opwright_core, _toolkit, _hosts, _python and _cuda, once for all the extensions of a build.
+# Defines opwright_core, _python and _cuda, once for all the extensions of a build.
 function(_opwright_add_runtime)
   if(TARGET opwright_core)
     return()
@@ -138,12 +133,9 @@ function(_opwright_add_runtime)
   file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/include")
   file(CREATE_LINK "${root}/csrc" "${CMAKE_BINARY_DIR}/include/opwright" SYMBOLIC)
 
-  _opwright_add_runtime_part(core)
-  _opwright_add_runtime_part(toolkit)
-  _opwright_add_runtime_part(hosts)
-  target_link_libraries(opwright_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS}
-                        INTERFACE opwright_toolkit opwright_hosts)
-  _opwright_add_runtime_part(python binding frameworks types)
+  _opwright_add_runtime_part(core toolkit hosts)
+  target_link_libraries(opwright_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+  _opwright_add_runtime_part(python)
   _opwright_use_limited_api(opwright_python)
   if(OPWRIGHT_HAS_CUDA)
     _opwright_add_runtime_part(cuda)

@@ -1,28 +1,28 @@
 """The tutorial, run as it is written, with real virtual environments and isolated pip builds."""
 
-import re
-import shlex
+import shutil
+import sysconfig
 import tomllib
 import zipfile
 
 import pytest
 
-from tests.scratch import REPOSITORY, Scratch
+from tests.manual.steps import follow, shell
+from tests.scratch import Scratch
+from tests.standin import build_package
 
 pytestmark = pytest.mark.packaging
 
-STEP = re.compile(r"(?ms)(?:^(?:Create|Add to) `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```")
+# The frameworks take gigabytes, so the tutorial's environment is lent the ones that the tests have.
+LEND_FRAMEWORKS = (
+    f"echo '{sysconfig.get_path('purelib')}' > "
+    '"$(echo "$VIRTUAL_ENV"/lib/python*/site-packages)/frameworks.pth"'
+)
+ACTIVATE = ". venv/bin/activate"
 
 
-def as_script(tutorial):
-    """Its shell blocks, with each file that it shows appended to the path named above it."""
-    for path, language, text in STEP.findall(tutorial):
-        assert path or language == "sh"
-        yield f"printf %s {shlex.quote(text)} >> {path}\n" if path else text
-
-
-def shell(folder, script):
-    return folder.run("bash", "-euc", script, PYTHONPATH="", TMPDIR=str(folder.root / "tmp")).stdout
+def apart(folder):
+    return {"PYTHONPATH": "", "TMPDIR": str(folder.root / "tmp")}
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +30,15 @@ def tutorial(tmp_path_factory, copy_repository):
     folder = Scratch(tmp_path_factory.mktemp("tutorial"))
     (folder.root / "tmp").mkdir()
     copy_repository(folder.root / "opwright")
-    text = (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8")
-    folder.output = shell(folder, "".join(as_script(text)))
+    instead = {"pip install torch jax": LEND_FRAMEWORKS}
+    folder.output = follow("tutorial.md", folder, instead, **apart(folder))
     return folder
 
 
 def test_each_step_shows_what_the_text_promises(tutorial):
     assert "void row_norm_cpu(const Tensor& x, double eps, const Tensor& result)" in tutorial.output
     assert "Return the Euclidean length of each row." in tutorial.output
+    assert tutorial.output.count(" passed") == 4
 
 
 def test_build_requirement_is_where_opwright_was_installed_from(tutorial):
@@ -73,18 +74,38 @@ print(mylib.__file__, mylib.row_norm.__name__)
 
 
 @pytest.mark.slow
+def test_publishing_guide_carries_on_from_it(tutorial):
+    follow("guides/publishing.md", tutorial, before=ACTIVATE, **apart(tutorial))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_cuda_kernel_runs_on_the_standin_and_nvcc_builds_it(tutorial):
+    code = """
+        import mylib, numpy
+        x = mylib.from_dlpack(numpy.float16([[3, 4], [5, 12]]), device="cuda")
+        print(mylib.row_norm(x).device, mylib.row_norm(x).tolist())
+    """
+    simulated = Scratch(build_package(tutorial.root / "mylib", "mylib"))
+    assert simulated.python(code) == "cuda:0 [5.0, 13.0]"
+    script = f"{ACTIVATE}; cd mylib; opwright build"
+    assert "CUDA is on" in shell(tutorial, script, OPWRIGHT_CUDA="1", **apart(tutorial))
+
+
+@pytest.mark.slow
 def test_editable_install_follows_later_builds(tutorial):
     call = "python -I -c 'import mylib, numpy; print(mylib.blend(numpy.zeros(1), numpy.ones(1)))'"
     output = shell(
         tutorial,
         f"""
-        . venv/bin/activate
+        {ACTIVATE}
         rm mylib/mylib/_C.*
-        pip install --quiet -e ./mylib
+        pip install -e ./mylib > /dev/null 2>&1
         {call}
         sed -i s/weight=0.5/weight=0.25/ mylib/native_functions.yaml
-        (cd mylib && opwright build >&2)
+        (cd mylib && opwright build > /dev/null 2>&1)
         {call}
         """,
+        **apart(tutorial),
     )
     assert output.split() == ["[0.5]", "[0.25]"]

@@ -56,4 +56,5 @@ def test_the_examples_of_the_schema_reference_are_valid(opwright):
     examples = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     Path("a.yaml").write_text("".join(examples), encoding="utf-8")
     assert examples
-    assert opwright("check", "a.yaml").stderr == ""
+    said = re.findall(r"(?m)^a\.yaml:\d+:\d+: (\w+: '\w+')?", opwright("check", "a.yaml").stderr)
+    assert said == ["note: 'pick'"]  # PyTorch cannot pass Python data.

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from ..lowering.adapters.formulas import FACTS, lower_formula
 from ..schema.model.constants import DTYPE_CODES
-from ..schema.model.contract import Gradient
 from ..schema.model.expression import (
     Binary,
     Builtin,
@@ -18,6 +17,7 @@ from ..schema.model.expression import (
     Name,
     Unary,
 )
+from ..schema.model.formula import Gradient
 from ..schema.model.signature import Kind, Signature
 from .python_values import Code, block, literal, record
 

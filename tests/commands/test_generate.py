@@ -143,10 +143,13 @@ def test_only_keeps_the_named_operators_and_what_they_need(opwright):
     SCHEMA.write_text(
         f"{FIRST}{SECOND}"
         "- func: negate(Tensor x) -> Tensor\n  backward:\n    x: flip(grad)\n"
+        "  tangents:\n    result: push(x_t)\n"
+        "- func: push(Tensor x) -> Tensor\n"
         "- func: flip(Tensor x) -> Tensor\n"
     )
     opwright("generate", "--only", "first,negate")
-    assert {path.stem for path in GENERATED.glob("ops/*.h")} == {"first", "negate", "flip"}
+    kept = {path.stem for path in GENERATED.glob("ops/*.h")}
+    assert kept == {"first", "negate", "flip", "push"}
 
 
 def test_only_refuses_an_undeclared_name(opwright, before):

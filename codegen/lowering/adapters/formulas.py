@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ...schema.model.contract import Gradient
 from ...schema.model.expression import (
     Binary,
     Builtin,
@@ -17,8 +15,8 @@ from ...schema.model.expression import (
     Role,
     Unary,
     names_in,
-    walk,
 )
+from ...schema.model.formula import Gradient
 
 FACTS = ("shape", "ndim", "dtype")
 _SEEDS = (Role.GRADIENT, Role.TANGENT)
@@ -47,13 +45,6 @@ def lower_formula(derivative: Gradient) -> Formula:
         saves=tuple(each.name for each in names if each.role not in _SEEDS),
         has_dimensions=any(each.role in (Role.DIMENSION, Role.RUN) for each in names),
     )
-
-
-def callees(derivatives: Iterable[Gradient]) -> Iterator[str]:
-    """The full name of each operator that the formulas call."""
-    for formula in (each.formula for each in derivatives if each.formula):
-        calls = (each for each in walk(formula) if isinstance(each, Call))
-        yield from (each.full_name for each in calls if not each.of_xp)
 
 
 def _with_facts_named(expression: Expression) -> Expression:

@@ -152,7 +152,7 @@ def _lacking_callees(
     operators: Sequence[Operator], registered: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """An operator whose formula calls one that is not registered is not, and so on up."""
-    from .formulas import callees
+    from ...schema.model.formula import callees
 
     callers: dict[str, list[tuple[str, str]]] = {}
     for operator in (each for each in operators if each.full_name in registered):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...cxx.sources import Sources
 from ...errors import fault
-from ...schema.model.expression import Call, walk
+from ...schema.model.formula import callees
 from ...schema.model.operator import Operator, Schema
 from ...schema.text.diagnostics import did_you_mean
 from ..derived import out_variants
@@ -98,7 +98,4 @@ def _named(given: str, by_name: dict[str, list[Operator]]) -> list[Operator]:
 def _needs(operator: Operator) -> Iterator[str]:
     if operator.structured_delegate:
         yield operator.structured_delegate
-    for gradient in operator.backward:
-        for node in walk(gradient.formula) if gradient.formula else ():
-            if isinstance(node, Call):
-                yield node.full_name
+    yield from callees((*operator.backward, *operator.tangents))

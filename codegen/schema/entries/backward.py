@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from ..model.contract import Gradient
 from ..model.expression import Name, Role
+from ..model.formula import Gradient
 from ..model.outputs import outputs_of
 from ..model.signature import Kind, plain_spelling
 from ..text.diagnostics import Diagnostics, ReadError, did_you_mean

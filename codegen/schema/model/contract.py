@@ -1,4 +1,4 @@
-"""The model of an operator's contract and formulas."""
+"""The model of an operator's contract."""
 
 from __future__ import annotations
 
@@ -278,13 +278,3 @@ class Contract:
             if name in group.variables:
                 return {each[group.variables.index(name)] for each in group.combinations}
         return {name} if shape.dtype.source is DtypeSource.CONCRETE else set()
-
-
-@dataclass(frozen=True, slots=True)
-class Gradient:
-    """`x, weight: formula`, with one value for each argument. None is `non_differentiable`."""
-
-    arguments: tuple[str, ...]
-    formula: Expression | None
-    text: str = field(compare=False)
-    location: Location = field(default=NOWHERE, compare=False, repr=False)

@@ -11,7 +11,8 @@ from .signature import Kind, Signature
 from .tables import KEY_ENUMERATORS
 
 if TYPE_CHECKING:
-    from .contract import Contract, Gradient
+    from .contract import Contract
+    from .formula import Gradient
 
 DISPATCH_KEYS = tuple(KEY_ENUMERATORS)
 # In order of precedence, for an entry that has several.

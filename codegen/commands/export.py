@@ -6,7 +6,6 @@ import json
 from ..project import load_project
 from ..schema import Diagnostics, Operator, load
 from ..schema.model.contract import Contract, DtypeGroup
-from ..schema.model.operator import Form
 from ..schema.model.signature import Argument
 
 _FORMAT = 1
@@ -47,7 +46,7 @@ def _contract(operator: Operator, contract: Contract) -> dict[str, object]:
     return {
         "dtypes": {", ".join(group.variables): _dtypes(group) for group in contract.dtypes},
         "tensors": {each.name: each.text for each in (*contract.arguments, *contract.results)},
-        "accepts": {each.argument: "copy" for each in operator.accepts if each.form is Form.COPY},
+        "accepts": dict.fromkeys(operator.copied, "copy"),
         "requires": [each.text for each in contract.requires],
         "dimensions": {each.name: each.size.text for each in contract.dimensions},
         "specialize": {each.name: each.values for each in contract.specializations},

@@ -52,10 +52,10 @@ def contract_out(operator: Operator) -> Signature | None:
 
 def runs_without_kernel(operator: Operator) -> bool:
     """Whether the entry point can give every result itself, as it must on Meta."""
-    signature, contract = operator.signature, operator.contract
-    if not (operator.structured or (contract and contract.has_tensors)):
+    if not operator.describes_tensors:
         return False
-    foreseen = {s.name for s in contract.results if not s.is_data_dependent} if contract else set()
+    signature = operator.signature
+    foreseen = {s.name for s in operator.result_specs.values() if not s.is_data_dependent}
     results = zip(signature.result_names, signature.returns, strict=True)
     return all(name in foreseen or returned_tensor(signature, each) for name, each in results)
 

@@ -7,8 +7,7 @@ from ..schema.model.operator import Operator
 
 def knows_shapes(operator: Operator) -> bool:
     """Whether the entry point can say what a call gives without making it."""
-    has_contract = bool(operator.contract and operator.contract.has_tensors)
-    return has_contract or operator.structured or bool(operator.structured_delegate)
+    return operator.describes_tensors or bool(operator.structured_delegate)
 
 
 def is_cast(operator: Operator) -> bool:

@@ -19,12 +19,11 @@ _WIDE = {"int64", "uint64", "float64", "complex128"}
 
 def obstacle(operator: Operator) -> str:
     """Why JAX cannot trace it, or ""."""
-    signature, contract = operator.signature, operator.contract
+    signature, specs = operator.signature, operator.result_specs
     if is_cast(operator):
         return ""
     if any(each.form is Form.SUBSCRIPT for each in operator.accepts):
         return "it takes a subscript"
-    specs = {each.name: each for each in contract.results} if contract else {}
     for name, result in zip(signature.result_names, signature.returns, strict=True):
         if returned_argument(signature, result):
             continue

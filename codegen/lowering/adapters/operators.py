@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...schema.model.operator import Form, Operator
+from ...schema.model.operator import Operator
 from ...schema.model.signature import ListType, Type, without_optional
 from ..python.converters import takes_lone_value
 from ..python.model import METHOD, PACKAGE, Function, Overload
@@ -65,9 +65,8 @@ def tensor_facts(operator: Operator, name: str, is_argument: bool = True) -> Ten
     if spec is None:
         # A kernel that declares nothing is most likely to be right for contiguous tensors.
         return TensorFacts(layout=(-1, 1))
-    is_copied = any(each.argument == name and each.form is Form.COPY for each in operator.accepts)
     return TensorFacts(
-        None if is_copied else _layout(spec),
+        None if name in operator.copied else _layout(spec),
         _fixed_dtype(spec),
         spec.cpu,
         _leading(spec) if operator.batchable else None,

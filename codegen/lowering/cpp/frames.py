@@ -59,7 +59,7 @@ class Frame:
     def received(self) -> dict[str, str]:
         """The contract's results that the kernel returns. An `out=` form has the same kernel."""
         operator = self.operator
-        specs = operator.contract.results if operator.contract else ()
+        specs = operator.result_specs.values()
         if not (names := [each.name for each in specs if each.comes_from_kernel]):
             return {}
         returned = frame_of(operator, operator.signature)._results_from(Origin.KERNEL)
@@ -73,16 +73,15 @@ class Frame:
 def frame_of(operator: Operator, signature: Signature) -> Frame:
     scope = Scope(LOCALS)
     parameters = lower_parameters(operator, signature, scope)
-    contract, is_generated = operator.contract, signature is not operator.signature
-    knows_results = operator.structured or (contract and contract.has_tensors)
-    allocated = {s.name for s in contract.results if not s.comes_from_kernel} if contract else ()
+    is_generated = signature is not operator.signature
+    allocated = {s.name for s in operator.result_specs.values() if not s.comes_from_kernel}
     outputs = parameters[len(parameters) - len(signature.returns) :]
     results = []
     for index, result in enumerate(signature.returns):
         name = signature.result_names[index]
         written = returned_parameter(result, signature, parameters)
         type_ = TENSOR_REFERENCE if written else owned_type(result.type)
-        if is_generated or (knows_results and written):
+        if is_generated or (operator.describes_tensors and written):
             results.append(Result(type_, Origin.ARGUMENT, (written or outputs[index]).name))
         elif name in allocated:
             results.append(Result(type_, Origin.ALLOCATED, scope.fresh(name)))

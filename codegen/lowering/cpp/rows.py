@@ -37,7 +37,7 @@ def _row(overload: Overload) -> Row:
 
 def _made(overload: Overload) -> tuple[str, ...]:
     operator = overload.operator
-    specs = {each.name: each for each in operator.contract.results} if operator.contract else {}
+    specs = operator.result_specs
     # The host's memory is handed out in order, so a result that may be skipped rules that out.
     is_in_order = not any(each.condition for each in specs.values())
     if operator.structured_delegate:

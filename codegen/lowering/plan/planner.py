@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...schema.model.contract import Contract, DtypeGroup, TensorSpec, size_of
 from ...schema.model.expression import Expression, Name, Role, names_in
-from ...schema.model.operator import COMPOSITE_KEYS, DISPATCH_KEYS, Form, Operator
+from ...schema.model.operator import COMPOSITE_KEYS, DISPATCH_KEYS, Operator
 from ...schema.model.signature import Kind, Signature
 from ..derived import runs_without_kernel
 from . import model
@@ -28,7 +28,7 @@ def plan_call(operator: Operator, signature: Signature) -> Plan | None:
     outs = dict(zip(declared.result_names, outputs, strict=False))
     lists = [a.name for a in declared.arguments if contract.argument(a.name) and not a.is_tensor]
     absent = [*lists, *(each.name for each in declared.arguments if each.is_optional)]
-    copied = {each.argument for each in operator.accepts if each.form is Form.COPY}
+    copied = operator.copied
     conformed = [each for each in contract.arguments if each.has_layout and each.name in copied]
     return Plan(
         dtypes=tuple(_dtypes(group, operator) for group in contract.dtypes),

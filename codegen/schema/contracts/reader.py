@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..model.contract import Contract, DtypeGroup, Requirement, TensorSpec, size_of
 from ..model.expression import Builtin, Name, Role, walk
-from ..model.operator import Form, Operator
+from ..model.operator import Operator
 from ..text.diagnostics import Diagnostics, did_you_mean
 from ..text.document import Node
 from ..text.limits import MAX_INSTANCES
@@ -194,7 +194,7 @@ def _result_faults(contract: Contract, lines: Lines, names: Names) -> Iterator[_
 
 def _copy_faults(contract: Contract, operator: Operator) -> Iterator[_Fault]:
     """What would hold of the caller's tensor, but not of the copy that the kernel may be given."""
-    copied = {each.argument for each in operator.accepts if each.form is Form.COPY}
+    copied = operator.copied
     specs = (each for each in contract.arguments if each.name in copied)
     restrided = {s.name: s for s in specs if s.contiguous or s.channels_last or s.strides}
     for requirement in contract.requires:

@@ -149,7 +149,7 @@ def _served_keys(operator: Operator) -> list[str]:
         return list(DISPATCH_KEYS)
     if operator.elementwise:
         keys |= {"CPU", "CUDA"}
-    if operator.structured or (operator.contract and operator.contract.has_tensors):
+    if operator.describes_tensors:
         keys.add("Meta")
     return [key for key in DISPATCH_KEYS if key in keys]
 

@@ -17,7 +17,7 @@ from ..model.contract import (
     TensorSpec,
     Unknown,
 )
-from ..model.operator import Form, Operator
+from ..model.operator import Operator
 from .signature_changes import Change
 
 # For each of some tensors, the dtypes that it may have while the variables are held fixed.
@@ -57,7 +57,7 @@ class _View:
             renames.get(s.name, s.name): s for s in (*contract.arguments, *contract.results)
         }
         self.keys = [key for group in contract.dtypes for key, _ in group.by_key]
-        self.copied = {each.argument for each in operator.accepts if each.form is Form.COPY}
+        self.copied = operator.copied
         self.meanings = dict(renames)
         runs = (run.name for run in contract.runs if run is not LEADING)
         self.meanings |= {name: f"run.{index}" for index, name in enumerate(runs)}

@@ -11,7 +11,7 @@ from .signature import Kind, Signature
 from .tables import KEY_ENUMERATORS
 
 if TYPE_CHECKING:
-    from .contract import Contract
+    from .contract import Contract, TensorSpec
     from .formula import Gradient
 
 DISPATCH_KEYS = tuple(KEY_ENUMERATORS)
@@ -119,6 +119,21 @@ class Operator:
     @property
     def location(self) -> Location:
         return self.signature.location
+
+    @property
+    def copied(self) -> tuple[str, ...]:
+        """The arguments that `accepts` lets the entry point copy."""
+        return tuple(each.argument for each in self.accepts if each.form is Form.COPY)
+
+    @property
+    def result_specs(self) -> dict[str, TensorSpec]:
+        """The contract's line for each result that has one."""
+        return {each.name: each for each in self.contract.results} if self.contract else {}
+
+    @property
+    def describes_tensors(self) -> bool:
+        """Whether it has a shape function of its own, or lines under `tensors`."""
+        return self.structured or bool(self.contract and self.contract.has_tensors)
 
     @property
     def is_batchable(self) -> bool:

@@ -7,7 +7,6 @@ CMAKE = ROOT / "cmake"
 CSRC = ROOT / "csrc"
 ADAPTERS = ROOT / "python" / "adapters"
 TEMPLATES = ROOT / "templates"
-CSRC = ROOT / "csrc"
 
 
 def runtime_folders() -> list[Path]:

@@ -78,12 +78,11 @@ def _binary(expression: Binary, owner: Signature) -> str:
     names = [each.name for each in (left, right) if isinstance(each, Name)]
     if Constant(None) in (left, right):
         return f'v.get("{names[0]}") {"is" if operator == "==" else "is not"} None'
+    kinds = {argument.kind for argument in map(owner.argument, names) if argument}
+    if operator not in (*_ARITHMETIC, "and", "or") and not kinds & {Kind.STR, Kind.SCALAR_TYPE}:
+        first, second = rule_expression(left, owner), rule_expression(right, owner)
+        return f'v.compare({first}, "{operator}", {second})'
     first, second = _term(left, operator, owner), _term(right, operator, owner)
     if operator in _DIVISIONS and not (isinstance(right, Constant) and right.value):
-        return f"{first} {operator} v.divisor({second})"
-    kinds = {argument.kind for argument in map(owner.argument, names) if argument}
-    if operator in (*_ARITHMETIC, "and", "or") or kinds & {Kind.STR, Kind.SCALAR_TYPE}:
-        return f"{first} {operator} {second}"
-    return (
-        f'v.compare({rule_expression(left, owner)}, "{operator}", {rule_expression(right, owner)})'
-    )
+        second = f"v.divisor({second})"
+    return f"{first} {operator} {second}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from ...schema.model.expression import (
+    NUMBERS,
     Binary,
     Builtin,
     Conditional,
@@ -18,14 +19,13 @@ from ...schema.model.signature import Argument, plain_spelling
 from .literals import default_expression, number_literal
 from .table_model import Parameter
 
-_NUMBERS = ("int", "float", "bool", "Scalar")
 _SPELLING = {"and": "&&", "or": "||", "not": "!"}
 # Comparisons and logic share the lowest level, so that nesting them always gets parentheses.
 _PRECEDENCE = {"*": 3, "/": 3, "%": 3, "+": 2, "-": 2}
 
 
 def is_number(argument: Argument) -> bool:
-    return plain_spelling(argument.type).removesuffix("?") in _NUMBERS
+    return plain_spelling(argument.type).removesuffix("?") in NUMBERS
 
 
 class Expressions:

@@ -5,12 +5,20 @@ from __future__ import annotations
 from functools import reduce
 from typing import NamedTuple
 
-from ..model.expression import Binary, Builtin, Conditional, Constant, Expression, ListOf, Unary
+from ..model.expression import (
+    NUMBERS,
+    Binary,
+    Builtin,
+    Conditional,
+    Constant,
+    Expression,
+    ListOf,
+    Unary,
+)
 from ..text.diagnostics import ReadError
 from ..text.source import Location
 
-NUMBERS = ("bool", "int", "float", "Scalar")
-INTEGERS = ("bool", "int")
+_INTEGERS = ("bool", "int")
 BUILTINS = ("ceil_div", "min", "max", "len", "prod", "ceil", "floor")
 
 
@@ -46,7 +54,7 @@ def logical(operator: str, left: Term, right: Term) -> tuple[Expression, str]:
 
 
 def arithmetic(operator: str, left: Term, right: Term) -> tuple[Expression, str]:
-    type_ = _widest(operator, [left, right], INTEGERS if operator in ("//", "%") else NUMBERS)
+    type_ = _widest(operator, [left, right], _INTEGERS if operator in ("//", "%") else NUMBERS)
     return Binary(operator, left.expression, right.expression), (
         "float" if operator == "/" else type_
     )
@@ -92,7 +100,7 @@ def builtin(name: str, operands: list[Term], location: Location) -> Term:
         raise ReadError(location, f"{name}() takes {words}, not {len(operands)}")
     if len(operands) == 1:
         return Term(_measure(name, operands[0]), "int", location)
-    type_ = _widest(name, operands, INTEGERS if name == "ceil_div" else NUMBERS)
+    type_ = _widest(name, operands, _INTEGERS if name == "ceil_div" else NUMBERS)
     values = [each.expression for each in operands]
     return Term(reduce(lambda a, b: Builtin(name, a, b), values), type_, location)
 

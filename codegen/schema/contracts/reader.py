@@ -194,8 +194,7 @@ def _result_faults(contract: Contract, lines: Lines, names: Names) -> Iterator[_
 
 def _copy_faults(contract: Contract, operator: Operator) -> Iterator[_Fault]:
     """What would hold of the caller's tensor, but not of the copy that the kernel may be given."""
-    copied = operator.copied
-    specs = (each for each in contract.arguments if each.name in copied)
+    specs = (each for each in contract.arguments if each.name in operator.copied)
     restrided = {s.name: s for s in specs if s.contiguous or s.channels_last or s.strides}
     for requirement in contract.requires:
         for node in walk(requirement.expression):

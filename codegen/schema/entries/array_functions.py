@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
-from ..contracts.operations import NUMBERS, Term
-from ..model.expression import Call
+from ..contracts.operations import Term
+from ..model.expression import NUMBERS, Call
 from ..text.diagnostics import ReadError, did_you_mean
 from ..text.source import Location
 

@@ -6,8 +6,18 @@ from collections.abc import Collection, Mapping, Sequence
 
 from ..contracts.expression_parser import ExpressionParser
 from ..contracts.names import resolve_name
-from ..contracts.operations import BUILTINS, NUMBERS, Term, condition, list_of
-from ..model.expression import Binary, Builtin, Conditional, Constant, Expression, Name, Role, Unary
+from ..contracts.operations import BUILTINS, Term, condition, list_of
+from ..model.expression import (
+    NUMBERS,
+    Binary,
+    Builtin,
+    Conditional,
+    Constant,
+    Expression,
+    Name,
+    Role,
+    Unary,
+)
 from ..model.outputs import outputs_of
 from ..model.signature import Signature
 from ..text.diagnostics import ReadError, choose_from, did_you_mean

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TypeAlias
 
+# The types that an expression computes with, each wider than the one before.
+NUMBERS = ("bool", "int", "float", "Scalar")
+
 
 class Role(Enum):
     DIMENSION = "dimension"

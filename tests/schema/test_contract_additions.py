@@ -14,6 +14,11 @@ def entry(x="T[n]", result="T[n]", rest="", returns="Tensor", dtypes="[float32]"
     return f"{head}  dtypes:\n    T: {dtypes}\n  tensors:\n{lines}  {rest}\n"
 
 
+def unbound(result, dtypes):
+    returns = "Tensor?" if " if " in result else "Tensor"
+    return entry(x="int64[n]", bias="T[n]", result=result, returns=returns, dtypes=dtypes)
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -58,7 +63,31 @@ def entry(x="T[n]", result="T[n]", rest="", returns="Tensor", dtypes="[float32]"
         (entry(rest=f"specialize: «{{n: {[*range(40)]}, dim: {[*range(40)]}}}»"), "limit of 1024"),
         (entry(dtypes="«{CPU: [half]}»"), "add 'CUDA: [...]'"),
         (entry(dtypes="{CPU: [half], «Cuda»: [half]}"), "did you mean 'CUDA'?"),
+        (unbound("«T[n]»", "{CPU: [double], CUDA: [half]}"), "float64 on CPU and float16 on CUDA"),
+        (unbound("«T[n]»", "{CPU: [double, float], CUDA: [float]}"), "start every key's list"),
+        (unbound("«T[n] if dim > 0»", "{CPU: [double], CUDA: [half]}"), "no tensor binds 'T'"),
+        (
+            entry(
+                x="W[n]",
+                bias="T[n]",
+                result="«T[n]»",
+                dtypes="{CPU: [[int8, int8], [half, float]], CUDA: [[int8, int8], [float, float]]}",
+            ).replace("T: ", "T, W: "),
+            "float16 on CPU and float32 on CUDA",
+        ),
     ],
 )
 def test_misuse_is_reported_at_the_fault_with_what_to_write(text, words):
     assert_faults(text, words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        unbound("T[n]", "{CPU: [float, double], CUDA: [half, float]}"),
+        unbound("T[n] if bias is not None", "{CPU: [double], CUDA: [half]}"),
+        entry(dtypes="{CPU: [double], CUDA: [half]}"),
+    ],
+)
+def test_dtypes_may_differ_by_key_where_no_result_would(text):
+    assert_faults(text)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import combinations as subsets
 
 from ..model.constants import DTYPE_CODES, constant_named
 from ..model.contract import DtypeGroup
@@ -29,6 +31,32 @@ def read_dtypes(node: Node, operator: Operator, diagnostics: Diagnostics) -> lis
             group = _with_combinations(group, value, operator, diagnostics)
         groups.append(group)
     return groups
+
+
+def differing_defaults(group: DtypeGroup, name: str, certain: Collection[str]) -> dict[str, str]:
+    """What each key makes of `name` in some call that does not bind it, if they disagree.
+
+    Every call binds the `certain` variables.
+    """
+    column = group.variables.index(name)
+    for bound in _bound_columns(group, name, certain):
+        defaults: dict[tuple[str, ...], dict[str, str]] = {}
+        for row in group.combinations:
+            by_key = defaults.setdefault(tuple(row[each] for each in bound), {})
+            for key in (key for key, served in group.by_key if row in served):
+                by_key.setdefault(key, row[column])
+        for by_key in defaults.values():
+            if len(set(by_key.values())) > 1:
+                return by_key
+    return {}
+
+
+def _bound_columns(group: DtypeGroup, name: str, certain: Collection[str]) -> Iterator[list[int]]:
+    """Binding one more variable leaves fewer rows, so it may bring out a difference."""
+    always = [at for at, each in enumerate(group.variables) if each in certain]
+    others = [at for at, each in enumerate(group.variables) if each not in (*certain, name)]
+    for count in range(len(others) + 1) if group.by_key and name not in certain else ():
+        yield from ([*always, *some] for some in subsets(others, count))
 
 
 def _with_combinations(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..model.contract import Contract, DtypeGroup, Requirement, TensorSpec, size_of
-from ..model.expression import Builtin, Name, Role, walk
+from ..model.expression import Builtin, Name, Role, names_in, walk
 from ..model.operator import Operator
 from ..text.diagnostics import Diagnostics, did_you_mean
 from ..text.document import Node
@@ -15,7 +15,7 @@ from ..text.limits import MAX_INSTANCES
 from ..text.source import Location, Text
 from ..text.tokens import Tokens
 from ..text.values import as_list, as_text
-from .dtype_groups import read_dtypes
+from .dtype_groups import differing_defaults, read_dtypes
 from .kernel_parameters import read_dimensions, read_specializations
 from .lines import Line, Lines
 from .names import Names
@@ -53,6 +53,7 @@ def read_contract(keys: _Keys, operator: Operator, diagnostics: Diagnostics) -> 
         faults = (
             *_argument_faults(contract, lines, names),
             *_result_faults(contract, lines, names),
+            *_default_faults(contract, optional | lists),
             *_copy_faults(contract, operator),
         )
         for fault in faults:
@@ -190,6 +191,24 @@ def _result_faults(contract: Contract, lines: Lines, names: Names) -> Iterator[_
         if shape.rank is not None and ranks.isdisjoint({None, shape.rank}):
             hint = "like() takes the order of as many dimensions"
             yield spec.location, f"'{spec.name}' and '{spec.like}' differ in rank", hint
+
+
+def _default_faults(contract: Contract, absent: set[str]) -> Iterator[_Fault]:
+    """A call on Meta tensors has no device to choose a result's dtype by."""
+    for spec in contract.results:
+        # A result that is made only when a tensor is given can rely on that tensor.
+        asked = names_in(spec.condition.expression) if spec.condition else ()
+        missing = absent.difference(each.name for each in asked)
+        present = (each for each in contract.arguments if each.name not in missing)
+        alternatives = ({shape.dtype.name for shape in each.shapes} for each in present)
+        certain = {names.pop() for names in alternatives if len(names) == 1}
+        name = spec.shapes[0].dtype.name
+        for group in (each for each in contract.dtypes if name in each.variables):
+            if defaults := differing_defaults(group, name, certain):
+                found = " and ".join(f"{dtype} on {key}" for key, dtype in defaults.items())
+                message = f"where no tensor binds '{name}', '{spec.name}' would be {found}"
+                hint = "start every key's list with the same dtype, or bind it in a required tensor"
+                yield spec.location, message, hint
 
 
 def _copy_faults(contract: Contract, operator: Operator) -> Iterator[_Fault]:

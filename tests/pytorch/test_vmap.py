@@ -1,5 +1,7 @@
 """`torch.vmap`, against a loop over the examples."""
 
+import re
+
 import pytest
 import torch
 from torch import vmap
@@ -57,10 +59,52 @@ def test_every_example_cannot_write_to_one_tensor(traced):
 
 
 def test_an_example_is_held_to_the_contract(traced):
-    with pytest.raises(ValueError, match=r"each example has shape \(\)"):
+    with pytest.raises(ValueError, match=r"x has shape \(\), expected"):
         vmap(traced.weigh, (0, None))(doubles(3), doubles(3))
     with pytest.raises(ValueError, match="weight has shape"):
         vmap(traced.weigh, (0, None))(doubles(2, 3), doubles(2))
+
+
+LAYOUTS = {
+    "strided": lambda: doubles(3, 2, 8)[..., ::2],
+    "transposed": lambda: doubles(3, 4, 2).mT,
+    "padded": lambda: doubles(3, 2, 5)[..., :4],
+    "expanded": lambda: doubles(3, 1, 4).expand(3, 2, 4),
+}
+
+
+@pytest.mark.parametrize("prepare", [lambda f: f, compiled], ids=["eager", "compiled"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_layout_is_refused_as_in_a_plain_call(traced, layout, prepare):
+    batch = LAYOUTS[layout]()
+    for function in (traced.gain, traced.shift, traced.gain_):
+        with pytest.raises(ValueError, match="contiguous") as plain:
+            function(batch[0])
+        with pytest.raises(Exception, match=re.escape(str(plain.value))):
+            prepare(vmap(function))(batch)
+
+
+def test_a_tensor_that_is_not_mapped_is_judged_too(traced):
+    with pytest.raises(ValueError, match=r"weight .*contiguous"):
+        vmap(traced.weigh, (0, None))(doubles(2, 3), doubles(6)[::2])
+
+
+def test_only_the_first_example_has_to_be_aligned(traced):
+    batch = doubles(10)[:9].view(3, 3)
+    assert_close(vmap(traced.aligned_copy)(batch), batch)
+    with pytest.raises(ValueError, match="aligned"):
+        vmap(traced.aligned_copy)(batch[1:])
+
+
+@pytest.mark.parametrize("name", ["gain", "shift"], ids=["one call", "a call each"])
+@pytest.mark.parametrize("axes", [(1, 1), (3, 0), (1, 2), (2, 2)], ids=str)
+def test_the_gaps_that_mapped_axes_leave_do_not_count(traced, name, axes):
+    def twice_mapped(function):
+        return vmap(vmap(function, axes[1]), axes[0])
+
+    x = doubles(2, 3, 4, 5).narrow(axes[0], 1, 1 + axes[1] % 2)
+    oracle = (lambda x: 2 * x) if name == "gain" else (lambda x: x + 1)
+    assert_close(twice_mapped(getattr(traced, name))(x), twice_mapped(oracle)(x))
 
 
 def test_an_empty_batch_has_results_of_the_right_shape(traced):

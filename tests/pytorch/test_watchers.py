@@ -1,5 +1,7 @@
 """A call on plain tensors goes straight to the kernel only when nobody could tell."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -85,6 +87,25 @@ def test_what_a_user_registers_holds_for_every_call(project):
         print(torch.vmap(traced.exponential)(x).item())
     """
     assert project.python(code) == "7.0 7.0\ntorch.float32 torch.float32\n5.0\n9.0"
+
+
+@pytest.mark.parametrize("is_loaded_first", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_what_a_cpp_library_registers_holds_for_every_call(project, tmp_path, is_loaded_first):
+    library, folder = tmp_path / "kernels.so", Path(torch.__file__).parent / "lib"
+    source = Path(__file__).parent / "foreign_kernels.cpp"
+    project.run("c++", "-shared", "-fPIC", source, f"-L{folder}", "-ltorch_cpu", "-o", library)
+    code = f"""
+        import ctypes, torch
+        x, leaf = torch.ones(1), torch.ones(1, requires_grad=True)
+        if not {is_loaded_first}:
+            import traced
+            assert traced.shift(x) == traced.total(leaf) + 1 == 2
+        ctypes.CDLL({str(library)!r})
+        import traced
+        print(torch.ops.traced.exponential(x).item(), traced.exponential(x).item())
+        print(traced.exponential(leaf).item(), traced.total(leaf).shape, traced.shift(x).item())
+    """
+    assert project.python(code) == "1.0 1.0\n1.0 torch.Size([1]) 2.0"
 
 
 def test_inference_tensors_are_made_and_guarded_as_pytorchs_are(traced):

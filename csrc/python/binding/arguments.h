@@ -38,7 +38,6 @@ class Arguments {
     only_ = &overload;
     is_lined_up_ = false;
   }
-  bool is_reserved() const noexcept { return only_ != nullptr; }
 
   // Gives each parameter its argument, or stops at the first misfit.
   bool fit(Overload& overload) {

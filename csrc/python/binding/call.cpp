@@ -49,7 +49,8 @@ Ref Call::recover() {
   } catch (const NotPlainTorchTensor& error) {
     if (loading_ == kNotLoading) throw;
     const bool is_lazy = dynamic_cast<const LazyTorchTensor*>(&error) != nullptr;
-    if (is_direct_ || (is_lazy && !arguments_.is_reserved()) || !can_hand_to_torch(*overload_)) {
+    if (is_direct_ || !(is_lazy ? is_same_through_torch(*overload_, arguments_)
+                                : can_hand_to_torch(*overload_))) {
       throw about_argument(function_, overload_->parameters[loading_], error);
     }
     need_ = {TorchNeed::Kind::Dispatch, std::exchange(loading_, kNotLoading)};

@@ -68,8 +68,8 @@ void mark_mutated(PyObject* object, ArrayKind kind);
 struct NotPlainTorchTensor : Error {
   using Error::Error;
 };
-// The same for one that is lazily negated or conjugated, which is handed over only from a formula:
-// its author has no say in what autograd sends.
+// The same for one that is lazily negated or conjugated, which keeps this refusal unless the
+// operator is registered.
 struct LazyTorchTensor : NotPlainTorchTensor {
   using NotPlainTorchTensor::NotPlainTorchTensor;
 };

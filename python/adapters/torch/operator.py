@@ -1,15 +1,16 @@
 """Defines one overload of `torch.ops`, with the kernel that runs it and the ways to call it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import torch
 
 from ..common import description
-from ..common.calls import entry_target, map_leaves, packed, unpacked
+from ..common.calls import entry_target, leaves, map_leaves, packed, unpacked
 from ..common.description import Target, Values
 from . import private
+from .generators import original
 from .layouts import conformer
 from .values import default_of
 
@@ -40,6 +41,7 @@ class Operator:
         self.qualified_name = f"{library.namespace}::{self.key}"
         self.names = [each.name for each in described.arguments]
         self.tensors = [each for each in described.arguments if each.holds_tensors]
+        self.generators = [a.name for a in described.arguments if a.type.startswith("Generator")]
         self.written, self.results = described.written, described.results
         self.defaults = {each.name: default_of(each) for each in described.arguments}
         self.is_overridden = False
@@ -67,30 +69,21 @@ class Operator:
             values[self._own_name[name]] = value
         return values
 
+    def tensors_in(self, values: Values) -> Iterator[Any]:
+        return leaves([values[each.name] for each in self.tensors])
+
     def kernel(self, /, *args: Any, **kwargs: Any) -> Any:
-        if len(args) == len(self.names):
+        if len(args) == len(self.names) and not self.generators:
             output = self.direct(*args)
         else:
-            output = self.run_directly(self.by_name(args, kwargs))
+            values = self.by_name(args, kwargs)
+            for name in self.generators:
+                values[name] = original(values[name])
+            output = self.run_directly(values)
         if self.written:
             returned = unpacked(output, len(self.described.returns))
             output = packed([returned[at] for at in self._kept])
         return output
-
-    def fill_zeros(self, /, *args: Any, **kwargs: Any) -> Any:
-        """Autograd's lazy zeros have no memory, and PyTorch would give them one element of it."""
-
-        def filled(tensor: torch.Tensor) -> torch.Tensor:
-            if not private.is_zero_tensor(tensor):
-                return tensor
-            return torch.empty_strided(
-                tensor.shape, tensor.stride(), dtype=tensor.dtype, device=tensor.device
-            ).zero_()
-
-        values = self.by_name(args, kwargs)
-        read = [each.name for each in self.tensors if not each.written]
-        with private.without_key("ZeroTensor"):
-            return self.dispatch(values | {name: map_leaves(filled, values[name]) for name in read})
 
     @cached_property
     def for_formulas(self) -> Target:

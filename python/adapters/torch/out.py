@@ -1,9 +1,12 @@
 """A generated `out=`, in a call that goes through PyTorch: the operator, and then a copy.
 
-The compiler removes the copy where it can.
+The compiler removes the copy where it can. A copy takes any layout, so an exported program also
+holds an operator that judges `out`. That has no result, and a compiler drops it.
 """
 
+import re
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -12,26 +15,44 @@ from .. import after_import
 from ..common.calls import leaves, packed, unpacked
 from ..common.description import Target, Values
 from ..common.shapes import is_checked
+from . import private
 from .fake import judge_call
+from .schemas import NAMESPACE
 from .values import extension
 
 if TYPE_CHECKING:
     from .operator import Operator
 
+_CHECK = "_check_out_of_"
+
+
+def define_out_check(operator: "Operator", part_count: int) -> None:
+    """It takes every argument of the operator, and then the parts of `out`."""
+    described, handle = operator.described, operator.library.handle
+    types = [re.sub(r"^int", "SymInt", each.type) for each in described.arguments]
+    types += ["Tensor?"] * part_count
+    arguments = ", ".join(f"{each} a{position}" for position, each in enumerate(types))
+
+    def check(*values: Any) -> None:
+        _judge(described.full_name, values[:-part_count], values[-part_count:])
+
+    handle.define(f"{_CHECK}{operator.key}({arguments}) -> ()")
+    handle.impl(f"{_CHECK}{operator.key}", check, "CompositeExplicitAutograd")
+
 
 def copying_out(operator: "Operator", parts: Sequence[str]) -> Target:
     """A contract's `out` overload has a judge. One from `autogen` takes any strides."""
-    name, full_name = operator.name, operator.described.full_name
+    name, full_name, key = operator.name, operator.described.full_name, operator.key
     call_plain, defaults = operator.call, operator.defaults
     has_contract = is_checked(f"{full_name}_out" if "." in full_name else f"{full_name}.out")
     # A generator takes no part in any check, and cannot stand in a graph.
-    judged = [a.name * ("Generator" not in a.type) for a in operator.described.arguments]
+    judged = ["" if each in operator.generators else each for each in operator.names]
 
     def call(values: Values) -> Any:
         places = [values.pop(each) for each in parts]
         if has_contract:
             given = {**defaults, **values}
-            _judge(full_name, [given.get(each) for each in judged], places)
+            _judge_traced(full_name, key, [given.get(each) for each in judged], places)
         results = unpacked(call_plain(values), len(parts))
         pairs = []
         for at, part in enumerate(parts):
@@ -70,7 +91,13 @@ def _has_layout_of(place: torch.Tensor, result: torch.Tensor) -> bool:
     return all(place.size(at) == 1 or place.stride(at) == result.stride(at) for at in axes)
 
 
-def _judge(full_name: str, arguments: list[Any], places: list[Any]) -> None:
+def _judge_traced(full_name: str, key: str, arguments: list[Any], places: list[Any]) -> None:
+    _judge(full_name, arguments, places)
+    if torch.compiler.is_exporting() and not private.is_in_transform():
+        attrgetter(f"{NAMESPACE}.{_CHECK}{key}")(torch.ops)(*arguments, *places)
+
+
+def _judge(full_name: str, arguments: Sequence[Any], places: Sequence[Any]) -> None:
     """Raise what the plain call would."""
     entry = extension._find_overload(full_name, True)
     given = {"arguments": arguments, "out": places}
@@ -78,4 +105,4 @@ def _judge(full_name: str, arguments: list[Any], places: list[Any]) -> None:
 
 
 # Dynamo runs this on its fake tensors without looking inside, and the compiler drops it.
-after_import("torch._dynamo", lambda: torch.compiler.allow_in_graph(_judge))
+after_import("torch._dynamo", lambda: torch.compiler.allow_in_graph(_judge_traced))

@@ -1,8 +1,10 @@
-"""Every private name of PyTorch's that the adapter uses.
+"""Every private name of PyTorch's that the adapter uses, but for those of `private_dynamo.py`.
 
 Where a version lacks one, what needs it raises and says so, and everything else works.
 """
 
+import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
@@ -45,7 +47,7 @@ class _Missing:
         raise RuntimeError(self.message)
 
 
-def _find(module: str, name: str, feature: str) -> Any:
+def find(module: str, name: str, feature: str) -> Any:
     try:
         return attrgetter(name)(import_module(module))
     except (ImportError, AttributeError):
@@ -55,35 +57,39 @@ def _find(module: str, name: str, feature: str) -> Any:
 _OPERATORS, _GRAD, _FUNC = "torch.ops", "gradients", "torch.func"
 _FUNCTORCH = "torch._C._functorch"
 
-_Key = _find("torch._C", "DispatchKey", _OPERATORS)
-_KeySet = _find("torch._C", "DispatchKeySet", _OPERATORS)
-_ExcludeKeys = _find("torch._C", "_ExcludeDispatchKeyGuard", "autocast and vmap")
-_after_autograd = _find("torch._C", "_after_autograd_keyset", _OPERATORS)
-_has_kernel = _find("torch._C", "_dispatch_has_kernel_for_any_dispatch_key", _OPERATORS)
-below_autograd = _find("torch._C", "_AutoDispatchBelowAutograd", _OPERATORS)
-any_requires_grad = _find("torch._C", "_any_requires_grad", _OPERATORS)
-is_zero_tensor = _find("torch", "Tensor._is_zerotensor", _GRAD)
-is_in_transform = _find("torch._C", "_are_functorch_transforms_active", _OPERATORS)
+_Key = find("torch._C", "DispatchKey", _OPERATORS)
+_KeySet = find("torch._C", "DispatchKeySet", _OPERATORS)
+_ExcludeKeys = find("torch._C", "_ExcludeDispatchKeyGuard", "autocast and vmap")
+_after_autograd = find("torch._C", "_after_autograd_keyset", _OPERATORS)
+_dump_kernels = find("torch._C", "_dispatch_dump", _OPERATORS)
+below_autograd = find("torch._C", "_AutoDispatchBelowAutograd", _OPERATORS)
+any_requires_grad = find("torch._C", "_any_requires_grad", _OPERATORS)
+is_zero_tensor = find("torch", "Tensor._is_zerotensor", _GRAD)
+is_in_transform = find("torch._C", "_are_functorch_transforms_active", _OPERATORS)
 
-_SingleLevel = _find("torch.autograd.function", "_SingleLevelFunction", _GRAD)
-single_level_allowed = _find(
+_SingleLevel = find("torch.autograd.function", "_SingleLevelFunction", _GRAD)
+single_level_allowed = find(
     "torch._functorch.utils", "enable_single_level_autograd_function", _FUNC
 )
-is_forward_grad_enabled = _find("torch._C", "_is_fwd_grad_enabled", _GRAD)
-set_forward_grad_enabled = _find("torch.autograd.forward_ad", "_set_fwd_grad_enabled", _GRAD)
+is_forward_grad_enabled = find("torch._C", "_is_fwd_grad_enabled", _GRAD)
+set_forward_grad_enabled = find("torch.autograd.forward_ad", "_set_fwd_grad_enabled", _GRAD)
 
-current_transform = _find(
+current_transform = find(
     "torch._functorch.pyfunctorch", "retrieve_current_functorch_interpreter", "vmap"
 )
-unwrap_batched = _find(_FUNCTORCH, "_unwrap_batched", "vmap")
-wrap_batched = _find(_FUNCTORCH, "_add_batch_dim", "vmap")
+unwrap_batched = find(_FUNCTORCH, "_unwrap_batched", "vmap")
+wrap_batched = find(_FUNCTORCH, "_add_batch_dim", "vmap")
+_is_wrapped = find(_FUNCTORCH, "is_functorch_wrapped_tensor", "vmap")
+_is_batched = find(_FUNCTORCH, "is_batchedtensor", "vmap")
+_unwrap = find(_FUNCTORCH, "get_unwrapped", "vmap")
+_batch_axis = find(_FUNCTORCH, "maybe_get_bdim", "vmap")
 
-register_named_tuple = _find("torch.utils._pytree", "_register_namedtuple", "torch.export.save")
-_Tracing = _find("torch._guards", "TracingContext", "torch.compile")
-FunctionalMode = _find("torch._subclasses.functional_tensor", "FunctionalTensorMode", "tracing")
+register_named_tuple = find("torch.utils._pytree", "_register_namedtuple", "torch.export.save")
+_Tracing = find("torch._guards", "TracingContext", "torch.compile")
+FunctionalMode = find("torch._subclasses.functional_tensor", "FunctionalTensorMode", "tracing")
 TRACING_TENSORS = (
-    _find("torch._subclasses.fake_tensor", "FakeTensor", "tracing"),
-    _find("torch._subclasses.functional_tensor", "FunctionalTensor", "tracing"),
+    find("torch._subclasses.fake_tensor", "FakeTensor", "tracing"),
+    find("torch._subclasses.functional_tensor", "FunctionalTensor", "tracing"),
 )
 
 
@@ -99,6 +105,24 @@ def are_functional(values: Iterable[Any]) -> bool:
 def is_in_forward_mode() -> bool:
     level: int = getattr(torch.autograd.forward_ad, "_current_level", 0)
     return level >= 0
+
+
+def is_tracing() -> bool:
+    """Whether calls are being recorded in a graph, by any of PyTorch's tracers."""
+    if is_compiling() or torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+        return True
+    tracer = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    return tracer is not None and tracer.get_proxy_mode() is not None
+
+
+def unwrap_all(tensor: torch.Tensor) -> tuple[torch.Tensor, list[Any]]:
+    """What lies under every level of torch.func, and the stride of each axis that is mapped."""
+    strides = []
+    while _is_wrapped(tensor):
+        if _is_batched(tensor):
+            strides.append(_unwrap(tensor).stride(_batch_axis(tensor)))
+        tensor = _unwrap(tensor)
+    return tensor, strides
 
 
 def view_base(tensor: torch.Tensor) -> torch.Tensor | None:
@@ -133,13 +157,13 @@ def leads_to_kernel(raw_keys: int) -> bool:
     return keys.highestPriorityTypeId() in (_Key.CPU, _Key.CUDA)
 
 
-def has_kernel_already(qualified_name: str) -> bool:
-    """Whether a library, perhaps in C++, gave an operator a kernel before it was defined."""
-    return bool(_has_kernel) and any(
-        _has_kernel(qualified_name, _KeySet(getattr(_Key, f"{role}{device}")))
-        for role in ("", "Autograd", "Autocast")
-        for device in ("CPU", "CUDA")
-    )
+def lists_kernels() -> bool:
+    return bool(_dump_kernels)
+
+
+def kernel_keys(qualified_name: str) -> list[str]:
+    """The dispatch key of each kernel that an operator has, even one that another hides."""
+    return re.findall(r"^(\w+).*: .* :: .*\[ .*\]$", _dump_kernels(qualified_name), re.MULTILINE)
 
 
 def register_in_python(op: Any, key: str, kernel: Callable[..., Any]) -> None:
@@ -165,7 +189,7 @@ def replacing_fakes() -> Iterator[None]:
 
 
 def current_fake(qualified_name: str) -> Callable[..., Any]:
-    registry = _find("torch._library.simple_registry", "singleton", "fakes.py")
+    registry = find("torch._library.simple_registry", "singleton", "fakes.py")
     kernel: Callable[..., Any] = registry.find(qualified_name).fake_impl.kernel
     return kernel
 
@@ -174,21 +198,21 @@ def register_effect(op: Any) -> None:
     """Have the compiler keep each call of `op`, in order."""
     effects = "torch._higher_order_ops.effects"
     feature = f"compiling {op}"
-    _find(effects, "_register_effectful_op", feature)(
-        op, _find(effects, "_EffectType", feature).ORDERED
+    find(effects, "_register_effectful_op", feature)(
+        op, find(effects, "_EffectType", feature).ORDERED
     )
 
 
 def untraced() -> AbstractContextManager[None]:
-    find = _find("torch.fx.experimental.proxy_tensor", "disable_proxy_modes_tracing", "tracing")
-    guard: AbstractContextManager[None] = find()
+    disable = find("torch.fx.experimental.proxy_tensor", "disable_proxy_modes_tracing", "tracing")
+    guard: AbstractContextManager[None] = disable()
     return guard
 
 
 @contextmanager
 def never_recomputed() -> Iterator[None]:
     """What is traced meanwhile does not belong to the activation checkpoint around it."""
-    mode = _find("torch.fx.experimental.proxy_tensor", "get_proxy_mode", "tracing")()
+    mode = find("torch.fx.experimental.proxy_tensor", "get_proxy_mode", "tracing")()
     nodes = mode.tracer.graph.nodes if mode else ()
     before = len(nodes)
     yield
@@ -207,7 +231,7 @@ def traces_item() -> bool:
 def add_to_cache_keys(name: str, fingerprint: str) -> None:
     """Inductor's settings are part of the key of each cache, and this one is a free-form dict."""
     settings = "unsafe_marked_cacheable_functions"
-    _find(COMPILER_SETTINGS, settings, "caching compiled graphs").update({name: fingerprint})
+    find(COMPILER_SETTINGS, settings, "caching compiled graphs").update({name: fingerprint})
     # In newer versions each thread has settings of its own, which start from the defaults.
     with suppress(AttributeError, KeyError):
         import_module(COMPILER_SETTINGS)._config[settings].default[name] = fingerprint

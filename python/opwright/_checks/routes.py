@@ -12,16 +12,15 @@ from .torch_calls import Arguments, TorchCall, is_inexact, map_arguments, tensor
 Effects = dict[str, torch.Tensor]
 Route = Callable[[Arguments], Effects]
 
-# These show the compiler nothing that the call as given does not.
-_EAGER_FORMS = ("defaults spelt out", "NumPy scalars")
-_LAYOUT_FORMS = ("strided tensors", "tensors at an offset")
+# This shows a graph nothing that the call as given does not.
+_SPELT_OUT = "defaults spelt out"
 
 
 def check_routes(call: TorchCall) -> None:
     routes = _Routes(call)
     for form, change in _forms(call).items():
         expected = _outcome(call.effects, change(call.arguments()))
-        for name, route in routes.for_form(form, is_refused=isinstance(expected, Exception)):
+        for name, route in routes.for_form(form):
             if found := _disagreement(call, expected, _outcome(route, change(call.arguments()))):
                 raise AssertionError(
                     f"{call.call.name} with {form} differs between a plain call and {name}: {found}"
@@ -44,12 +43,22 @@ def _forms(call: TorchCall) -> dict[str, Callable[[Arguments], Arguments]]:
             return tensor.narrow(leading[0], 0, 0).clone() if leading and has_axis else tensor
         return tensor[:0].clone() if tensor.ndim else tensor
 
+    def with_numpy(arguments: Arguments) -> Arguments:
+        return {name: _numpy_scalar(value) for name, value in arguments.items()}
+
+    def has_number(value: Any) -> bool:
+        return _numpy_scalar(value) is not value
+
     return {
         "the arguments as given": lambda arguments: arguments,
-        _EAGER_FORMS[0]: spelt_out,
-        _EAGER_FORMS[1]: lambda arguments: {k: _numpy_scalar(v) for k, v in arguments.items()},
-        _LAYOUT_FORMS[0]: lambda arguments: map_arguments(arguments, _strided),
-        _LAYOUT_FORMS[1]: lambda arguments: map_arguments(arguments, _at_offset),
+        _SPELT_OUT: spelt_out,
+        **(
+            {"NumPy scalars": with_numpy}
+            if any(map(has_number, call.call.arguments.values()))
+            else {}
+        ),
+        "strided tensors": lambda arguments: map_arguments(arguments, _strided),
+        "tensors at an offset": lambda arguments: map_arguments(arguments, _at_offset),
         "empty tensors": lambda arguments: map_arguments(arguments, emptied),
     }
 
@@ -80,7 +89,7 @@ class _Routes:
         own = FunctionType(effects.__code__.replace(), globals(), closure=effects.__closure__)
         self.compiled = torch.compile(own, fullgraph=True, dynamic=False, backend="aot_eager")
 
-    def for_form(self, form: str, is_refused: bool) -> Iterator[tuple[str, Route]]:
+    def for_form(self, form: str) -> Iterator[tuple[str, Route]]:
         call = self.call
         yield "one with grad", self.with_grad
         yield "one under no_grad", torch.no_grad()(self.with_grad)
@@ -88,15 +97,12 @@ class _Routes:
         can_repeat = not call.described.is_random or any(
             "Generator" in each.type for each in call.described.arguments
         )
-        # Under vmap the layout of an example is not the caller's, and is never refused.
-        if can_repeat and not (is_refused and form in _LAYOUT_FORMS):
+        if can_repeat:
             yield "vmap", self.mapped
         has_generator = any("Generator" in type(v).__name__ for v in call.call.arguments.values())
-        if form not in _EAGER_FORMS and not has_generator:
+        if form != _SPELT_OUT and not has_generator:
             yield "torch.compile", self.compiled
-            # A program holds `out=` as a copy, which takes any layout.
-            if not (is_refused and form in _LAYOUT_FORMS and "out" in call.call.arguments):
-                yield "torch.export", self.exported
+            yield "torch.export", self.exported
 
     def with_grad(self, arguments: Arguments) -> Effects:
         wanted = self.call.with_formula().difference(self.call.call.written)
@@ -122,10 +128,13 @@ class _Routes:
             def forward(self, *inputs: torch.Tensor) -> Effects:
                 return call.effects(with_tensors(arguments, inputs))
 
-        shapes = tuple(each.shape for each in tensors)
-        if shapes not in self._programs:
-            self._programs[shapes] = torch.export.export(Model(), tensors, strict=False).module()
-        effects: Effects = self._programs[shapes](*tensors)
+        key = (
+            repr(map_arguments(arguments, lambda _, tensor: tensor.shape)),
+            *map(type, arguments.values()),
+        )
+        if key not in self._programs:
+            self._programs[key] = torch.export.export(Model(), tensors, strict=False).module()
+        effects: Effects = self._programs[key](*tensors)
         return effects
 
 
@@ -140,11 +149,10 @@ def _outcome(route: Route, arguments: Arguments) -> Effects | Exception:
 def _disagreement(call: TorchCall, first: Effects | Exception, second: Effects | Exception) -> str:
     if isinstance(first, dict) and isinstance(second, dict):
         return call.difference(first, second)
-    if isinstance(first, Exception) and isinstance(second, Exception):
-        # The compiler quotes the error inside one of its own, and vmap sees one axis more.
-        is_quoted = str(first) in str(second) or repr(str(first))[1:-1] in str(second)
-        if is_quoted or (call.described.batchable and type(first) is type(second)):
-            return ""
+    # The compiler quotes the error inside one of its own.
+    is_quoted = str(first) in str(second) or repr(str(first))[1:-1] in str(second)
+    if isinstance(first, Exception) and isinstance(second, Exception) and is_quoted:
+        return ""
     one, other = (
         f"raises {e!r}" if isinstance(e, Exception) else "succeeds" for e in (first, second)
     )

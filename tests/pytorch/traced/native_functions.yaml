@@ -245,6 +245,17 @@
     x: T[...] contiguous
   dispatch: {CPU: draw_in_place_cpu}
 
+- func: noise(Tensor x, Generator? generator=None) -> Tensor
+  doc: Adds a number that is drawn from the generator.
+  dtypes: *floats
+  tensors: *any_shape
+  dispatch: {CPU: noise_cpu}
+  backward:
+    x: grad
+
+- func: rotate_(Tensor(a!) x, Tensor(b!) y, Tensor?[] by) -> ()
+  doc: Multiplies two complex numbers by each one that is given.
+
 - func: require_positive(Tensor x) -> ()
   tensors:
     x: float64[n] contiguous

@@ -82,13 +82,16 @@ bool depends_on_foreign_array(const Overload& overload, const Arguments& argumen
 [[gnu::cold]] TorchNeed::Kind need_if_watched(const Overload& overload,
                                               const Arguments& arguments) {
   if (has_mode(torch::api()) && torch::has_tracing_mode()) return TorchNeed::Kind::Dispatch;
-  load_torch_routes(/*is_required=*/false);
-  const bool can_be_seen =
-      overload.torch_route.watched != nullptr && !depends_on_foreign_array(overload, arguments);
-  return can_be_seen ? TorchNeed::Kind::Watched : TorchNeed::Kind::None;
+  return is_same_through_torch(overload, arguments) ? TorchNeed::Kind::Watched
+                                                    : TorchNeed::Kind::None;
 }
 
 }  // namespace
+
+bool is_same_through_torch(const Overload& overload, const Arguments& arguments) {
+  load_torch_routes(/*is_required=*/false);
+  return overload.torch_route.watched != nullptr && !depends_on_foreign_array(overload, arguments);
+}
 
 TorchNeed torch_need(const Function& function, const Overload& overload,
                      const Arguments& arguments) {
@@ -103,6 +106,7 @@ TorchNeed torch_need(const Function& function, const Overload& overload,
   if (first == kNoParameter) return {};
   const bool is_calm = torch::has_default_keys();
   if (!is_calm && api.is_jit_tracing()) return {Dispatch, first};
+  notice_new_libraries();
   // This comes before any question to a tensor, which a function mode would see too.
   const bool watched = is_watched(api, function, overload.torch_route, is_calm);
   if (const auto kind = watched ? need_if_watched(overload, arguments) : None; kind != None) {

@@ -22,4 +22,7 @@ struct TorchNeed {
 TorchNeed torch_need(const Function& function, const Overload& overload,
                      const Arguments& arguments);
 
+// Whether PyTorch could make a call that does not need it, with the same outcome.
+[[gnu::cold]] bool is_same_through_torch(const Overload& overload, const Arguments& arguments);
+
 }  // namespace opwright::python

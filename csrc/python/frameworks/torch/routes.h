@@ -7,4 +7,8 @@ namespace opwright::python {
 // the call cannot go on without, and otherwise one warning.
 void load_torch_routes(bool is_required);
 
+// Has the package look for kernels that C++ has given its operators, if the process has loaded a
+// library since it last looked. PyTorch announces no registration.
+void notice_new_libraries();
+
 }  // namespace opwright::python

@@ -9,11 +9,20 @@ import torch
 from torch import Tensor
 
 from ..common.calls import leaves, map_leaves, packed, unpacked
+from ..common.description import Values
 from . import private
 from .operator import Operator
 
 KEYS = {"cpu": "AutocastCPU", "cuda": "AutocastCUDA"}
 _CASTABLE = (torch.float32, torch.float16, torch.bfloat16)
+
+
+def pending_device(operator: Operator, values: Values) -> str:
+    """The type of device for which `run_autocast` has yet to get this call, or ""."""
+    if operator.described.autocast is None or operator.is_overridden:
+        return ""
+    present = {each.device.type for each in operator.tensors_in(values)}
+    return next((each for each in KEYS if each in present and torch.is_autocast_enabled(each)), "")
 
 
 def run_autocast(operator: Operator, device: str, /, *args: Any, **kwargs: Any) -> Any:

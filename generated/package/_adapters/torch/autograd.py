@@ -27,6 +27,7 @@ from ..common.formulas import (
 from . import arrays, private
 from .fake import dimensions
 from .operator import Operator
+from .values import extension
 
 
 class AutogradKernel:
@@ -55,6 +56,7 @@ class AutogradKernel:
     def run_below(self, keys: Any, args: Sequence[Any], kwargs: Values) -> Any:
         """A second trip through the dispatcher is made only if something there wants the call."""
         operator = self.operator
+        extension._notice_libraries()
         if private.leads_to_kernel(keys.raw_repr()) and not operator.is_overridden:
             return operator.kernel(*args, **kwargs)
         is_kept = operator.described.has_effect and private.is_compiling()

@@ -22,7 +22,7 @@ def _guards() -> Any:
     return import_module("torch.fx.experimental.symbolic_shapes")
 
 
-class _TorchSymbols(Symbols):
+class TorchSymbols(Symbols):
     def neutral(self, value: Any) -> Any:
         if isinstance(value, torch.dtype):
             return _name(value)
@@ -74,7 +74,7 @@ class _TorchSymbols(Symbols):
         return torch.sym_max(a, b)
 
 
-class _ShapesOnly(_TorchSymbols):
+class _ShapesOnly(TorchSymbols):
     """No dimension depends on strides, so a training step is spared reading them."""
 
     def neutral(self, value: Any) -> Any:
@@ -87,7 +87,7 @@ def fake_results(
     full_name: str, call: Callable[[dict[str, Any]], Any], values: Mapping[str, Any]
 ) -> list[torch.Tensor | None]:
     """One for each new result. `call` takes such `values` to that overload of the extension."""
-    outlines = outline_results(full_name, call, values, _TorchSymbols())
+    outlines = outline_results(full_name, call, values, TorchSymbols())
     if outlines is None:
         package = __name__.partition("._adapters")[0]
         raise NotImplementedError(
@@ -101,7 +101,7 @@ def fake_results(
 
 
 def judge_call(call: Callable[[dict[str, Any]], Any], values: Mapping[str, Any]) -> None:
-    judge(call, values, _TorchSymbols())
+    judge(call, values, TorchSymbols())
 
 
 def dimensions(full_name: str, values: Mapping[str, Any]) -> dict[str, Any]:

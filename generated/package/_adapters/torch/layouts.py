@@ -2,17 +2,20 @@
 # mypy: ignore-errors
 """Lays a tensor out as a contract demands, where the caller had no say in its layout."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from operator import methodcaller
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
-from ..common.calls import map_leaves
-from ..common.description import Argument, Layout
+from ..common.calls import leaves, map_leaves
+from ..common.description import Argument, Layout, Values
 from . import private
 from .schemas import NAMESPACE
+
+if TYPE_CHECKING:
+    from .operator import Operator
 
 # Several packages may share a namespace.
 _KEPT_COPY = f"_copy_for_{__name__.partition('._adapters')[0].replace('.', '_')}"
@@ -23,6 +26,25 @@ def define_kept_copy(handle: torch.library.Library) -> None:
     handle.define(f"{_KEPT_COPY}(Tensor x) -> Tensor")
     handle.impl(_KEPT_COPY, torch.clone, "CompositeExplicitAutograd")
     torch.library.register_fake(f"{NAMESPACE}::{_KEPT_COPY}", torch.empty_like, lib=handle)
+
+
+def run_on_copies(
+    operator: "Operator",
+    values: Values,
+    arguments: Iterable[Argument],
+    copy: Callable[..., torch.Tensor],
+) -> Any:
+    """Call it on `copy(tensor, layout)` for those arguments, and copy back what it writes."""
+    given = values | {
+        each.name: map_leaves(partial(copy, layout=each.layout), values[each.name])
+        for each in arguments
+    }
+    output = operator.dispatch(given)
+    for name in operator.written:
+        for place, written in zip(leaves(values[name]), leaves(given[name]), strict=True):
+            if written is not place:
+                place.copy_(written)
+    return output
 
 
 def conformer(argument: Argument) -> Callable[[Any], Any] | None:

@@ -18,7 +18,7 @@ from ..common import description
 from ..common.calls import packed
 from ..common.description import Form, Target, Values
 from ..operators import FUNCTIONS, OPERATORS
-from . import private
+from . import lazy, private
 from .autocast import KEYS, run_autocast
 from .autograd import AutogradKernel
 from .caches import Fingerprint
@@ -26,7 +26,8 @@ from .effects import register_effect
 from .fake import fake_results
 from .layouts import define_kept_copy
 from .operator import Operator
-from .overrides import registering_file, watch_registrations
+from .out import define_out_check
+from .overrides import Overrides
 from .routes import set_routes
 from .schemas import FALLBACKS, NAMESPACE, REFUSED, SCHEMAS
 from .values import extension
@@ -72,9 +73,8 @@ class Library:
         self.failures: dict[str, str] = {}
         self.replacements: dict[str, Target] = {}
         self.for_formulas = _ForFormulas(self.operators)
-        self._by_key: dict[str, Operator] = {}
-        self._offers: dict[tuple[str, str], torch.library.Library] = {}
         self._fingerprint = Fingerprint(self.package)
+        self._overrides = Overrides(self.handle, self._fingerprint)
         self._sharding: Any = None
         self._is_finished = False
 
@@ -92,8 +92,11 @@ class Library:
         if any(each.layout and each.layout.alignment > 1 for each in tensors):
             define_kept_copy(self.handle)
         if SCHEMAS:
-            watch_registrations(NAMESPACE, self._notice)
-        for name in {form.result_type for each in FUNCTIONS for form in each.forms} - {""}:
+            self._overrides.watch()
+        forms = [form for each in FUNCTIONS for form in each.forms]
+        for name, parts in {f.overload: f.out for f in forms if self.copies_out(f)}.items():
+            define_out_check(self.operators[name], len(parts))
+        for name in {form.result_type for form in forms} - {""}:
             if private.register_named_tuple:
                 kind = getattr(extension, name)
                 private.register_named_tuple(kind, serialized_type_name=f"{self.package}.{name}")
@@ -123,23 +126,24 @@ class Library:
         fake: Callable[..., Any] | None = None,
     ) -> Operator:
         operator = Operator(self, described, schema, direct)
-        if private.has_kernel_already(operator.qualified_name):
-            self._override(operator)
-        register = partial(self.handle.impl, operator.key)
-        register(operator.kernel, "CompositeExplicitAutograd")
-        register(AutogradKernel(operator), "Autograd", with_keyset=True)
+        kernels: dict[str, Callable[..., Any]] = {
+            "CompositeExplicitAutograd": operator.kernel,
+            "Autograd": AutogradKernel(operator),
+        }
+        offers = {}
         if operator.tensors:
-            register(operator.fill_zeros, "ZeroTensor")
-            self._offer(operator, "FuncTorchBatched", partial(run_batched, operator))
+            kernels |= {key: partial(kernel, operator) for key, kernel in lazy.KERNELS.items()}
+            offers["FuncTorchBatched"] = partial(run_batched, operator)
         if described.is_random:
-            register(partial(run_random, operator), "FuncTorchVmapMode")
+            kernels["FuncTorchVmapMode"] = partial(run_random, operator)
         for device, key in KEYS.items() if described.autocast else ():
-            self._offer(operator, key, partial(run_autocast, operator, device))
-            private.register_in_python(operator.op, key, partial(run_autocast, operator, device))
+            offers[key] = partial(run_autocast, operator, device)
+            private.register_in_python(operator.op, key, offers[key])
+        self._overrides.register(operator, kernels, offers)
         if described.has_effect:
             register_effect(operator)
         torch.library.register_fake(operator.op, fake or self._fake(operator), lib=self.handle)
-        self.operators[described.full_name] = self._by_key[operator.key] = operator
+        self.operators[described.full_name] = operator
         if self._sharding:
             self._shard(operator)
         return operator
@@ -152,6 +156,10 @@ class Library:
         name = form.overload or form.out_overload
         return name in self.operators or name in FALLBACKS
 
+    def copies_out(self, form: Form) -> bool:
+        """Whether it has a generated `out=`, which is no overload of PyTorch's."""
+        return bool(form.out) and not form.out_overload and form.overload in self.operators
+
     def runs_locally(self, operator: Operator, values: Values) -> bool:
         """Whether autograd should record the call on local parts, which keeps DTensors sharded."""
         is_possible = self._sharding and not operator.written
@@ -159,12 +167,6 @@ class Library:
 
     def run_locally(self, operator: Operator, values: Values) -> Any:
         return self._sharding.run_locally(operator, values)
-
-    def _offer(self, operator: Operator, key: str, kernel: Callable[..., Any]) -> None:
-        """Register a rule that is withdrawn, with no warning, when a user registers another."""
-        handle = torch.library.Library(NAMESPACE, "FRAGMENT")
-        handle.impl(operator.key, kernel, key)
-        self._offers[operator.key, key] = handle
 
     def _fake(self, operator: Operator) -> Callable[..., Any]:
         def fake(*args: Any, **kwargs: Any) -> Any:
@@ -175,22 +177,6 @@ class Library:
             return packed(fake_results(operator.described.full_name, operator.run_directly, values))
 
         return fake
-
-    def _notice(self, handle: Any, key: str, dispatch_key: str) -> None:
-        operator = self._by_key.get(key)
-        if operator is None or handle is self.handle:
-            return
-        self._offers.pop((key, dispatch_key), None)
-        private.allow_replacing(NAMESPACE, key, dispatch_key)
-        if source := registering_file():
-            self._fingerprint.add(source)
-        if dispatch_key not in ("Meta", "FuncTorchBatched"):
-            self._override(operator)
-
-    def _override(self, operator: Operator) -> None:
-        operator.is_overridden = True
-        if operator.described.full_name in OPERATORS:
-            extension._mark_overridden(operator.name)
 
     def _meet_compiler(self) -> None:
         from .tracing import substitute

@@ -3,34 +3,91 @@
 """Notices the kernels and rules that others register for our operators.
 
 A plain call must then go through PyTorch, and no cache may serve a graph that was traced without
-them. PyTorch announces no registration, but every function of `torch.library` ends in one method.
+them. PyTorch announces no registration. But every function of `torch.library` ends in one method,
+and C++ registers its kernels as their library is loaded.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from . import private
+from .caches import Fingerprint
+from .operator import Operator
+from .schemas import NAMESPACE, SCHEMAS
+from .values import extension
 
-def watch_registrations(namespace: str, notice: Callable[[Any, str, str], None]) -> None:
-    """Call `notice(handle, name, key)` before each kernel is registered in the namespace."""
-    register: Any = torch.library.Library.impl
-
-    @wraps(register)
-    def impl(self: Any, op_name: Any, fn: Any, dispatch_key: str = "", **options: Any) -> Any:
-        name = op_name if isinstance(op_name, str) else op_name.name()
-        owner, _, name = name.rpartition("::")
-        if (owner or self.ns) == namespace:
-            notice(self, name, dispatch_key or self.dispatch_key)
-        return register(self, op_name, fn, dispatch_key, **options)
-
-    torch.library.Library.impl = impl  # type: ignore[method-assign]
+# No call on plain tensors reaches these.
+_HARMLESS_KEYS = ("Meta", "FuncTorchBatched")
 
 
-def registering_file() -> Path | None:
+class Overrides:
+    """`handle` is the one through which the package registers."""
+
+    def __init__(self, handle: torch.library.Library, fingerprint: Fingerprint) -> None:
+        self._handle, self._fingerprint = handle, fingerprint
+        self._operators: dict[str, Operator] = {}
+        self._own_counts: dict[str, int] = {}
+        self._offers: dict[tuple[str, str], torch.library.Library] = {}
+
+    def register(
+        self,
+        operator: Operator,
+        kernels: Mapping[str, Callable[..., Any]],
+        offers: Mapping[str, Callable[..., Any]],
+    ) -> None:
+        """Both go by dispatch key. An offer is withdrawn, with no warning, for a user's rule."""
+        for key, kernel in kernels.items():
+            self._handle.impl(operator.key, kernel, key, with_keyset=key == "Autograd")
+        for key, kernel in offers.items():
+            handle = self._offers[operator.key, key] = torch.library.Library(NAMESPACE, "FRAGMENT")
+            handle.impl(operator.key, kernel, key)
+        self._operators[operator.key] = operator
+        self._own_counts[operator.key] = len({*kernels, *offers}.difference(_HARMLESS_KEYS))
+
+    def watch(self) -> None:
+        register: Any = torch.library.Library.impl
+
+        @wraps(register)
+        def impl(handle: Any, op_name: Any, fn: Any, dispatch_key: str = "", **options: Any) -> Any:
+            name = op_name if isinstance(op_name, str) else op_name.name()
+            owner, _, name = name.rpartition("::")
+            is_ours = (owner or handle.ns) == NAMESPACE and name in self._operators
+            if is_ours and handle is not self._handle:
+                self._notice(self._operators[name], dispatch_key or handle.dispatch_key)
+            return register(handle, op_name, fn, dispatch_key, **options)
+
+        torch.library.Library.impl = impl  # type: ignore[method-assign, assignment]
+        if private.lists_kernels():
+            extension._watch_libraries(self._count_kernels)
+
+    def _notice(self, operator: Operator, key: str) -> None:
+        """Python is about to register a kernel."""
+        self._offers.pop((operator.key, key), None)
+        private.allow_replacing(NAMESPACE, operator.key, key)
+        if source := _registering_file():
+            self._fingerprint.add(source)
+        if key not in _HARMLESS_KEYS:
+            _override(operator)
+
+    def _count_kernels(self) -> None:
+        for name, operator in list(self._operators.items()):
+            keys = private.kernel_keys(operator.qualified_name)
+            if sum(each not in _HARMLESS_KEYS for each in keys) > self._own_counts[name]:
+                _override(operator)
+
+
+def _override(operator: Operator) -> None:
+    operator.is_overridden = True
+    if operator.described.full_name in SCHEMAS:
+        extension._mark_overridden(operator.name)
+
+
+def _registering_file() -> Path | None:
     """The source of the nearest caller that is neither PyTorch nor an adapter."""
     frame: Any = sys._getframe()
     while frame:

@@ -12,6 +12,7 @@ import torch
 
 from ..common.calls import form_target
 from ..common.description import Form, Function, Target, Values
+from .generators import carrying_generators
 from .out import copying_out
 from .schemas import FALLBACKS, REFUSED
 from .shortcut import has_shortcut, shortcut
@@ -56,11 +57,16 @@ def target_of(library: "Library", name: str, form: Form) -> Target:
         plain = _entry(library, form.overload or name)
         with_out = _entry(library, form.out_overload) if form.out_overload else None
         result_type = getattr(extension, form.result_type) if form.result_type else None
-        if form.out and form.overload in library.operators and not with_out:
+        if library.copies_out(form):
             with_out = copying_out(library.operators[form.overload], form.out)
         target = form_target(form, plain, with_out or plain, result_type)
         if not (form.overload or form.out_overload):
             target = _refused(name, "it is a generated `out` overload")
+    operator = library.operators.get(form.overload or form.out_overload)
+    if operator and operator.generators:
+        target = carrying_generators(
+            target, name, operator.generators, lambda: operator.is_overridden
+        )
 
     def call(given: Values) -> Any:
         return target(with_torch_tensors(name, form, given))

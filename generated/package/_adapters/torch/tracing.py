@@ -6,16 +6,15 @@ This is the one place where Python matches a call. It takes what the parser does
 """
 
 import operator
-import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import torch
-from torch.fx.experimental.symbolic_shapes import has_static_value
 
 from ..common.calls import choose, map_leaves
 from ..common.description import Function, Target
-from . import private
+from .generators import is_numpy_generator
+from .numbers import NUMBER_KINDS, PLAIN_NUMBERS, is_numpy, is_numpy_array, number, number_kind
 from .routes import target_of
 from .values import extension
 
@@ -39,9 +38,6 @@ _OWN_NAMES = {
     for each in vars(extension).values()
     if isinstance(each, _OWN_KINDS)
 }
-_PLAIN_NUMBERS = (int, float, complex, torch.SymInt, torch.SymFloat, torch.SymBool)
-# The kinds of number that each type takes.
-_NUMBERS = {"bool": "b", "int": "i", "float": "if", "complex": "ifc", "Scalar": "bifc"}
 
 
 def substitute(library: "Library", function: Function) -> None:
@@ -56,12 +52,19 @@ def substitute(library: "Library", function: Function) -> None:
 def _twin(function: Function, targets: Sequence[Target]) -> Callable[..., Any]:
     name, forms = function.name, function.forms
 
+    def fits(value: Any, type_: str) -> bool:
+        if type_ == "Tensor" and is_numpy(value):
+            # What NumPy computes with no axes is a scalar, which another form may be waiting for.
+            return is_numpy_array(value, if_unknown=len(forms) == 1)
+        return _fits(value, type_)
+
     def call(*args: Any, **kwargs: Any) -> Any:
         _finish_registering()
-        position, given = choose(name, forms, args, kwargs, _fits)
+        position, given = choose(name, forms, args, kwargs, fits)
         for each in forms[position].parameters:
             if each.name in given:
-                given[each.name] = _converted(given[each.name], each.type.rstrip("?[]"))
+                subject = f"{name}(): argument '{each.name}'"
+                given[each.name] = _converted(given[each.name], each.type.rstrip("?[]"), subject)
         return targets[position](given)
 
     return call
@@ -74,73 +77,29 @@ def _finish_registering() -> None:
 
 
 def _fits(value: Any, type_: str) -> bool:
-    if type_ in _NUMBERS:
-        return _number_kind(value) in _NUMBERS[type_]
+    if type_ in NUMBER_KINDS:
+        return number_kind(value) in NUMBER_KINDS[type_]
     if type_ == "Tensor":
         # The compiler cannot ask a symbolic number for an attribute.
-        is_known = isinstance(value, torch.Tensor) or _is_numpy(value)
-        return is_known or (not isinstance(value, _PLAIN_NUMBERS) and hasattr(value, "__dlpack__"))
+        is_known = isinstance(value, torch.Tensor)
+        return is_known or (not isinstance(value, PLAIN_NUMBERS) and hasattr(value, "__dlpack__"))
     if type_ == "str":
         return isinstance(value, str)
     if type_ == "Generator":
-        return isinstance(value, torch.Generator)
+        return isinstance(value, torch.Generator) or (
+            not isinstance(value, PLAIN_NUMBERS) and is_numpy_generator(value)
+        )
     if isinstance(value, (torch.Tensor, bool, float)):
         return False
     return _constant(value, type_) is not None
 
 
-def _is_numpy(value: Any) -> bool:
-    """Dynamo shows a NumPy scalar as an array too."""
-    numpy = sys.modules.get("numpy")
-    return numpy is not None and isinstance(value, numpy.ndarray)
-
-
-def _number_kind(value: Any) -> str:
-    if isinstance(value, (bool, torch.SymBool)):
-        return "b"
-    if isinstance(value, (int, torch.SymInt)):
-        return "i"
-    if isinstance(value, (float, torch.SymFloat)):
-        return "f"
-    if isinstance(value, complex):
-        return "c"
-    return _kind_of_array(value) if isinstance(value, torch.Tensor) or _is_numpy(value) else "?"
-
-
-def _kind_of_array(value: Any) -> str:
-    """The parser reads a NumPy scalar as its kind, and an integer from any array."""
-    tensor = torch.as_tensor(value)
-    if tensor.ndim:
-        return "?"
-    if tensor.is_floating_point() or tensor.is_complex() or tensor.dtype == torch.bool:
-        kind = "f" if tensor.is_floating_point() else "c" if tensor.is_complex() else "b"
-        return "?" if isinstance(value, torch.Tensor) else kind
-    return "i"
-
-
-def _converted(value: Any, type_: str) -> Any:
+def _converted(value: Any, type_: str, subject: str) -> Any:
     if type_ in _CONSTANTS or type_ == "Device":
         return map_leaves(lambda each: _constant(each, type_), value)
-    if type_ in _NUMBERS:
-        return map_leaves(_scalar if type_ == "Scalar" else _number, value)
-    return map_leaves(lambda each: torch.as_tensor(each) if _is_numpy(each) else each, value)
-
-
-def _scalar(value: Any) -> Any:
-    """The compiler fixes a float that varies, unless it comes out of a tensor."""
-    if isinstance(value, float) and not has_static_value(value) and _can_read_tensors():
-        # Inductor would see through a product with 1, and lose the number.
-        return (-(torch.full((), -1.0, dtype=torch.float64, device="cpu") * value)).item()
-    return _number(value)
-
-
-@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
-def _can_read_tensors() -> bool:
-    return private.traces_item()
-
-
-def _number(value: Any) -> Any:
-    return value if isinstance(value, _PLAIN_NUMBERS) else torch.as_tensor(value).item()
+    if type_ in NUMBER_KINDS:
+        return map_leaves(lambda each: number(each, type_, subject), value)
+    return map_leaves(lambda each: torch.as_tensor(each) if is_numpy(each) else each, value)
 
 
 def _constant(value: Any, type_: str) -> Any:

@@ -2,8 +2,8 @@
 # mypy: ignore-errors
 """The kernels for `torch.vmap`: one call if the operator is batchable, else one per example."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
@@ -11,9 +11,12 @@ from torch import Tensor
 
 from ..common.batching import Batched, fold, is_batched, takes_one_call
 from ..common.calls import leaves, map_leaves, packed, unpacked
-from ..common.description import Values
+from ..common.description import Argument, Values
 from . import arrays, private
-from .layouts import conformed
+from .autocast import pending_device, run_autocast
+from .examples import displaced_arguments, judge_example
+from .generators import rewound
+from .layouts import conformed, run_on_copies
 from .operator import Operator
 
 
@@ -21,6 +24,9 @@ def run_batched(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
     transform = private.current_transform()
     level, size = transform.level(), transform.batch_size()
     values = operator.by_name(args, kwargs)
+    # PyTorch would cast later, but it is the cast example that has to meet the contract.
+    if device := pending_device(operator, values):
+        return run_autocast(operator, device, *args, **kwargs)
     with private.without_key("FuncTorchBatched"):
         parts = values | {
             each.name: map_leaves(lambda tensor: _unwrapped(tensor, level), values[each.name])
@@ -29,15 +35,17 @@ def run_batched(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
         if not any(is_batched(parts[each.name]) for each in operator.tensors):
             return operator.dispatch(values)
         _check_writes(operator, parts)
+        judge_example(operator, values)
         repeats_draws = operator.described.is_random and transform.randomness() == "same"
         if takes_one_call(operator.described, parts) and not repeats_draws:
-            results = _run(operator, fold(operator.described, parts, size, arrays))
+            results = _run(
+                operator, fold(operator.described, parts, size, arrays), operator.tensors
+            )
             axes = [each.leading[0] if each.leading else 0 for each in operator.results]
         else:
-            results, axes = (
-                _run_each(operator, parts, size, repeats_draws),
-                [0] * len(operator.results),
-            )
+            displaced = displaced_arguments(operator, values)
+            results = _run_each(operator, parts, size, displaced, repeats_draws)
+            axes = [0] * len(operator.results)
     return packed(
         [
             map_leaves(lambda tensor, axis=axis: private.wrap_batched(tensor, axis, level), result)  # type: ignore[misc]
@@ -50,7 +58,7 @@ def run_random(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
     """Gets every call of a random operator under vmap, even one with no batched argument."""
     transform = private.current_transform()
     values = operator.by_name(args, kwargs)
-    tensors = leaves([values[each.name] for each in operator.tensors])
+    tensors = operator.tensors_in(values)
     varies = any(private.unwrap_batched(each, transform.level())[1] is not None for each in tensors)
     if transform.randomness() == "error":
         raise RuntimeError(
@@ -60,7 +68,7 @@ def run_random(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
         if varies or transform.randomness() == "same":
             return operator.dispatch(values)
         _check_writes(operator, values)
-        results = _run_each(operator, values, transform.batch_size(), repeats_draws=False)
+        results = _run_each(operator, values, transform.batch_size(), (), repeats_draws=False)
     wrap = lambda tensor: private.wrap_batched(tensor, 0, transform.level())  # noqa: E731
     return packed([map_leaves(wrap, each) for each in results])
 
@@ -79,21 +87,14 @@ def _check_writes(operator: Operator, parts: Values) -> None:
             )
 
 
-def _run(operator: Operator, values: Values) -> Sequence[Any]:
-    """The batch's place in memory is not the caller's choice, so the layouts are ours to meet."""
-    laid_out = values | {
-        each.name: map_leaves(lambda t, to=each.layout: conformed(t, to), values[each.name])  # type: ignore[misc]
-        for each in operator.tensors
-    }
-    results = unpacked(operator.dispatch(laid_out), len(operator.results))
-    for name in operator.written:
-        for place, copy in zip(leaves(values[name]), leaves(laid_out[name]), strict=True):
-            if copy is not place:
-                place.copy_(copy)
-    return results
+def _run(operator: Operator, values: Values, laid_out: Sequence[Argument]) -> Sequence[Any]:
+    """An example has been judged, so what the batch does to those layouts is ours to undo."""
+    return unpacked(run_on_copies(operator, values, laid_out, conformed), len(operator.results))
 
 
-def _run_each(operator: Operator, parts: Values, size: int, repeats_draws: bool) -> list[Any]:
+def _run_each(
+    operator: Operator, parts: Values, size: int, displaced: Sequence[Argument], repeats_draws: bool
+) -> list[Any]:
     def example(pick: Callable[[Any], Tensor]) -> Values:
         return parts | {each.name: map_leaves(pick, parts[each.name]) for each in operator.tensors}
 
@@ -102,8 +103,9 @@ def _run_each(operator: Operator, parts: Values, size: int, repeats_draws: bool)
     runs = []
     for index in range(size):
         values = example(lambda v, at=index: v.array[at] if isinstance(v, Batched) else v)  # type: ignore[misc]
-        with _drawing_again(operator, values, repeats_draws and index < size - 1):
-            runs.append(_run(operator, values))
+        is_repeated = repeats_draws and index < size - 1
+        with _drawing_again(operator, values) if is_repeated else nullcontext():
+            runs.append(_run(operator, values, displaced))
     return [_stacked(operator, each) for each in zip(*runs, strict=True)]
 
 
@@ -114,11 +116,10 @@ def _meta_example(value: Any) -> Tensor:
 
 
 def _no_results(operator: Operator, parts: Values, example: Values) -> list[Any]:
-    tensors = leaves([parts[each.name] for each in operator.tensors])
-    batch = next(each.array for each in tensors if isinstance(each, Batched))
+    batch = next(each.array for each in operator.tensors_in(parts) if isinstance(each, Batched))
     return [
         map_leaves(lambda one: batch.new_empty((0, *one.shape), dtype=one.dtype), result)
-        for result in _run(operator, example)
+        for result in _run(operator, example, operator.tensors)
     ]
 
 
@@ -133,20 +134,10 @@ def _stacked(operator: Operator, results: Sequence[Any]) -> Any:
     return torch.stack(list(results))
 
 
-@contextmanager
-def _drawing_again(operator: Operator, values: Values, is_wanted: bool) -> Iterator[None]:
-    """Afterwards the next call draws the same numbers."""
-    if not is_wanted:
-        yield
-        return
-    sources = [each.name for each in operator.described.arguments if "Generator" in each.type]
-    if not sources:
+def _drawing_again(operator: Operator, values: Values) -> AbstractContextManager[None]:
+    if not operator.generators:
         raise RuntimeError(
             f"{operator.name}() cannot repeat its draws for randomness='same': give it a "
             "`Generator? generator=None` argument, and draw from that"
         )
-    generators = [values[name] or torch.default_generator for name in sources]
-    states = [each.get_state() for each in generators]
-    yield
-    for generator, state in zip(generators, states, strict=True):
-        generator.set_state(state)
+    return rewound([values[name] for name in operator.generators])

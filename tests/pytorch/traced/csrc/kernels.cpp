@@ -1,6 +1,7 @@
 // Small kernels for the tests of the PyTorch registration and of `opwright.testing`.
 #include "api/functions.h"
 #include "opwright/core/numeric/scalar.h"
+#include "opwright/toolkit/random.h"
 
 namespace traced::kernels {
 
@@ -130,6 +131,23 @@ void draw_cpu(const Tensor& x, const Tensor& result) {
 template <class T>
 void draw_in_place_cpu(const Tensor& x) {
   draw_cpu<T>(x, x);
+}
+
+template <class T>
+void noise_cpu(const Tensor& x, std::optional<Generator> generator, const Tensor& result) {
+  const auto drawn = static_cast<double>(opwright::toolkit::draw_seed(generator).bits % 1000000);
+  shift_cpu<T>(x, drawn, result);
+}
+
+void rotate_(const Tensor& x, const Tensor& y, std::span<const std::optional<Tensor>> by) {
+  using Number = opwright::Complex<double>;
+  for (const std::optional<Tensor>& each : by) {
+    if (!each) continue;
+    const Number turn = *each->data<Number>();
+    for (Number* z : {x.data<Number>(), y.data<Number>()}) {
+      *z = {z->real * turn.real - z->imag * turn.imag, z->real * turn.imag + z->imag * turn.real};
+    }
+  }
 }
 
 void require_positive_cpu(const Tensor& x) {

@@ -1,0 +1,48 @@
+"""The kernels for tensors whose memory does not hold their values: conjugated, negated or zeros.
+
+PyTorch's own fallbacks would give zeros one element of memory, and expect an operator that writes
+to return what it wrote.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..common.calls import map_leaves
+from ..common.description import Layout
+from . import private
+from .layouts import conformed, run_on_copies
+from .operator import Operator
+
+
+def run_resolved(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
+    return run_on_copies(operator, operator.by_name(args, kwargs), operator.tensors, _resolved)
+
+
+def run_filled(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
+    values = operator.by_name(args, kwargs)
+    read = [each.name for each in operator.tensors if not each.written]
+    with private.without_key("ZeroTensor"):
+        return operator.dispatch(
+            values | {name: map_leaves(_filled, values[name]) for name in read}
+        )
+
+
+KERNELS = {"Conjugate": run_resolved, "Negative": run_resolved, "ZeroTensor": run_filled}
+
+
+def is_flagged(tensor: Tensor) -> bool:
+    return tensor.is_conj() or tensor.is_neg()
+
+
+def _resolved(tensor: Tensor, layout: Layout | None) -> Tensor:
+    return conformed(tensor.resolve_conj().resolve_neg(), layout) if is_flagged(tensor) else tensor
+
+
+def _filled(tensor: Tensor) -> Tensor:
+    if not private.is_zero_tensor(tensor):
+        return tensor
+    return torch.empty_strided(
+        tensor.shape, tensor.stride(), dtype=tensor.dtype, device=tensor.device
+    ).zero_()

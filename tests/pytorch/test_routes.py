@@ -1,0 +1,152 @@
+"""Arguments that PyTorch's own machinery would treat otherwise than the plain call does."""
+
+import io
+import re
+
+import numpy as np
+import pytest
+import torch
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.testing import assert_close
+
+from tests.pytorch.support import Calls, compiled, doubles
+
+
+def profiled(function, x):
+    with torch.profiler.profile():
+        return function(x)
+
+
+def watched(function, x):
+    with Calls():
+        return function(x)
+
+
+EAGER_ROUTES = {
+    "plain": lambda f, x: f(x),
+    "grad": lambda f, x: f(x.requires_grad_()),
+    "inference": lambda f, x: torch.inference_mode()(f)(x),
+    "profiled": profiled,
+    "watched": watched,
+    "func.vjp": lambda f, x: torch.func.vjp(f, x)[0],
+    "vmap": lambda f, x: torch.vmap(f, randomness="different")(x[None])[0],
+}
+ROUTES = {**EAGER_ROUTES, "compiled": lambda f, x: compiled(f)(x)}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_lazily_negated_tensor_is_read_as_its_values(traced, route):
+    z = torch.complex(doubles(2, 3), doubles(2, 3, seed=1))
+    for x in (z.conj().imag, z.conj().imag.t()):
+        assert x.is_neg()
+        assert_close(ROUTES[route](traced.gain, x), -2 * z.imag.as_strided(x.shape, x.stride()))
+
+
+@pytest.mark.parametrize("through_dispatcher", [False, True])
+def test_lazy_tensors_are_written_and_found_in_lists(traced, through_dispatcher):
+    x, y, by = (torch.tensor([each], dtype=torch.complex128) for each in (1 + 2j, 3 - 1j, 2 + 1j))
+    rotate_ = (torch.ops.traced if through_dispatcher else traced).rotate_
+    rotate_(x.conj(), y.conj()._neg_view(), [None, by.conj()])
+    assert (x.item(), y.item()) == ((1 + 2j) * (2 + 1j), (3 - 1j) * (2 + 1j))
+    assert x._version > 0
+
+
+def test_a_lazy_tensor_is_refused_where_pytorch_cannot_take_the_call(traced):
+    negated = doubles(3)._neg_view()
+    with pytest.raises(ValueError, match="lazily negated"):
+        traced.mean(negated)
+    with pytest.raises(ValueError, match="lazily negated"):
+        traced.scale(np.ones(3), negated)
+
+
+@pytest.mark.parametrize("route", EAGER_ROUTES)
+def test_a_numpy_generator_gives_the_same_draws(traced, route):
+    generator, oracle = np.random.default_rng(3), np.random.default_rng(3)
+    for _ in range(2):
+        drawn = EAGER_ROUTES[route](lambda x: traced.noise(x, generator), torch.zeros(1))
+        assert drawn.item() == int.from_bytes(oracle.bytes(8), "little") % 1_000_000
+
+
+def test_vmap_repeats_the_draw_of_a_numpy_generator(traced):
+    generator, oracle = np.random.default_rng(3), np.random.default_rng(3)
+    same = torch.vmap(lambda x: traced.noise(x, generator), randomness="same")(torch.zeros(3))
+    assert same.tolist() == [traced.noise(torch.zeros(()), oracle).item()] * 3
+    assert generator.bytes(8) == oracle.bytes(8)
+
+
+def test_a_graph_cannot_hold_a_numpy_generator(traced):
+    generator, oracle = np.random.default_rng(3), np.random.default_rng(3)
+
+    def step(x):
+        return traced.noise(x, generator)
+
+    for trace in (make_fx, compiled):
+        with pytest.raises(Exception, match="cannot hold a numpy"):
+            trace(step)(torch.zeros(1))
+    torch.compiler.reset()
+    broken_up = torch.compile(step, backend="aot_eager")
+    assert broken_up(torch.zeros(1)) == traced.noise(torch.zeros(1), oracle)
+
+
+@pytest.mark.parametrize(
+    ("kind", "dynamic"),
+    [
+        (np.float32, False),
+        (np.float32, True),
+        (np.float64, True),
+        (np.int64, True),
+        (np.uint8, False),
+    ],
+)
+def test_a_compiled_call_follows_a_numpy_scalar_that_changes(traced, kind, dynamic):
+    def step(x, by):
+        return traced.scale(x, by), traced.gain(x, by)
+
+    fast, x = compiled(step, dynamic=dynamic), doubles(3)
+    for by in (kind(3), kind(5), kind(3)):
+        assert_close(fast(x, by), step(x, by))
+
+
+def test_a_compiled_call_tells_a_numpy_scalar_from_an_array_with_no_axes(traced):
+    fast, x = compiled(traced.scale), doubles(3)
+    assert_close(fast(x, np.float64(3)), 3 * x)
+    for scale in (traced.scale, fast):
+        with pytest.raises(Exception, match=r"factor has shape \(\)"):
+            scale(x, np.array(3.0))
+
+
+def test_a_numpy_scalar_may_be_made_in_compiled_code_but_not_computed_from_inputs(traced):
+    x = doubles(3)
+    assert_close(compiled(lambda x: traced.scale(x, np.sqrt(np.float32(9))))(x), 3 * x)
+    assert_close(compiled(traced.maybe_twice)(x, np.True_)[1], 2 * x)
+    with pytest.raises(Exception, match="'factor' is computed from arrays"):
+        compiled(lambda x, by: traced.scale(x, by * 2))(x, np.float32(3))
+
+
+class WithOut(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x, out):
+        return self.function(x, 3.0, out=out)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_an_exported_program_judges_its_out(traced, strict):
+    x, sizes = doubles(3), {0: torch.export.Dim.AUTO}
+    program = torch.export.export(
+        WithOut(traced.gain), (x, torch.empty_like(x)), dynamic_shapes=(sizes,) * 2, strict=strict
+    )
+    file = io.BytesIO()
+    torch.export.save(program, file)
+    file.seek(0)
+    model, x, out = torch.export.load(file).module(), doubles(4), torch.zeros(8, dtype=x.dtype)
+    with pytest.raises(ValueError, match="out") as plain:
+        traced.gain(x, 3.0, out=out[::2])
+    with pytest.raises(ValueError, match=re.escape(str(plain.value))):
+        model(x, out[::2])
+    assert not out.any()
+    model(x, out[4:])
+    assert_close(out[4:], 3 * x)
+    assert "_check_out" not in str(program.run_decompositions().graph)

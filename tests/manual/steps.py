@@ -1,7 +1,8 @@
 """Follows a page of the manual as its reader would.
 
-A ```sh block is run, and a ```text block is what the commands print. A block under "Create `path`:"
-or "Add to `path`:" is appended to that file, and a ```diff under "Change `path`:" is applied to it.
+A ```sh block is run, and a ```text block is what the commands print, with `...` for any text.
+A block under "Create `path`:" or "Add to `path`:" is appended to that file, and a ```diff under
+"Change `path`:" is applied to it.
 """
 
 import re

@@ -26,9 +26,12 @@ HEADERS = {
     "core/numeric/scalar.h": "huge_integer kind load natural_type store",
     "core/numeric/scalar_type.h": "category element_alignment is_castable parse_scalar_type "
     "underlying_type",
+    "core/numeric/small_floats.h": "decode encode",
     "core/platform/error.h": "set_warning_handler",
     "core/platform/isa.h": "active_isa isa_name",
     "core/tensor/dlpack.h": "",
+    "core/tensor/factory.h": "allocate_pinned allocate_strided allocate_tensor borrow_tensor "
+    "broadcast_view device make_view",
     "core/tensor/storage.h": "adopt disown",
     "core/tensor/tensor_base.h": "impl is_non_overlapping_and_dense key memory quantizer "
     "sparse_parts take_impl",

@@ -116,8 +116,9 @@ function(_opwright_add_runtime_part folder)
   _opwright_configure(opwright_${part})
   _opwright_use_cache(opwright_${part})
   _opwright_add_sources(opwright_${part} ${sources})
+  # -O2 would take half as long again to compile, and save a call under a tenth of its instructions.
   target_compile_options(opwright_${part} PRIVATE
-    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O2>" ${_opwright_runtime_options})
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>" ${_opwright_runtime_options})
   # Only a direct dependent gets an object library's objects, and only the Python part has one.
   if(NOT part STREQUAL "python")
     target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)

@@ -7,7 +7,7 @@
 namespace opwright::hosts {
 namespace {
 
-TensorBase placeholder_for(const OpwrightTensor& view) {
+[[gnu::cold, gnu::noinline]] TensorBase placeholder_for(const OpwrightTensor& view) {
   const auto rank = static_cast<size_t>(view.ndim);
   OPWRIGHT_CHECK(rank <= kMaxDims && (rank == 0 || view.shape != nullptr), "has no valid shape");
   const IntSpan sizes(view.shape, rank);
@@ -33,7 +33,7 @@ void Frame::expect(bool holds, const char* what) const {
 void Frame::read(const OpwrightValue& value, TensorBase& tensor) {
   expect(value.tag == OPWRIGHT_TENSOR && value.as.tensor != nullptr, "a tensor");
   try {
-    tensor = has_data_ ? borrow(*value.as.tensor) : placeholder_for(*value.as.tensor);
+    tensor = has_data_ ? borrow_(*value.as.tensor) : placeholder_for(*value.as.tensor);
   } catch (const Error& error) {
     fail(error.kind(), row_.head.name, "(): argument ", reading_, " ", error.what());
   }

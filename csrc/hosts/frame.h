@@ -8,6 +8,7 @@
 #include "opwright/core/call/kernel.h"
 #include "opwright/core/call/result_source.h"
 #include "opwright/hosts/row.h"
+#include "opwright/hosts/views.h"
 
 namespace opwright::hosts {
 
@@ -88,7 +89,7 @@ class Frame final : detail::ResultSource {
   // In results.cpp.
   TensorBase take(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) override;
   TensorBase place(int32_t index, int32_t item, IntSpan sizes, IntSpan strides, ScalarType dtype,
-                   Device device) const;
+                   Device device);
   void give(int32_t index, int32_t item, const TensorBase& tensor);
   void give(int32_t index, int32_t item, const Scalar& number) const;
   void give(int32_t index, int32_t item, Complex<double> number) const;
@@ -110,6 +111,7 @@ class Frame final : detail::ResultSource {
   const Row& row_;
   const OpwrightValue* arguments_;
   OpwrightHost& host_;
+  Borrower borrow_;
   bool has_data_;
   size_t reading_ = 0;
   size_t offered_ = 0;  // the results before this one have had their turn in `take`

@@ -30,10 +30,10 @@ OpwrightValue integer(OpwrightTag tag, int64_t value) {
 }  // namespace
 
 TensorBase Frame::place(int32_t index, int32_t item, IntSpan sizes, IntSpan strides,
-                        ScalarType dtype, Device device) const {
+                        ScalarType dtype, Device device) {
   OpwrightTensor view = wanted(sizes, strides, dtype, device);
   show(host_, row_, index, item, view);
-  return borrow(view);
+  return borrow_(view);
 }
 
 void Frame::describe(int32_t index, IntSpan sizes, IntSpan strides, ScalarType dtype,

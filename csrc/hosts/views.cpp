@@ -1,68 +1,56 @@
 #include "opwright/hosts/views.h"
 
-#include <array>
+#include "opwright/core/tensor/ordinary.h"
 
 namespace opwright::hosts {
 namespace {
 
-// Describing a tensor costs more than all the rest of a small call, and hosts pass the same shapes
-// again and again. So each thread keeps its latest contiguous ones, and gives them other data.
-class Descriptions {
- public:
-  TensorBase reuse(const OpwrightTensor& view) {
-    const auto address = reinterpret_cast<uintptr_t>(view.data);
-    for (const auto& [key, misalignment, tensor] : entries_) {
-      detail::TensorImpl* impl = tensor.impl();
-      if (key != key_of(view) || impl == nullptr || (address & misalignment) != 0) continue;
-      if (impl->references.load(std::memory_order_acquire) != 1) continue;
-      if (tensor.sizes() != IntSpan(view.shape, view.ndim)) continue;
-      impl->references.store(2, std::memory_order_relaxed);
-      impl->storage.memory().data = impl->data = static_cast<char*>(view.data);
-      return TensorBase(impl);
-    }
-    return {};
-  }
+// A `thread_local` with a destructor costs a second look-up on every use, so this one is trivial.
+thread_local TensorBase* threads_spares = nullptr;
 
-  void keep(const OpwrightTensor& view, const TensorBase& tensor) {
-    const auto misalignment = static_cast<uintptr_t>(element_alignment(tensor.dtype()) - 1);
-    entries_[kept_++ % entries_.size()] = {key_of(view), misalignment, tensor};
-  }
-
- private:
-  using Key = std::pair<uint64_t, uint32_t>;
-
-  static Key key_of(const OpwrightTensor& view) {
-    return {std::bit_cast<uint64_t>(view.device), std::bit_cast<uint32_t>(view.dtype)};
-  }
-
-  struct Entry {
-    Key key;
-    uintptr_t misalignment = 0;
-    TensorBase tensor;
-  };
-
-  std::array<Entry, 16> entries_;
-  size_t kept_ = 0;
-};
-
-thread_local Descriptions descriptions;
-
-[[gnu::noinline]] TensorBase describe(const OpwrightTensor& view, Descriptions* known) {
-  TensorBase tensor = dlpack::from_view(std::bit_cast<dlpack::View>(view), {});
-  if (known != nullptr) known->keep(view, tensor);
-  return tensor;
+[[gnu::cold, gnu::noinline]] void renew(TensorBase& spare) {
+  spare = TensorBase(new detail::TensorImpl);
 }
 
 }  // namespace
 
-TensorBase borrow(const OpwrightTensor& view) {
-  const bool is_plain = view.strides == nullptr && view.byte_offset == 0 && view.data != nullptr &&
-                        (view.shape != nullptr || view.ndim == 0);
-  if (!is_plain) return describe(view, nullptr);
-  Descriptions& known = descriptions;
-  TensorBase tensor = known.reuse(view);
-  if (tensor.defined()) return tensor;
-  return describe(view, &known);
+[[gnu::noinline]] TensorBase borrow(const OpwrightTensor& view) {
+  return dlpack::from_view(std::bit_cast<dlpack::View>(view), {});
+}
+
+Borrower::Borrower() : next_(threads_spares) {
+  if (next_ == nullptr) [[unlikely]] {
+    thread_local struct Spares {
+      ~Spares() { threads_spares = nullptr; }
+      TensorBase tensors[kSpares];
+    } spares;
+    next_ = threads_spares = spares.tensors;
+  }
+}
+
+[[gnu::flatten]] TensorBase Borrower::operator()(const OpwrightTensor& view) {
+  if (left_ == 0 || view.data == nullptr || (view.shape == nullptr && view.ndim != 0))
+    return borrow(view);
+  --left_;
+  TensorBase& spare = *next_++;
+  // An enclosing call may be using it, or a kernel may have kept it.
+  if (!spare.defined() || spare.impl()->references.load(std::memory_order_acquire) != 1)
+    renew(spare);
+  detail::TensorImpl& impl = *spare.impl();
+  const ScalarType dtype = from_table(view.dtype);
+  const Device device = view.device.type == dlpack::kCpu ? kCPU : from_table(view.device);
+  const size_t nbytes = detail::describe_ordinary(
+      impl, {view.shape, static_cast<size_t>(view.ndim)}, view.strides, dtype, device);
+  impl.data = static_cast<char*>(view.data) + view.byte_offset;
+  const bool is_misaligned = reinterpret_cast<uintptr_t>(impl.data) & (element_size(dtype) - 1);
+  const bool is_pinned = device.is_cpu() && view.device.type != dlpack::kCpu;
+  if (nbytes == 0 || is_misaligned || is_pinned) return borrow(view);
+  Memory& memory = impl.storage.memory();
+  memory.data = impl.data;
+  memory.nbytes = nbytes;
+  memory.device = device;
+  impl.references.store(2, std::memory_order_relaxed);
+  return TensorBase(&impl);
 }
 
 }  // namespace opwright::hosts

@@ -24,4 +24,18 @@ inline Device from_table(OpwrightDevice device) {
 // Errors follow on from the tensor's name, as DLPack's do.
 TensorBase borrow(const OpwrightTensor& view);
 
+// The same for the tensors of one call. Allocating a description costs as much as the rest of a
+// small call, so it fills in those that the thread's earlier calls have finished with.
+class Borrower {
+ public:
+  Borrower();
+  TensorBase operator()(const OpwrightTensor& view);
+
+ private:
+  static constexpr int kSpares = 16;
+
+  TensorBase* next_;
+  int left_ = kSpares;
+};
+
 }  // namespace opwright::hosts

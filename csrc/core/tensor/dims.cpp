@@ -1,5 +1,7 @@
 #include "opwright/core/tensor/dims.h"
 
+#include <new>
+
 namespace opwright {
 
 std::string to_string(IntSpan values) {
@@ -12,11 +14,15 @@ std::string to_string(IntSpan values) {
 }
 
 void Dims::grow(size_t count) {
+  if (count <= capacity_) return;
+  if (count > INT32_MAX) throw std::bad_alloc();
   auto* grown = new int64_t[2 * count];
   for (size_t i = 0; i < size_; ++i) grown[i] = data_[i];
-  if (data_ != inline_) delete[] data_;
+  if (capacity_ != kInlineCapacity) release();
   data_ = grown;
-  capacity_ = 2 * count;
+  capacity_ = static_cast<uint32_t>(2 * count);
 }
+
+void Dims::release() noexcept { delete[] data_; }
 
 }  // namespace opwright

@@ -33,6 +33,8 @@ std::string to_string(IntSpan values);
 // An owned list of integers that leaves the heap alone for the ranks people use.
 class Dims {
  public:
+  static constexpr size_t kInlineCapacity = 6;
+
   Dims() = default;
   explicit Dims(size_t count, int64_t value = 0) { resize(count, value); }
   explicit Dims(IntSpan values) { assign(values); }
@@ -43,7 +45,7 @@ class Dims {
     return *this;
   }
   ~Dims() {
-    if (data_ != inline_) delete[] data_;
+    if (capacity_ != kInlineCapacity) release();
   }
 
   size_t size() const { return size_; }
@@ -59,30 +61,38 @@ class Dims {
   int64_t& back() { return data_[size_ - 1]; }
   int64_t back() const { return data_[size_ - 1]; }
 
-  void push_back(int64_t value) { resize(size_ + 1, value); }
+  void push_back(int64_t value) {
+    reserve(size_ + size_t{1});
+    data_[size_++] = value;
+  }
   void resize(size_t count, int64_t value = 0) {
     reserve(count);
     for (size_t i = size_; i < count; ++i) data_[i] = value;
-    size_ = count;
+    size_ = static_cast<uint32_t>(count);
   }
   void assign(IntSpan values) {
-    reserve(values.size());
-    for (size_t i = 0; i < values.size(); ++i) data_[i] = values[i];
-    size_ = values.size();
+    int64_t* const items = overwrite(values.size());
+    for (size_t i = 0; i < values.size(); ++i) items[i] = values[i];
+  }
+  // Takes that length, and leaves the values for the caller to write.
+  int64_t* overwrite(size_t count) {
+    reserve(count);
+    size_ = static_cast<uint32_t>(count);
+    return data_;
   }
 
  private:
-  static constexpr size_t kInlineCapacity = 6;
-
   void reserve(size_t count) {
-    if (count > capacity_) grow(count);
+    if (count > kInlineCapacity) grow(count);
   }
-  void grow(size_t count);
+  [[gnu::cold, gnu::noinline]] void grow(size_t count);
+  [[gnu::cold, gnu::noinline]] void release() noexcept;
 
   int64_t inline_[kInlineCapacity];
   int64_t* data_ = inline_;
-  size_t size_ = 0;
-  size_t capacity_ = kInlineCapacity;
+  // Narrower than an item, so that a compiler knows that writing one leaves them alone.
+  uint32_t size_ = 0;
+  uint32_t capacity_ = kInlineCapacity;
 };
 
 }  // namespace opwright

@@ -3,6 +3,7 @@
 #include "opwright/core/call/long_work.h"
 #include "opwright/core/device/backend.h"
 #include "opwright/core/tensor/allocator_scope.h"
+#include "opwright/core/tensor/ordinary.h"
 #include "opwright/core/tensor/tensor_parts.h"
 
 namespace opwright {
@@ -11,14 +12,17 @@ namespace {
 constexpr size_t kLongWorkBytes = 128 << 10;
 
 // A tensor with its geometry checked and filled in, that has no memory yet.
-TensorBase describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) {
-  OPWRIGHT_CHECK(sizes.size() == strides.size(), "shape ", sizes, " and strides ", strides,
-                 " differ in length");
+struct Described {
+  TensorBase tensor;
+  Extent extent;
+};
+
+[[gnu::cold, gnu::noinline]] Extent describe_with_checks(detail::TensorImpl& impl, IntSpan sizes,
+                                                         IntSpan strides, ScalarType dtype,
+                                                         Device device) {
   if (is_quantized(dtype)) {
     fail(ErrorKind::Type, "a tensor of ", dtype, " needs a scale and zero point: quantize one");
   }
-  TensorBase tensor(new detail::TensorImpl);
-  detail::TensorImpl& impl = *tensor.impl();
   impl.numel = checked_numel(sizes);
   impl.device = device;
   impl.dtype = dtype;
@@ -34,12 +38,18 @@ TensorBase describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device dev
   for (const int64_t stride : strides) all_fit &= fits(stride);
   OPWRIGHT_CHECK(all_fit, "shape ", sizes, " with strides ", strides,
                  " is too large: its size in bytes overflows int64");
-  return tensor;
+  return impl.numel == 0 ? Extent{0, 0} : byte_extent(sizes, strides, element_size(dtype));
 }
 
-Extent extent_of(const TensorBase& tensor) {
-  if (tensor.numel() == 0) return {0, 0};
-  return byte_extent(tensor.sizes(), tensor.strides(), tensor.element_size());
+Described describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) {
+  OPWRIGHT_CHECK(sizes.size() == strides.size(), "shape ", sizes, " and strides ", strides,
+                 " differ in length");
+  TensorBase tensor(new detail::TensorImpl);
+  detail::TensorImpl& impl = *tensor.impl();
+  const size_t nbytes = detail::describe_ordinary(impl, sizes, strides.data(), dtype, device);
+  const Extent extent = nbytes != 0 ? Extent{0, static_cast<int64_t>(nbytes)}
+                                    : describe_with_checks(impl, sizes, strides, dtype, device);
+  return {std::move(tensor), extent};
 }
 
 void check_aligned(const TensorBase& tensor) {
@@ -49,12 +59,13 @@ void check_aligned(const TensorBase& tensor) {
 }
 
 template <class Allocate>
-TensorBase with_new_memory(TensorBase tensor, const Allocate& allocate) {
+TensorBase with_new_memory(Described described, const Allocate& allocate) {
+  TensorBase tensor = std::move(described.tensor);
   for (const int64_t stride : tensor.strides()) {
     OPWRIGHT_CHECK(stride >= 0, "negative stride ", stride, " in ", tensor.strides());
   }
   detail::TensorImpl& impl = *tensor.impl();
-  const auto nbytes = static_cast<size_t>(extent_of(tensor).end);
+  const auto nbytes = static_cast<size_t>(described.extent.end);
   if (nbytes >= kLongWorkBytes || !tensor.is_cpu()) detail::announce_long_work();
   impl.storage = allocate(tensor, nbytes);
   impl.data = static_cast<char*>(impl.storage.memory().data);
@@ -90,15 +101,14 @@ TensorBase allocate_pinned(IntSpan sizes, IntSpan strides, ScalarType dtype, Dev
 
 TensorBase borrow_tensor(const Memory& memory, IntSpan sizes, IntSpan strides, ScalarType dtype) {
   try {
-    TensorBase tensor = describe(sizes, strides, dtype, memory.device);
+    auto [tensor, extent] = describe(sizes, strides, dtype, memory.device);
     detail::TensorImpl& impl = *tensor.impl();
-    const Extent extent = extent_of(tensor);
     impl.data = static_cast<char*>(memory.data);
     check_aligned(tensor);
     // Negative strides reach below the first element.
     if (extent.begin < 0) impl.storage_offset = -extent.begin / tensor.element_size();
     impl.storage.adopt(memory, impl.data + extent.begin, extent.end - extent.begin);
-    return tensor;
+    return std::move(tensor);
   } catch (...) {
     const Storage released(memory);
     throw;
@@ -117,10 +127,9 @@ TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int
                           base.quantizer());
   }
 
-  TensorBase view = describe(sizes, strides, dtype.value_or(base.dtype()), base.device());
+  auto [view, extent] = describe(sizes, strides, dtype.value_or(base.dtype()), base.device());
   const Memory& memory = base.memory();
   const auto capacity = static_cast<int64_t>(memory.nbytes);
-  const Extent extent = extent_of(view);
   int64_t start = 0;
   const bool inside = !__builtin_mul_overflow(storage_offset, view.element_size(), &start) &&
                       start >= -extent.begin &&
@@ -137,7 +146,7 @@ TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int
   impl.owner = base.impl()->owner;
   impl.owner->references.fetch_add(1, std::memory_order_relaxed);
   check_aligned(view);
-  return view;
+  return std::move(view);
 }
 
 TensorBase broadcast_view(const TensorBase& tensor, IntSpan sizes) {

@@ -49,7 +49,7 @@ Dims memory_order(IntSpan sizes, IntSpan strides) {
 
 }  // namespace
 
-int64_t checked_numel(IntSpan sizes) {
+[[gnu::noinline]] int64_t checked_numel(IntSpan sizes) {
   OPWRIGHT_CHECK(sizes.size() <= kMaxDims, "a tensor has at most ", kMaxDims, " dimensions, not ",
                  sizes.size());
   // Zeros are left out of the product, because an empty tensor's strides must not overflow either.
@@ -90,12 +90,29 @@ Extent byte_extent(IntSpan sizes, IntSpan strides, int64_t element_size) {
   return extent;
 }
 
+Dims dense_strides(IntSpan sizes) {
+  Dims strides;
+  int64_t* const items = strides.overwrite(sizes.size());
+  uint64_t stride = 1;
+  uint64_t all_bits = 0;
+  for (size_t d = sizes.size(); d-- > 0;) {
+    items[d] = static_cast<int64_t>(stride);
+    // Only the row-major format counts an empty dimension as one, as in PyTorch.
+    if (sizes[d] != 0) stride *= sizes[d];
+    all_bits |= sizes[d] | stride;
+  }
+  if (all_bits > INT32_MAX || sizes.size() > kMaxDims) [[unlikely]] {
+    checked_numel(sizes);
+  }
+  return strides;
+}
+
 Dims dense_strides(IntSpan sizes, MemoryFormat format) {
+  if (format == MemoryFormat::Contiguous) return dense_strides(sizes);
   const size_t rank = sizes.size();
-  const bool row_major = format == MemoryFormat::Contiguous;
   OPWRIGHT_CHECK(format != MemoryFormat::Preserve, format,
                  " needs a tensor to take the order from");
-  OPWRIGHT_CHECK(row_major || rank == channels_last_rank(format), format, " needs a tensor of ",
+  OPWRIGHT_CHECK(rank == channels_last_rank(format), format, " needs a tensor of ",
                  channels_last_rank(format), " dimensions, not ", rank);
   checked_numel(sizes);
   Dims strides(rank);
@@ -103,8 +120,7 @@ Dims dense_strides(IntSpan sizes, MemoryFormat format) {
   for (size_t step = 0; step < rank; ++step) {
     const size_t d = nth_fastest(step, rank, format);
     strides[d] = stride;
-    // Only the row-major format counts an empty dimension as one, as in PyTorch.
-    if (sizes[d] != 0 || !row_major) stride *= sizes[d];
+    stride *= sizes[d];
   }
   return strides;
 }

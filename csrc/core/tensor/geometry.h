@@ -22,7 +22,8 @@ struct Extent {
 Extent byte_extent(IntSpan sizes, IntSpan strides, int64_t element_size);
 
 // The strides of a new tensor in `format`, which must suit the rank.
-Dims dense_strides(IntSpan sizes, MemoryFormat format = MemoryFormat::Contiguous);
+Dims dense_strides(IntSpan sizes);
+Dims dense_strides(IntSpan sizes, MemoryFormat format);
 
 // The strides of a new tensor whose dimensions lie in memory in the same order as these.
 Dims dense_strides_like(IntSpan sizes, IntSpan strides);

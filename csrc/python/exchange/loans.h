@@ -1,7 +1,7 @@
 // Tensors over memory that a Python object keeps alive. Everything here needs the GIL.
 //
-// Allocating and checking a tensor's description costs several times as much as the rest of a small
-// call. Programs pass the same shapes again and again, so the descriptions are kept and used again.
+// Allocating a tensor's description costs as much as the rest of a small call, so those that calls
+// have finished with are filled in again.
 #pragma once
 
 #include "opwright/core/tensor/tensor_base.h"
@@ -24,7 +24,7 @@ struct Loan {
 TensorBase begin_loan(const Loan& loan);
 
 // Takes a tensor of any origin that is about to be destroyed. If it came from `begin_loan` and
-// nothing else refers to it, its description is kept and the handle left undefined.
+// nothing else refers to it, its owner is let go, and its description may be kept.
 void end_loan(TensorBase& tensor) noexcept;
 
 }  // namespace opwright::python

@@ -11,7 +11,7 @@ namespace opwright::hosts {
 namespace {
 
 const Row& row_for(const OpwrightOperator* self, size_t count) {
-  const Row& row = *reinterpret_cast<const Row*>(self);
+  const Row& row = row_of(*self);
   if (count != row.argument_count) {
     fail(ErrorKind::Type, self->name, "() takes ", row.argument_count, " arguments, not ", count);
   }

@@ -23,7 +23,12 @@ struct Row {
   size_t argument_count;
   std::initializer_list<Made> results;
   void (*call)(Frame& frame);
+  bool is_repeatable = false;  // its entry point ends with `launch_repeatable`
 };
+
+inline const Row& row_of(const OpwrightOperator& head) {
+  return reinterpret_cast<const Row&>(head);
+}
 
 OpwrightCall infer;
 OpwrightCall run;

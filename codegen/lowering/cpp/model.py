@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from ...schema.model.operator import Operator
-from ...schema.model.signature import Kind, Signature, aliases_of
+from ...schema.model.signature import Argument, Kind, Signature, aliases_of, plain_spelling
 from .contracts import Locals
 from .table_model import Kernel, Parameter, Table
 from .types import combined_type
@@ -52,6 +52,11 @@ class Result:
     type: str
     origin: Origin = Origin.KERNEL
     name: str = ""
+
+
+def _is_borrowed(argument: Argument) -> bool:
+    """Whether a kernel is given only a view of it, which lasts for one call."""
+    return "[]" in plain_spelling(argument.type) or argument.kind in (Kind.STR, Kind.GENERATOR)
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +143,20 @@ class Overload:
         """Whether the kernel's result is the entry point's, with nothing left to check."""
         is_all_returned = all(each.origin is Origin.KERNEL for each in self.results)
         return is_all_returned and not (self.received or self.unaliased)
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether calling the kernel again, on other memory, is all of a call like the last."""
+        contract = self.operator.contract
+        return bool(
+            contract
+            and self.results
+            and all(each.origin is Origin.ALLOCATED for each in self.results)
+            and not any(
+                each.aligned or each.zeroed for each in (*contract.arguments, *contract.results)
+            )
+            and not any(each.is_mutable or _is_borrowed(each) for each in self.signature.arguments)
+        )
 
     @property
     def kernels(self) -> tuple[Kernel, ...]:

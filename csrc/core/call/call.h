@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "opwright/core/call/dispatch.h"
+#include "opwright/core/call/launch.h"
 #include "opwright/core/device/device_guard.h"
 #include "opwright/core/tensor/factory.h"
 

@@ -3,9 +3,11 @@
 #include <vector>
 
 #include "opwright/core/copy/float_mode.h"
+#include "opwright/hosts/row.h"
 #include "opwright/hosts/runtime.h"
 #include "opwright/hosts/views.h"
 #include "opwright/hosts/xla/request.h"
+#include "opwright/hosts/xla/sites.h"
 
 namespace opwright::xla {
 namespace {
@@ -107,6 +109,9 @@ Failure* handle(const OpwrightTable& table, Platform platform, const CallFrame& 
   const cpu::DefaultFloatMode mode;
   Host host(frame, platform);
   try {
+    check_attributes(frame);
+    Site* site = platform == Platform::Cpu ? &Site::of(frame) : nullptr;
+    if (site != nullptr && site->repeat(frame)) return nullptr;
     // Reading the arguments may copy, which belongs on XLA's stream too.
     const hosts::HostScope scope(host);
     // XLA has made the call's device current.
@@ -114,6 +119,10 @@ Failure* handle(const OpwrightTable& table, Platform platform, const CallFrame& 
                                       ? OpwrightDevice{dlpack::kCpu, 0}
                                       : hosts::to_table(resolve_device(kCUDA));
     Request request(table, frame, device);
+    std::optional<Site::Recorder> recorder;
+    if (site != nullptr && hosts::row_of(request.callee()).is_repeatable && site->is_due()) {
+      recorder.emplace(*site, frame);
+    }
     host.run(request);
   } catch (...) {
     hosts::report_exception(host);

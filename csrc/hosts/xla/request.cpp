@@ -41,19 +41,21 @@ uint64_t NoSeeds::next() {
   fail(ErrorKind::Value, "the kernel draws random numbers, so its generator must be a JAX key");
 }
 
-Request::Request(const OpwrightTable& table, const CallFrame& frame, OpwrightDevice device)
-    : frame_(frame), device_(device) {
+void check_attributes(const CallFrame& frame) {
   const Attributes& attributes = frame.attributes;
   check_intact(attributes.size == 2 && attributes.types[0] == kArrayAttribute &&
-               attributes.types[1] == kStringAttribute);
-  const auto& array = *static_cast<const Array*>(attributes.items[0]);
-  check_intact(array.element_type == kS64);
+               attributes.types[1] == kStringAttribute && arguments_of(frame).element_type == kS64);
+}
+
+Request::Request(const OpwrightTable& table, const CallFrame& frame, OpwrightDevice device)
+    : frame_(frame), device_(device) {
+  const Array& array = arguments_of(frame);
   words_ = {static_cast<const int64_t*>(array.data), array.size};
   const std::span<const int64_t> head = next_words(4);
   if (head[0] != kFormat) {
     fail(ErrorKind::NotImplemented, "this call was made for a newer build of ", table.package);
   }
-  callee_ = &find_operator(table, *static_cast<const Text*>(attributes.items[1]), head[1]);
+  callee_ = &find_operator(table, operator_of(frame), head[1]);
   check_intact(head[2] <= INT32_MAX);
   places_ = next_words(2 * std::max<int64_t>(head[2], -1));
   count_ = head[3];

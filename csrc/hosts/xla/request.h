@@ -67,6 +67,15 @@ class NoSeeds final : detail::SeedSource {
   detail::DefaultSeeds scope_{*this};
 };
 
+// Raises unless the call has the two attributes, which the others then give.
+void check_attributes(const CallFrame& frame);
+inline const Array& arguments_of(const CallFrame& frame) {
+  return *static_cast<const Array*>(frame.attributes.items[0]);
+}
+inline const Text& operator_of(const CallFrame& frame) {
+  return *static_cast<const Text*>(frame.attributes.items[1]);
+}
+
 class Request {
  public:
   Request(const OpwrightTable& table, const CallFrame& frame, OpwrightDevice device);

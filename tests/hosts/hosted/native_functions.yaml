@@ -111,6 +111,9 @@
 - func: require_positive(Tensor x) -> ()
   tensors: {x: "float32[...] contiguous"}
 
+- func: root(Tensor x) -> Tensor
+  tensors: {x: "float32[1]", result: "float32[1]"}
+
 - func: noise(Tensor x, Generator? generator=None) -> Tensor
   tags: nondeterministic_seeded
   tensors: {x: "float32[...] contiguous", result: "float32[...]"}

@@ -16,11 +16,15 @@ namespace {
 
 // A tracer or a symbolic size.
 bool is_abstract(PyObject* value) {
-  const Ref jax = import_module("jax");
-  const Ref tracer = attribute(attribute(jax.get(), "core").get(), "Tracer");
-  if (PyType_IsSubtype(Py_TYPE(value), reinterpret_cast<PyTypeObject*>(tracer.get()))) return true;
-  const Ref is_symbolic = attribute(import_module("jax.export").get(), "is_symbolic_dim");
-  return call(is_symbolic.get(), value).get() == Py_True;
+  // Not initialisers: importing can release the GIL, and a second thread would then deadlock.
+  static PyObject* tracer = nullptr;
+  static PyObject* is_symbolic = nullptr;
+  if (is_symbolic == nullptr) {
+    tracer = attribute(import_module("jax.core").get(), "Tracer").release();
+    is_symbolic = attribute(import_module("jax.export").get(), "is_symbolic_dim").release();
+  }
+  return PyType_IsSubtype(Py_TYPE(value), reinterpret_cast<PyTypeObject*>(tracer)) ||
+         call(is_symbolic, value).get() == Py_True;
 }
 
 bool is_spread(PyObject* value) {

@@ -97,6 +97,11 @@ void require_positive(const Tensor& x) {
   }
 }
 
+void root(const Tensor& x, const Tensor& result) {
+  OPWRIGHT_CHECK(floats(x)[0] >= 0, floats(x)[0], " has no root");
+  floats(result)[0] = std::sqrt(floats(x)[0]);
+}
+
 void noise(const Tensor& x, std::optional<Generator> generator, const Tensor& result) {
   const Seed seed = draw_seed(generator);
   for (int64_t i = 0; i < x.numel(); ++i) floats(result)[i] = Philox(seed, i).uniform();

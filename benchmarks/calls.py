@@ -27,6 +27,7 @@ COLUMNS = ("Call", "Opwright", "Peer", "Peer's time", "Ratio")
 # Many short samples, so that the contenders meet the machine in the same state.
 ROUNDS = 300
 SAMPLE_SECONDS = 0.0005
+SHAPES = 200
 
 
 def run() -> list[Table]:
@@ -77,8 +78,19 @@ def binding_rows(ours: Any) -> list[tuple[str, ...]]:
         return repeated("f(1, 2, scale=0.5)", {"f": function}, SAMPLE_SECONDS)
 
     def arrays(function: object, library: Any) -> Sample:
-        a, b, c = (library.ones((4, 4), dtype=library.float32) for _ in range(3))
-        return repeated("f(a, b, c)", {"f": function, "a": a, "b": b, "c": c}, SAMPLE_SECONDS)
+        """No shape comes again for hundreds of calls, and the loop's own time is taken off."""
+        sizes = iter(range(3 * SHAPES))
+        calls = [
+            [library.ones((2 + i // 24, 2 + i % 24), dtype=library.float32) for i in three]
+            for three in zip(sizes, sizes, sizes, strict=True)
+        ]
+        loop, whole = (
+            repeated(
+                f"for a, b, c in calls: {body}", {"f": function, "calls": calls}, SAMPLE_SECONDS
+            )
+            for body in ("pass", "f(a, b, c)")
+        )
+        return lambda: (whole() - loop()) / SHAPES
 
     on_numbers = {"nanobind": numbers(nano.numbers)}
     on_numpy = {"nanobind": arrays(nano.arrays, np)}

@@ -1,5 +1,6 @@
 """NumPy's arrays go in without a copy, come back as arrays, and are never misread."""
 
+import itertools
 import sys
 import weakref
 
@@ -148,3 +149,19 @@ def test_arrays_of_one_shape_are_never_mixed_up(guest):
         kept.append(guest.reversed(guest.increment_(array)))
         assert guest.twice(array).tolist() == [2 * n + 2] * len(array)
     assert [view.ctypes.data for view in kept] == [array.base.ctypes.data for array in arrays]
+
+
+def test_a_description_keeps_nothing_of_the_array_before():
+    """The arrays lie on both sides of each limit of the quick description."""
+    one, edges = np.ones(1, "f4"), (2**31 - 1, 2**31, 2**33)
+    arrays = [np.arange(6.0)[::-1], np.arange(6.0), np.ones((0, 3)), np.ones((2, 1, 3)).T]
+    arrays += [np.ones((2,) * rank) for rank in (6, 7, 0)]
+    arrays += [np.broadcast_to(one, (size,)) for size in edges]
+    arrays += [np.lib.stride_tricks.as_strided(one, (1,), (4 * step,)) for step in edges]
+    for before, array in itertools.product(arrays, repeat=2):
+        ow.to(before, before.dtype)
+        seen = ow.as_tensor(array)
+        assert (seen.shape, seen.numel()) == (array.shape, array.size)
+        assert seen.is_contiguous() == array.flags.c_contiguous
+        if array.size:
+            assert np.asarray(seen).__array_interface__ == array.__array_interface__

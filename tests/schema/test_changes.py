@@ -135,6 +135,7 @@ def test_less_obvious_edits(old, new, breaks):
         (("% 8", "% 16"), True, "now requires 'd % 16 == 0'"),
         (("d % 8 == 0", ""), False, "no longer requires"),
         (("x: grad", ""), True, "gradients of x"),
+        (("x: grad", "x: non_differentiable"), True, "'x' is now non_differentiable"),
     ],
 )
 def test_a_contract_may_be_relaxed_but_not_tightened(edits, breaks, words):

@@ -87,6 +87,10 @@ def _operator_changes(old: Operator, new: Operator) -> Iterator[Change]:
 def _transformation_changes(
     old: Operator, new: Operator, renames: dict[str, str]
 ) -> Iterator[Change]:
+    flowing = {renames.get(n, n) for each in old.backward if each.formula for n in each.arguments}
+    for name in (n for each in new.backward if not each.formula for n in each.arguments):
+        if name in flowing:
+            yield Change(True, f"'{name}' is now non_differentiable")
     if old.is_batchable != new.is_batchable:
         # The values are the same either way, from one call or from many.
         yield Change(False, "now batchable" if new.is_batchable else "no longer batchable")

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.scratch import REPOSITORY
 
 EXPIRING = """\
@@ -39,6 +41,12 @@ def test_deprecations_expire_against_the_projects_version(opwright):
 def test_an_unreachable_overload_is_only_a_warning(opwright):
     Path("a.yaml").write_text("- func: f(int n) -> ()\n- func: f.sym(SymInt n) -> ()\n")
     assert opwright("check", "a.yaml").stderr.startswith("a.yaml:2:9: warning:")
+
+
+@pytest.mark.parametrize("formula", ["backward: {x: grad}", "tangents: {result: x_t}"])
+def test_a_formula_without_a_contract_is_noted_as_untraceable(opwright, formula):
+    Path("a.yaml").write_text(f"- func: f(Tensor x) -> Tensor\n  {formula}\n")
+    assert "note: JAX cannot trace 'f'" in opwright("check", "a.yaml").stderr
 
 
 def test_a_report_is_printed_in_a_locale_that_is_not_utf8(tmp_path):

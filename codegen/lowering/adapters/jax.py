@@ -48,7 +48,8 @@ def can_be_captured(operator: Operator) -> bool:
 def note_obstacles(operators: Iterable[Operator], diagnostics: Diagnostics) -> None:
     """Only a contract or a formula shows that an entry's author means it to be traced."""
     for operator in operators:
-        if "function" in operator.variants and (knows_shapes(operator) or operator.backward):
+        has_formula = operator.backward or operator.tangents
+        if "function" in operator.variants and (knows_shapes(operator) or has_formula):
             if reason := obstacle(operator):
                 message = f"JAX cannot trace '{operator.full_name}': {reason}"
                 diagnostics.note(operator.location, message)

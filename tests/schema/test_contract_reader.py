@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from codegen.schema.model.contract import Wildcard
 from codegen.schema.model.expression import Binary, Call, Constant, Name, Role, Unary
+from codegen.schema.model.shape import Wildcard
 from tests.schema.reading import assert_faults, read
 
 FUNC = """\

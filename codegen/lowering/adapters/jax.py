@@ -59,7 +59,7 @@ def note_obstacles(operators: Iterable[Operator], diagnostics: Diagnostics) -> N
 
 
 def _is_unbounded(spec: TensorSpec) -> bool:
-    from ...schema.model.contract import Unknown
+    from ...schema.model.shape import Unknown
 
     return any(isinstance(each, Unknown) and not each.limit for each in spec.shapes[0].dimensions)
 

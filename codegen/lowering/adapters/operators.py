@@ -106,7 +106,7 @@ def _fixed_dtype(spec: TensorSpec) -> str:
 
 
 def _leading(spec: TensorSpec) -> tuple[int, int] | None:
-    from ...schema.model.contract import Wildcard
+    from ...schema.model.shape import Wildcard
 
     dimensions = spec.shapes[0].dimensions
     if Wildcard.LEADING not in dimensions:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import product
 
-from ...schema.model.contract import Contract, Dtype, DtypeSource, Specialization
+from ...schema.model.contract import Contract, Specialization
 from ...schema.model.expression import Name, Role
+from ...schema.model.shape import Dtype, DtypeSource
 from ...schema.model.signature import plain_spelling
 from ...schema.model.tables import KEY_ENUMERATORS
 from ..plan.model import Conform, Evaluate, Plan, Separate, Specialize

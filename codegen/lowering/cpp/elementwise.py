@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from ...cxx.scalar_source import ScalarSource, find_scalar_source
 from ...cxx.sources import Sources
-from ...schema.model.contract import DtypeSource
 from ...schema.model.operator import Operator
+from ...schema.model.shape import DtypeSource
 from .names import namespace_name
 from .routes import split_kernel_name
 from .table_model import Elementwise, Parameter

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import reduce
 
 from ...schema.contracts.runs import in_divisible_order, is_divisible
-from ...schema.model.contract import Binding, Contract, Size, Solution, TensorSpec
+from ...schema.model.contract import Binding, Contract, Solution, TensorSpec
 from ...schema.model.expression import Binary, Constant, Expression, Name, Role, Unary, names_in
+from ...schema.model.shape import Size
 from ...schema.model.signature import Signature
 from .model import Bind, Broadcast, Choose, Match, Matching
 

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 from ...schema.model.contract import (
-    Dtype,
     DtypeGroup,
     Measure,
     Requirement,
-    Shape,
     Solution,
     Specialization,
     TensorSpec,
 )
 from ...schema.model.expression import Expression, Name
+from ...schema.model.shape import Dtype, Shape
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...schema.model.contract import Contract, DtypeGroup, TensorSpec, size_of
+from ...schema.model.contract import Contract, DtypeGroup, TensorSpec
 from ...schema.model.expression import Expression, Name, Role, names_in
 from ...schema.model.operator import COMPOSITE_KEYS, DISPATCH_KEYS, Operator
+from ...schema.model.shape import size_of
 from ...schema.model.signature import Kind, Signature
 from ..derived import runs_without_kernel
 from . import model

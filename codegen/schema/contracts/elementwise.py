@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..model.constants import OPAQUE_DTYPES, QUANTIZED_DTYPES
-from ..model.contract import Contract, Wildcard
+from ..model.contract import Contract
 from ..model.operator import Operator
+from ..model.shape import Wildcard
 from ..model.signature import plain_spelling
 from ..text.source import Location
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..model.contract import Measure, Size, Specialization
+from ..model.contract import Measure, Specialization
 from ..model.expression import Name, Role
+from ..model.shape import Size
 from ..text.diagnostics import Diagnostics, ReadError
 from ..text.document import Mapping, Node
 from ..text.literals import is_number, read_number

@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from ..model.contract import Size, TensorSpec
+from ..model.contract import TensorSpec
+from ..model.shape import Size
 from ..model.signature import Kind
 from ..text.diagnostics import ReadError, choose_from
 from ..text.literals import is_number, read_number

@@ -6,9 +6,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..model.contract import Contract, DtypeGroup, Requirement, TensorSpec, size_of
+from ..model.contract import Contract, DtypeGroup, Requirement, TensorSpec
 from ..model.expression import Builtin, Name, Role, names_in, walk
 from ..model.operator import Operator
+from ..model.shape import size_of
 from ..text.diagnostics import Diagnostics, did_you_mean
 from ..text.document import Node
 from ..text.limits import MAX_INSTANCES

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from ..model.contract import Shape, TensorSpec, run_of
+from ..model.contract import TensorSpec
 from ..model.expression import Name, Role
+from ..model.shape import Shape, run_of
 
 
 def runs_given_by(spec: TensorSpec) -> list[Name]:

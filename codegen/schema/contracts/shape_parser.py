@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ..model.constants import DTYPE_CODES, constant_named
-from ..model.contract import Dimension, Dtype, DtypeSource, Run, Shape, Size, Unknown, Wildcard
 from ..model.expression import Constant, Name, Role, Unary
+from ..model.shape import Dimension, Dtype, DtypeSource, Run, Shape, Size, Unknown, Wildcard
 from ..model.signature import Kind, Signature, plain_spelling
 from ..text.diagnostics import ReadError, did_you_mean
 from ..text.limits import MAX_ALTERNATIVES, MAX_DIMENSIONS

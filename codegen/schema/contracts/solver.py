@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ..model.contract import Binding, Shape, Size, Solution, TensorSpec
+from ..model.contract import Binding, Solution, TensorSpec
 from ..model.expression import Binary, Constant, Expression, Name, Role, Unary, names_in
+from ..model.shape import Shape, Size
 from .runs import runs_given_by
 
 _ZERO, _ONE = Constant(0), Constant(1)

@@ -8,16 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from ..model.contract import (
-    LEADING,
-    Contract,
-    DtypeSource,
-    Shape,
-    Specialization,
-    TensorSpec,
-    Unknown,
-)
+from ..model.contract import Contract, Specialization, TensorSpec
 from ..model.operator import Operator
+from ..model.shape import LEADING, DtypeSource, Shape, Unknown
 from .signature_changes import Change
 
 # For each of some tensors, the dtypes that it may have while the variables are held fixed.

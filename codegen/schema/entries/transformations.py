@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..model.contract import TensorSpec, Wildcard
+from ..model.contract import TensorSpec
 from ..model.operator import Autocast, Operator
 from ..model.outputs import outputs_of
+from ..model.shape import Wildcard
 from ..model.signature import Kind, Signature
 from ..text.diagnostics import ReadError, choose_from
 from ..text.document import Mapping, Node

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import yaml
 
-from ..cxx.registrations import SUFFIXES, defined_schemas
+from ..cxx.registrations import defined_schemas
+from ..cxx.sources import SUFFIXES
 from ..schema import Diagnostics
 from ..schema.loader import read_sources
 from ..schema.model.signature import Signature

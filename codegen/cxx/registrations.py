@@ -7,8 +7,6 @@ from collections.abc import Iterator
 
 from ..schema.text.source import Source, Text
 
-SUFFIXES = (".cpp", ".cc", ".cxx", ".cu", ".h", ".hpp", ".cuh")
-
 _TOKEN = re.compile(
     r"""(?P<comment> //[^\n]* | /\*.*?\*/ )
     | R"(?P<fence>\w*)\( (?P<raw>.*?) \)(?P=fence)"

@@ -11,7 +11,7 @@ from pathlib import Path
 from .outline import Declaration, Directive, macros_in, outline
 
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh")
-_SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".cu")
+SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".cu")
 _INCLUDE = re.compile(r'^[ \t]*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 _USING_NAMESPACE = re.compile(r"\busing\s+namespace\s+[\w:]*?(\w+)\s*;")
 
@@ -91,7 +91,7 @@ class Sources:
     def _read(self) -> dict[Path, str]:
         if not self.texts_read:
             for path in (*self._listed, *_files_under(self._folder, set())):
-                if path.suffix in _SUFFIXES and path.is_file():
+                if path.suffix in SUFFIXES and path.is_file():
                     self.texts_read[path] = path.read_text(encoding="utf-8-sig", errors="replace")
         return self.texts_read
 

@@ -59,15 +59,16 @@ class Update:
     def _swap_in(self, staging: Path) -> None:
         slots = (staging / str(number) for number in count())
         with ExitStack() as undo:
-            for name in (*self.removals, *self.writes):
-                path = self.folder / name
-                if os.path.lexists(path):
-                    undo.callback(path.replace(next(slots)).replace, path)
-                if name in self.writes:
-                    new = next(slots)
-                    new.write_bytes(self.writes[name])
-                    _make_folder(path.parent, undo)
-                    undo.callback(new.replace(path).unlink)
+            paths = {name: self.folder / name for name in (*self.removals, *self.writes)}
+            for path in filter(os.path.lexists, paths.values()):
+                undo.callback(path.replace(next(slots)).replace, path)
+            for parent in {name.rpartition("/")[0] for name in self.writes}:
+                _make_folder(self.folder / parent, undo)
+            new = next(slots)
+            for name, data in self.writes.items():
+                new.write_bytes(data)
+                os.replace(new, paths[name])  # noqa: PTH105
+                undo.callback(paths[name].unlink)
             undo.pop_all()
 
 

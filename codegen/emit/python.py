@@ -89,4 +89,6 @@ def _stub_files(functions: Sequence[Function], docs: Mapping[str, str]) -> dict[
 def _escaped(text: str) -> str:
     """The text as it must be written between triple quotes."""
     text = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    if text.replace("\n", "").isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -20,20 +20,27 @@ def wrap_lines(text: str) -> str:
 
 def _pieces(line: str, indent: int) -> Iterator[str]:
     start, room = 0, _WIDTH
-    breaks = list(_breaks(line))
-    while len(line) - start > room and (ahead := [each for each in breaks if each[1] > start]):
+    ahead = _breaks(line)
+    while ahead and len(line) - start > room:
         # The outermost comma that fits, and of those the last.
-        fitting = [(depth, -end) for depth, end in ahead if end - 1 - start <= room]
-        end = -min(fitting)[1] if fitting else ahead[0][1]
+        chosen = 0
+        for index, (depth, end) in enumerate(ahead):
+            if end - 1 - start > room:
+                break
+            if depth <= ahead[chosen][0]:
+                chosen = index
+        end, ahead = ahead[chosen][1], ahead[chosen + 1 :]
         yield line[start : end - 1]
         start, room = end, _WIDTH - indent - 4
     yield line[start:]
 
 
-def _breaks(line: str) -> Iterator[tuple[int, int]]:
+def _breaks(line: str) -> list[tuple[int, int]]:
     """How deep in brackets each comma is, and where the text after it starts."""
-    depth = 0
+    depth, breaks = 0, []
     for token in _TOKEN.finditer(line):
-        depth += _DEPTH.get(token[0], 0)
-        if token[0] == ", ":
-            yield depth, token.end()
+        if (text := token[0]) == ", ":
+            breaks.append((depth, token.end()))
+        else:
+            depth += _DEPTH.get(text, 0)
+    return breaks

@@ -75,7 +75,7 @@ def cases(count: int) -> Iterator[Case]:
 def as_torch(array: Array) -> torch.Tensor:
     """A tensor over the same memory. PyTorch does not know ml_dtypes, so it goes as integers."""
     dtype: torch.dtype = getattr(torch, array.dtype.name)
-    return torch.from_numpy(array.view(f"i{array.itemsize}")).view(dtype)
+    return torch.from_numpy(array.view(f"i{min(array.itemsize, 8)}")).view(dtype)
 
 
 def contenders(case: Case, values: Array) -> dict[str, Callable[[], Any]]:

@@ -1,8 +1,9 @@
 // Row casts for every pair of dtypes. The pairs that people convert in bulk have a loop of their
 // own; the rest chain two of those loops, which keeps the build short.
 //
-// `Rows` says how a loop is compiled. It has `convert(to, from, count)`, and
-// `map(to, from, count, function)`.
+// `Rows` says how a loop is compiled. It has `convert(to, from, count)`, `prepare_rounding(floats,
+// from, count)`, which gives each `rounding_stand_in`, and `kIsCheap<To, From>`, which is true of
+// further pairs that it can compile quickly.
 #pragma once
 
 #include <array>
@@ -25,16 +26,19 @@ void cast_row(void* to, const void* from, int64_t count) {
   Rows::convert(static_cast<To*>(to), static_cast<const From*>(from), count);
 }
 
-// Writes floats that a small float can be rounded from as if from the source itself.
+// A float that a small float can be rounded from as if from `value` itself.
+template <class From>
+float rounding_stand_in(From value) {
+  if constexpr (is_complex_v<From>) {
+    return detail::float_for_rounding(value.real);
+  } else {
+    return detail::float_for_rounding(value);
+  }
+}
+
 template <class Rows, class From>
 void prepare_rounding(void* to, const void* from, int64_t count) {
-  Rows::map(static_cast<float*>(to), static_cast<const From*>(from), count, [](From value) {
-    if constexpr (is_complex_v<From>) {
-      return detail::float_for_rounding(value.real);
-    } else {
-      return detail::float_for_rounding(value);
-    }
-  });
+  Rows::prepare_rounding(static_cast<float*>(to), static_cast<const From*>(from), count);
 }
 
 template <class Rows, class To, class From>
@@ -80,7 +84,8 @@ constexpr Cast route() {
   if constexpr (std::is_same_v<To, From>) {
     return {};
   } else if constexpr ((std::is_integral_v<To> && std::is_integral_v<From>) ||
-                       (OneOf<To, Half> && OneOf<From, double>)) {
+                       (OneOf<To, Half> && OneOf<From, double>) ||
+                       Rows::template kIsCheap<To, From>) {
     return {loop_for<Rows, To, From>()};
   } else {
     return shared_route<Rows, To, From>();

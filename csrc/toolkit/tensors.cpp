@@ -13,6 +13,9 @@ namespace {
 // is worth its time where a small float is rounded or widened.
 struct PlainRows {
   template <class To, class From>
+  static constexpr bool kIsCheap = false;
+
+  template <class To, class From>
   static void convert(To* __restrict to, const From* __restrict from, int64_t count) {
     int64_t i = 0;
     if constexpr ((SmallFloat<To> && std::is_same_v<From, float>) || SmallFloat<From>) {
@@ -24,9 +27,9 @@ struct PlainRows {
     for (; i < count; ++i) to[i] = opwright::convert<To>(load<From>(from + i));
   }
 
-  template <class To, class From, class Function>
-  static void map(To* to, const From* from, int64_t count, Function function) {
-    for (int64_t i = 0; i < count; ++i) to[i] = function(from[i]);
+  template <class From>
+  static void prepare_rounding(float* to, const From* from, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) to[i] = cpu::routes::rounding_stand_in(from[i]);
   }
 };
 

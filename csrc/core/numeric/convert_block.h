@@ -1,5 +1,5 @@
-// The common vector casts that compilers make a poor job of. They give
-// the same bits as `convert`. Only for `.isa.cpp` sources; the baseline has none.
+// Vector casts to and from small floats, with the same bits as `convert`. Only for the AVX2 and
+// AVX-512 copies of `.isa.cpp` sources.
 #pragma once
 
 #include <cstdint>
@@ -17,8 +17,6 @@ inline constexpr int kBlock = 32;
 #else
 inline constexpr int kBlock = 16;
 #endif
-
-#ifdef __F16C__
 
 using Floats = Vector<float, kBlock / 2>;
 using Words = Vector<uint32_t, kBlock / 2>;
@@ -124,43 +122,8 @@ void convert_block(Float8* to, const float* from) {
   write(to, truncate(codes | ((halves >> 8) & 0x80)));
 }
 
-// The rest mostly wait on loads and stores, so one register width serves both instruction sets.
-inline constexpr int kLanes = 8;
-
-template <class Byte>
-  requires(std::is_unsigned_v<Byte> && sizeof(Byte) == 1)
-void convert_block(float* to, const Byte* from) {
-  for (int i = 0; i < kBlock; i += kLanes) {
-    __m128i bytes = _mm_loadu_si64(from + i);
-    if constexpr (std::is_same_v<Byte, bool>) bytes = _mm_min_epu8(bytes, _mm_set1_epi8(1));
-    write(to + i, _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(bytes)));
-  }
-}
-
-inline void convert_block(uint8_t* to, const float* from) {
-  // Packing saturates. NaN passes the minimum, becomes the lowest integer, and so ends as 0.
-  const auto to_integers = [](const float* floats) {
-    return _mm256_cvttps_epi32(_mm256_min_ps(_mm256_set1_ps(255), read<__m256>(floats)));
-  };
-  for (int i = 0; i < kBlock; i += 2 * kLanes) {
-    const __m256i words = _mm256_packs_epi32(to_integers(from + i), to_integers(from + i + kLanes));
-    const __m128i bytes =
-        _mm_packus_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
-    write(to + i, _mm_shuffle_epi32(bytes, _MM_SHUFFLE(3, 1, 2, 0)));
-  }
-}
-
-inline void convert_block(int32_t* to, const float* from) {
-  for (int i = 0; i < kBlock; i += kLanes) {
-    const auto floats = read<Vector<float, kLanes>>(from + i);
-    // The instruction gives the lowest integer for whatever does not fit: the highest, inverted.
-    const auto integers = Vector<int32_t, kLanes>(_mm256_cvttps_epi32(floats));
-    write(to + i, (integers ^ (floats >= 0x1p31F)) &
-                      (floats == floats));  // NOLINT(misc-redundant-expression)
-  }
-}
-
 inline void convert_block(Half* to, const double* from) {
+  constexpr int kLanes = 8;
   // A lower word matters only in being zero or not. Replacing it by 0 or +-2^30 keeps that, and
   // makes the step to float exact.
   const auto to_floats = [](const double* doubles) {
@@ -173,12 +136,5 @@ inline void convert_block(Half* to, const double* from) {
     write(to + i, _mm256_cvtps_ph(floats, 0));
   }
 }
-
-#else
-
-// Takes nothing, so no pair has a block. Clang would report a deleted one even inside `requires`.
-void convert_block();
-
-#endif
 
 }  // namespace opwright::OPWRIGHT_ISA::blocks

@@ -4,8 +4,12 @@
 #include <cstdint>
 
 #include "opwright/core/numeric/convert.h"
-#include "opwright/core/numeric/convert_block.h"
 #include "opwright/core/numeric/vector.h"
+
+#ifdef __AVX2__
+#include "opwright/core/numeric/convert_block.h"
+#include "opwright/core/numeric/registers/casts.h"
+#endif
 
 namespace opwright::OPWRIGHT_ISA {
 namespace steps {
@@ -31,6 +35,26 @@ template <class From, class Step, class Element>
   }
 }
 
+// Casts kStep elements. The overloads are for pairs that compilers make a poor job of.
+template <class To, class From>
+void convert_step(To* __restrict to, const From* __restrict from) {
+  for (int k = 0; k < kStep; ++k) to[k] = convert<To>(load<From>(from + k));
+}
+
+#ifdef __AVX2__
+template <class To, class From>
+  requires registers::Castable<To, From>
+void convert_step(To* to, const From* from) {
+  registers::convert_all<kStep>(to, from);
+}
+
+template <class To, class From>
+  requires requires(To* to, const From* from) { blocks::convert_block(to, from); }
+void convert_step(To* to, const From* from) {
+  for (int k = 0; k < kStep; k += blocks::kBlock) blocks::convert_block(to + k, from + k);
+}
+#endif
+
 }  // namespace steps
 
 // `to[i] = function(from[i])` for `count` elements. The two runs do not overlap.
@@ -45,17 +69,10 @@ void map_row(To* __restrict to, const From* __restrict from, int64_t count, Func
 
 // `to[i] = convert<To>(from[i])` for `count` elements. The two runs do not overlap.
 template <class To, class From>
-void convert_row(To* to, const From* from, int64_t count) {
-  if constexpr (requires { blocks::convert_block(to, from); }) {
-    const auto step = [=](int64_t i) {
-      for (int k = 0; k < steps::kStep; k += blocks::kBlock) {
-        blocks::convert_block(to + i + k, from + i + k);
-      }
-    };
-    steps::walk(from, count, step, [=](int64_t i) { to[i] = convert<To>(load<From>(from + i)); });
-  } else {
-    map_row(to, from, count, [](From value) { return convert<To>(value); });
-  }
+[[gnu::flatten]] void convert_row(To* __restrict to, const From* __restrict from, int64_t count) {
+  steps::walk(
+      from, count, [=](int64_t i) { steps::convert_step(to + i, from + i); },
+      [=](int64_t i) { to[i] = convert<To>(load<From>(from + i)); });
 }
 
 }  // namespace opwright::OPWRIGHT_ISA

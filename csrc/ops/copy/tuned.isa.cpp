@@ -13,10 +13,27 @@ struct VectorRows {
     convert_row(to, from, count);
   }
 
-  template <class To, class From, class Function>
-  static void map(To* to, const From* from, int64_t count, Function function) {
-    map_row(to, from, count, function);
+#ifdef __AVX2__
+  template <class To, class From>
+  static constexpr bool kIsCheap = registers::Castable<To, From>;
+
+  template <class From>
+  static void prepare_rounding(float* to, const From* from, int64_t count) {
+    const auto step = [=](int64_t i) {
+      for (int k = 0; k < steps::kStep; k += 8)
+        write(to + i + k, registers::floats<true>(from + i + k));
+    };
+    steps::walk(from, count, step, [=](int64_t i) { to[i] = routes::rounding_stand_in(from[i]); });
   }
+#else
+  template <class To, class From>
+  static constexpr bool kIsCheap = false;
+
+  template <class From>
+  static void prepare_rounding(float* to, const From* from, int64_t count) {
+    map_row(to, from, count, [](From value) { return routes::rounding_stand_in(value); });
+  }
+#endif
 };
 
 }  // namespace

@@ -18,7 +18,11 @@ STATEMENTS = (
     "x[:, rows]",
     "x[mask]",
     "m.quantize_per_tensor(x, 0.1, 3, m.qint8)",
+    "m.quantize_per_tensor(x, 0.1, 3, m.qint32)",
+    "m.quantize_per_channel(x, scales, points, 0, m.quint8)",
     "quantized.dequantize()",
+    "wide.dequantize()",
+    "by_channel.dequantize()",
     "mask.to_sparse()",
     "sparse.to_dense()",
 )
@@ -55,12 +59,18 @@ def _operands(module: ModuleType) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     values = rng.standard_normal((SIDE, SIDE), np.float32)
     x = module.tensor(values)
+    scales = module.tensor(rng.uniform(0.05, 0.1, SIDE))
+    points = module.tensor(rng.integers(100, 150, SIDE))
     return {
         "m": module,
+        "scales": scales,
+        "points": points,
         "x": x,
         "rows": module.tensor(rng.permutation(SIDE)),
         "mask": module.tensor(values > 1),
         "quantized": module.quantize_per_tensor(x, 0.1, 3, module.qint8),
+        "wide": module.quantize_per_tensor(x, 0.1, 3, module.qint32),
+        "by_channel": module.quantize_per_channel(x, scales, points, 0, module.quint8),
         "sparse": module.tensor(values * (values > 1)).to_sparse(),
     }
 

@@ -71,6 +71,23 @@ def test_values_saturate_and_nan_becomes_zero(dtype, low, high, device):
     assert stored.cpu().tolist() == [low, low, 7, high, high]
 
 
+@each_dtype
+@pytest.mark.parametrize("scale", [0.5, 0.1, 0.037])
+def test_long_rows_give_the_same_bits_as_single_elements(scale, dtype):
+    ties = (np.arange(-300, 300, 0.5) * scale).astype(np.float32)
+    special = np.float32([-np.inf, -1e30, -3e9, np.nan, -0.0, 3e9, 1e30, np.inf])
+    row = np.hstack(
+        [special, ties, *(np.nextafter(ties, end) for end in special[[0, -1]]), special]
+    )
+    parameters = ow.tensor(np.full(row.size, scale)), ow.full((row.size,), 7)
+    # With a channel for each element, no two are computed together.
+    singly = ow.quantize_per_channel(ow.tensor(row), *parameters, 0, getattr(ow, dtype))
+    first = (each[:1] for each in parameters)
+    together = ow.quantize_per_channel(ow.tensor(row[None]), *first, 0, getattr(ow, dtype))
+    for use in (ow.int_repr, ow.dequantize):
+        assert use(together).numpy().tobytes() == use(singly).numpy().tobytes()
+
+
 def test_a_large_zero_point_loses_nothing(device):
     x = ow.tensor([-1.0, 0.0, 3.0], device=device)
     quantized = ow.quantize_per_tensor(x, 1.0, 2**30 + 1, ow.qint32)

@@ -59,6 +59,16 @@ def test_duplicates_add_in_order(dtype, device):
     assert_same(ow.sparse_coo_tensor(indices, ours).to_dense(), expected, device)
 
 
+@pytest.mark.parametrize("block", [(), (3,), (2, 2)], ids=str)
+def test_to_dense_follows_the_strides_of_indices_and_values(block, device):
+    rng = np.random.default_rng(4)
+    indices = (x.transpose(0, 1) for x in pair(rng.integers(0, 9, (1300, 3)), device))
+    values = (x.transpose(0, -1)[::2] for x in pair(rng.integers(0, 99, (*block, 2600)), device))
+    ours, theirs = zip(indices, values, strict=True)
+    expected = torch.sparse_coo_tensor(*theirs).to_dense()
+    assert_same(ow.sparse_coo_tensor(*ours).to_dense(), expected, device)
+
+
 @pytest.mark.parametrize("sparse_dim", [(), (1,), (2,), (3,)])
 def test_to_sparse_keeps_what_is_not_zero(sparse_dim, device):
     values = counting(7, 9, 11) * (np.random.default_rng(2).random((7, 9, 11)) < 0.05)
@@ -120,10 +130,11 @@ def test_inconsistent_parts_are_refused(arguments, error, message, device):
         ow.sparse_coo_tensor(*arguments, device=device)
 
 
-def test_indices_changed_after_construction_are_checked_again(device):
-    x = ow.sparse_coo_tensor([[0]], [1.0], (2,), device=device)
-    x._indices().fill_(2)
-    with pytest.raises(ValueError, match="index 2"):
+@pytest.mark.parametrize("index", [2, -1, 2**62])
+def test_indices_changed_after_construction_are_checked_again(index, device):
+    x = ow.sparse_coo_tensor([[0] * 600] * 2, [1.0] * 600, (3, 2), device=device)
+    x._indices()[1, -1:].fill_(index)
+    with pytest.raises(ValueError, match=f"index {index} .* dimension 1"):
         x.to_dense()
 
 

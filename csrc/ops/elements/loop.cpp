@@ -20,8 +20,6 @@ constexpr int64_t kGrain<ListSet> = 256;
 // Several calls of these may write one element, so they stay in order on one thread.
 template <>
 constexpr int64_t kGrain<Scatter> = INT64_MAX;
-template <>
-constexpr int64_t kGrain<Accumulate> = INT64_MAX;
 
 // Each `run_dense` handles a run that lies as most do, faster than an element at a time.
 template <class F>

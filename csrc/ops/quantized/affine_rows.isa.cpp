@@ -1,10 +1,60 @@
 #include "opwright/ops/quantized/affine_rows.h"
 
+#include "opwright/core/numeric/convert_row.h"
+
 namespace opwright::OPWRIGHT_ISA {
+namespace {
+
+#ifdef __AVX2__
+
+using namespace registers;
+
+// Each step gives what `Affine::apply` does, in fewer operations than a compiler finds.
+template <class Integer>
+void affine_step(Integer* to, const float* from, Affine affine) {
+  if constexpr (sizeof(Integer) == 1) {
+    const float inverse = 1 / static_cast<float>(affine.scale);
+    const auto origin = static_cast<float>(affine.zero_point);
+    write(to, packed<Integer>([=](int k) {
+            const __m256 level = without_nan(floats(from + k) * inverse) + origin;
+            return _mm256_cvtps_epi32(_mm256_min_ps(level, _mm256_set1_ps(UINT8_MAX)));
+          }));
+  } else {
+    for (int k = 0; k < steps::kStep; ++k) to[k] = affine.apply<Integer>(from[k]);
+  }
+}
+
+template <class Integer>
+void affine_step(float* to, const Integer* from, Affine affine) {
+  const auto scale = static_cast<float>(affine.scale);
+  // The product of a byte and a float is exact in a double, so that of two floats rounds alike.
+  if (sizeof(Integer) == 1 && scale == affine.scale) {
+    const auto origin = static_cast<float>(affine.zero_point);
+    for (int k = 0; k < steps::kStep; k += 8) write(to + k, (floats(from + k) - origin) * scale);
+    return;
+  }
+  const auto origin = static_cast<double>(affine.zero_point);
+  for (int k = 0; k < steps::kStep; k += 4) {
+    write(to + k, _mm256_cvtpd_ps((doubles(from + k) - origin) * affine.scale));
+  }
+}
+
+#else
 
 template <class To, class From>
-void affine_row(To* to, const From* from, int64_t count, Affine affine) {
-  for (int64_t i = 0; i < count; ++i) to[i] = affine.apply<To>(from[i]);
+void affine_step(To* __restrict to, const From* __restrict from, Affine affine) {
+  for (int k = 0; k < steps::kStep; ++k) to[k] = affine.apply<To>(from[k]);
+}
+
+#endif
+
+}  // namespace
+
+template <class To, class From>
+[[gnu::flatten]] void affine_row(To* to, const From* from, int64_t count, Affine affine) {
+  steps::walk(
+      from, count, [=](int64_t i) { affine_step(to + i, from + i, affine); },
+      [=](int64_t i) { to[i] = affine.apply<To>(from[i]); });
 }
 
 template void affine_row(int8_t*, const float*, int64_t, Affine);

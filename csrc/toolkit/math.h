@@ -43,12 +43,16 @@ OPWRIGHT_MATH_FUNCTION(cos)
 #undef OPWRIGHT_MATH_FUNCTION
 #undef OPWRIGHT_MATH
 
-// The exponent is never positive, so nothing overflows and tiny results keep their precision.
 template <detail::Real T>
 [[gnu::always_inline]] OPWRIGHT_HOST_DEVICE inline detail::MathType<T> sigmoid(T x) {
   const auto value = static_cast<detail::MathType<T>>(x);
+#ifdef __CUDA_ARCH__
+  // The exponent is never positive, so nothing overflows and tiny results keep their precision.
   const auto decay = math::exp(-std::fabs(value));
   return (value < 0 ? decay : 1) / (1 + decay);
+#else
+  return detail::branchless::sigmoid(value);
+#endif
 }
 
 }  // namespace opwright::toolkit::math

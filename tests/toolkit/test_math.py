@@ -1,7 +1,9 @@
 """The elementary functions keep to the errors in the manual, and vectorise."""
 
+import math
 import platform
 import re
+from fractions import Fraction
 
 import mpmath
 import numpy as np
@@ -68,6 +70,24 @@ def test_the_bound_holds_for_every_61st_float32(kit, name):
         assert worst_error(kit, name, x) <= BOUNDS[name]
 
 
+@pytest.mark.parametrize("name", ["sin", "cos"])
+def test_the_bound_holds_for_doubles_of_every_size_that_nearly_make_a_quarter_turn(kit, name):
+    """The denominators of a continued fraction are the multipliers that come closest."""
+    angles = []
+    with mpmath.workprec(1400):
+        for exponent in range(-52, 972):
+            turns = mpmath.ldexp(2 / mpmath.pi, exponent)
+            ratio = Fraction(int(mpmath.ldexp(mpmath.frac(turns), 200)), 2**200)
+            angles.append(math.ldexp(ratio.limit_denominator(2**53).denominator, exponent))
+    assert worst_error(kit, name, np.array(angles)) <= BOUNDS[name]
+
+
+@pytest.mark.slow
+def test_the_bound_of_erf_holds_for_every_float32_around_the_change_of_method(kit):
+    x = np.arange(*np.float32([0.5, 2]).view(np.uint32), dtype=np.uint32).view(np.float32)
+    assert max(worst_error(kit, "erf", part) for part in np.split(x, 16)) <= BOUNDS["erf"]
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("name", NAMES)
 def test_zeros_infinities_and_nan_are_as_in_c(kit, name, dtype):
@@ -98,4 +118,4 @@ def test_elementwise_loops_over_them_use_whole_vectors(kit_project, kit):
         and re.search(r"v(mul|div)p[sd] .*%ymm", code)
     }
     everything = {(name, dtype) for name in NAMES for dtype in ("float", "double")}
-    assert everything - vectorised == {("sin", "double"), ("cos", "double")}
+    assert everything - vectorised == set()

@@ -39,18 +39,18 @@ struct Exponential {
 
 template <class T>
 [[gnu::always_inline]] inline T exp(T x) {
-  constexpr T kUnderflows = kIsFloat<T> ? -104 : -746;
-  constexpr T kOverflows = kIsFloat<T> ? 89 : 710;
-  const Exponential<T> e(at_most(at_least(x, kUnderflows), kOverflows));
+  using F = Format<T>;
+  const Exponential<T> e(x);
   // At either end 2^k itself is out of range, so it is applied in halves.
   const auto half = e.twice_biased_k / 2;
-  return (1 + e.excess) * e.with_exponent(half) * e.with_exponent(e.twice_biased_k - half);
+  const T result =
+      (1 + e.excess) * e.with_exponent(half) * e.with_exponent(e.twice_biased_k - half);
+  return replaced_if(x > F::kOverflows, zero_if(x < F::kUnderflows, result), F::kInfinity);
 }
 
 template <class T>
 [[gnu::always_inline]] inline T expm1(T x) {
-  constexpr T kOverflows = kIsFloat<T> ? 89 : 710;
-  const Exponential<T> e(at_most(at_least(x, T{-40}), kOverflows));
+  const Exponential<T> e(at_most(at_least(x, T{-40}), Format<T>::kOverflows));
   const T half_scale = e.with_exponent(e.twice_biased_k - Format<T>::kBias - 1);
   const T result = 2 * (half_scale * e.excess + (half_scale - T{0.5}));
   // Halving would cost a subnormal its last bit, and a zero its sign.
@@ -65,33 +65,53 @@ template <class T>
   return std::copysign(grown / (grown + 2), x);
 }
 
-// Below 1 it is an odd polynomial. From there on, erfc(x) * exp(x^2) changes slowly enough for one.
+// The exponent is never positive, so nothing overflows and tiny results keep their precision. Both
+// sides of the fraction are scaled up, so that only the division can underflow.
+template <class T>
+[[gnu::always_inline]] inline T sigmoid(T x) {
+  constexpr T kOne = 0x1p64;
+  const Exponential<T> e(-std::fabs(x));
+  const T scale = e.with_exponent(e.twice_biased_k - Format<T>::kBias + 64);
+  const T decay = zero_if(std::fabs(x) > -Format<T>::kUnderflows, (1 + e.excess) * scale);
+  return (x < 0 ? decay : kOne) / (kOne + decay);
+}
+
+// erfc(x) from 1 to 4, where its fourth root is close to a polynomial.
+[[gnu::always_inline]] inline float erf_tail(float x) {
+  const float t = x - 1;
+  const float root = 0.6297695F + t * polynomial(t, -0.41548494F, 0.0043115295F, 0.050910484F,
+                                                 -0.0040827864F, -0.004844989F, 0.00067467784F,
+                                                 0.00038696956F, -0.00013015013F, 1.2107929e-05F);
+  return (root * root) * (root * root);
+}
+
+// erfc(x) from 1 to 6, where erfc(x) * exp(x^2) changes slowly enough for a polynomial.
+[[gnu::always_inline]] inline double erf_tail(double x) {
+  const double slow = polynomial(
+      (x - 1) / (x + 3), 0.427583576155807, -1.0928480591355916, 1.377096922814535,
+      -1.2234841074512093, 0.723916680001029, -0.22394680268342002, -0.0223719495779777,
+      0.04264521559680145, -0.0022060595477759073, -0.008250033906132558, -0.0002855378634067072,
+      0.0035563192677527037, -0.002368521728347436, 0.0018441014023973699, -0.0009645555788024024);
+  const Exponential<double> e(-x * x);
+  return slow * (1 + e.excess) * e.with_exponent(e.twice_biased_k - Format<double>::kBias);
+}
+
 template <class T>
 [[gnu::always_inline]] inline T erf(T x) {
-  const T size = at_most(std::fabs(x), kIsFloat<T> ? T{4} : T{6});
+  const T size = std::fabs(x);
   const T square = size * size;
-  const T t = (size - 1) / (size + 3);
   T near;
-  T far;
   if constexpr (kIsFloat<T>) {
     near = polynomial(square, 0.12837917F, -0.3761263F, 0.11283619F, -0.026855174F, 0.0051908446F,
                       -0.0008031836F, 7.9241305e-05F);
-    far = polynomial(t, 0.42758352F, -1.0928246F, 1.3759286F, -1.2048713F, 0.61094755F);
   } else {
     near = polynomial(square, 0.12837916709551256, -0.37612638903183476, 0.11283791670943442,
                       -0.026866170643059937, 0.005223977605984828, -0.0008548325931167438,
                       0.00012055293790410392, -1.4924718435947616e-05, 1.6447224519389404e-06,
                       -1.6207118220889894e-07, 1.3714743211611159e-08, -7.786866028334529e-10);
-    far = polynomial(t, 0.427583576155807, -1.0928480591355916, 1.377096922814535,
-                     -1.2234841074512093, 0.723916680001029, -0.22394680268342002,
-                     -0.0223719495779777, 0.04264521559680145, -0.0022060595477759073,
-                     -0.008250033906132558, -0.0002855378634067072, 0.0035563192677527037,
-                     -0.002368521728347436, 0.0018441014023973699, -0.0009645555788024024);
   }
-  const Exponential<T> e(-square);
-  const T tail = far * (1 + e.excess) * e.with_exponent(e.twice_biased_k - Format<T>::kBias);
-  const T small = size + size * near;
-  return std::copysign(size < 1 ? small : 1 - tail, x);
+  const T tail = zero_if(size > (kIsFloat<T> ? 4 : 6), erf_tail(size));
+  return std::copysign(size < 1 ? size + size * near : 1 - tail, x);
 }
 
 }  // namespace opwright::detail::branchless

@@ -26,6 +26,10 @@ struct Format {
   static constexpr Bits kBias = std::numeric_limits<T>::max_exponent - 1;
   static constexpr T kInfinity = std::numeric_limits<T>::infinity();
 
+  // Beyond these, exp is zero or infinite.
+  static constexpr T kUnderflows = kIsFloat<T> ? -104 : -746;
+  static constexpr T kOverflows = kIsFloat<T> ? 89 : 710;
+
   // Adding this rounds a number to an integer, and leaves that in the lowest bits of the sum.
   static constexpr T kRounder = kIsFloat<T> ? 0x1.8p23 : 0x1.8p52;
 
@@ -39,23 +43,39 @@ typename Format<T>::Bits bits_of(T value) {
   return bit_cast<typename Format<T>::Bits>(value);
 }
 
+// The terms go in pairs, which halves the chain of operations that wait for one another.
 template <class T, class... Rest>
-[[gnu::always_inline]] inline T polynomial(T x, T first, Rest... rest) {
+[[gnu::always_inline]] inline T polynomial(T x, T first, T second, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
-    return first;
+    return first + x * second;
+  } else if constexpr (sizeof...(rest) == 1) {
+    return (first + x * second) + x * x * (rest, ...);
   } else {
-    return first + x * polynomial(x, rest...);
+    return (first + x * second) + x * x * polynomial(x, rest...);
   }
+}
+
+// Choices between a number and a constant are made on their bits. Given `?:`, GCC works out all
+// that follows for the constant too, and then has to choose again at every step.
+template <class T>
+T zero_if(bool condition, T x) {
+  using Bits = typename Format<T>::Bits;
+  return bit_cast<T>(bits_of(x) & (condition ? Bits{0} : ~Bits{0}));
+}
+
+template <class T>
+T replaced_if(bool condition, T x, T constant) {
+  return bit_cast<T>(bits_of(zero_if(condition, x)) | bits_of(zero_if(!condition, constant)));
 }
 
 // A NaN passes through both.
 template <class T>
 T at_most(T x, T limit) {
-  return limit < x ? limit : x;
+  return replaced_if(limit < x, x, limit);
 }
 template <class T>
 T at_least(T x, T limit) {
-  return x < limit ? limit : x;
+  return replaced_if(x < limit, x, limit);
 }
 
 template <class T>

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "opwright/core/loops/elementwise.h"
+#include "opwright/core/loops/host_threads.h"
 #include "opwright/core/loops/parallel.h"
 #include "opwright/core/numeric/convert_row.h"
 #include "opwright/core/platform/target.h"
@@ -21,7 +22,11 @@ namespace opwright::OPWRIGHT_ISA {
 inline constexpr int64_t kPatchElements = 512;
 // A patch of a transposed operand is this tall, so that it uses the whole of each cache line.
 inline constexpr int64_t kTransposedRows = 16;
-inline constexpr int64_t kElementwiseGrain = 1 << 16;
+
+// A host's threads are awake between its operators, so less work is worth sharing with them.
+inline int64_t elementwise_grain() {
+  return opwright::detail::has_host_threads() ? 1 << 14 : 1 << 16;
+}
 
 // The elements of one operand that are computed together. Steps count bytes.
 struct Patch {
@@ -155,7 +160,7 @@ class PatchLoop {
     if (loop.sizes.size() > 1 && loop.sizes[0] <= kPatchElements / 2) {
       return run_rows(loop, loop.sizes[0]);
     }
-    parallel_for(0, loop.numel, kElementwiseGrain, [&](int64_t begin, int64_t end) {
+    parallel_for(0, loop.numel, elementwise_grain(), [&](int64_t begin, int64_t end) {
       loop.for_each_run(begin, end, [&](const Pointers& data, const Steps& steps, int64_t count) {
         run_band(data, steps, {}, count, 1, kPatchElements);
       });
@@ -196,7 +201,7 @@ class PatchLoop {
         run_band(data, steps, row_steps, columns, smaller(height, count - row), width);
       }
     };
-    parallel_for(0, loop.numel / columns, kElementwiseGrain / columns + height,
+    parallel_for(0, loop.numel / columns, elementwise_grain() / columns + height,
                  [&](int64_t begin, int64_t end) { rows.for_each_run(begin, end, run_bands); });
   }
 

@@ -11,6 +11,7 @@
 #include <new>
 
 #include "opwright/core/call/long_work.h"
+#include "opwright/core/loops/host_threads.h"
 #include "opwright/core/platform/error.h"
 
 namespace opwright {
@@ -34,24 +35,26 @@ int default_num_threads() {
   return CPU_COUNT_S(sizeof(allowed), allowed);
 }
 
-// One call of parallel_for: equal pieces, which threads claim in order.
+// One call of parallel_for, in equal pieces. A thread begins with its own run of them, which the
+// loop before is likely to have left in its cache, and then helps with the others.
 class Loop {
  public:
-  Loop(int64_t begin, int64_t end, int64_t pieces, detail::RangeFunction function,
+  Loop(int64_t begin, int64_t end, int64_t pieces, int64_t threads, detail::RangeFunction function,
        const void* context)
       : begin_(begin),
         length_(end - begin),
         pieces_(pieces),
+        threads_(threads),
+        runs_(smaller(threads, kMaxRuns)),
         function_(function),
         context_(context) {}
 
-  void run_pieces() noexcept {
+  // `thread` counts from 0, which is the caller. One that the loop has no use for does nothing.
+  void run_pieces(int64_t thread) noexcept {
+    if (thread >= threads_) return;
     try {
-      for (int64_t piece = next_++; piece < pieces_; piece = next_++) {
-        function_(context_, start_of(piece), start_of(piece + 1));
-      }
+      for (int64_t i = 0; i < runs_; ++i) finish_run((thread * runs_ / threads_ + i) % runs_);
     } catch (...) {
-      next_ = pieces_;
       if (!failed_.exchange(true)) error_ = std::current_exception();
     }
   }
@@ -61,6 +64,17 @@ class Loop {
   }
 
  private:
+  static constexpr int64_t kMaxRuns = 64;
+
+  void finish_run(int64_t run) {
+    const int64_t first = run * pieces_ / runs_;
+    const int64_t count = (run + 1) * pieces_ / runs_ - first;
+    while (claimed_[run] < count && !failed_) {
+      const int64_t piece = first + claimed_[run]++;
+      if (piece < first + count) function_(context_, start_of(piece), start_of(piece + 1));
+    }
+  }
+
   int64_t start_of(int64_t piece) const {
     return begin_ + piece * (length_ / pieces_) + smaller(piece, length_ % pieces_);
   }
@@ -68,9 +82,11 @@ class Loop {
   int64_t begin_;
   int64_t length_;
   int64_t pieces_;
+  int64_t threads_;
+  int64_t runs_;
   detail::RangeFunction function_;
   const void* context_;
-  std::atomic<int64_t> next_ = 0;
+  std::atomic<int> claimed_[kMaxRuns] = {};
   std::atomic<bool> failed_ = false;
   std::exception_ptr error_;
 };
@@ -82,10 +98,12 @@ class Pool {
   // Runs `loop` on the calling thread and on up to `helpers` others, unless the pool is in use.
   bool try_run(Loop& loop, int64_t helpers) {
     if (!offer(loop, helpers)) return false;
-    loop.run_pieces();
+    loop.run_pieces(0);
     withdraw();
     return true;
   }
+
+  bool is_busy() const { return loop_ != nullptr; }
 
  private:
   bool offer(Loop& loop, int64_t helpers) {
@@ -116,10 +134,10 @@ class Pool {
     pthread_mutex_lock(&mutex_);
     while (true) {
       while (vacancies_ == 0) pthread_cond_wait(&offered_, &mutex_);
-      --vacancies_;
+      const int64_t thread = vacancies_--;
       ++working_;
       pthread_mutex_unlock(&mutex_);
-      loop_->run_pieces();
+      loop_.load()->run_pieces(thread);
       pthread_mutex_lock(&mutex_);
       vacancies_ = 0;
       if (--working_ == 0) pthread_cond_signal(&finished_);
@@ -147,7 +165,7 @@ class Pool {
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   pthread_cond_t offered_ = PTHREAD_COND_INITIALIZER;
   pthread_cond_t finished_ = PTHREAD_COND_INITIALIZER;
-  Loop* loop_ = nullptr;
+  std::atomic<Loop*> loop_ = nullptr;
   int64_t workers_ = 0;
   int64_t vacancies_ = 0;
   std::atomic<int64_t> working_ = 0;
@@ -156,6 +174,7 @@ class Pool {
 constinit Pool pool;
 constinit std::atomic<int> chosen_threads = 0;
 constinit std::atomic<int> default_threads = 0;
+constinit std::atomic<const detail::HostThreads*> host_threads = nullptr;
 
 // A forked child often narrows its affinity, so it works its default out afresh.
 void reset_after_fork() {
@@ -165,10 +184,23 @@ void reset_after_fork() {
 
 [[maybe_unused]] const int pool_fork_hook = pthread_atfork(nullptr, nullptr, reset_after_fork);
 
+// A loop that is nested in one of the pool's must not start a team of the host's on every worker.
+bool try_on_host(Loop& loop, int64_t threads) {
+  const detail::HostThreads* host = host_threads;
+  const auto work = [](void* shared, int index) { static_cast<Loop*>(shared)->run_pieces(index); };
+  return host != nullptr && !pool.is_busy() && threads <= host->count() &&
+         host->try_run(work, &loop);
+}
+
 }  // namespace
+
+void detail::use_host_threads(const HostThreads& threads) { host_threads = &threads; }
+
+bool detail::has_host_threads() { return host_threads != nullptr; }
 
 int get_num_threads() {
   if (const int chosen = chosen_threads; chosen != 0) return chosen;
+  if (const detail::HostThreads* host = host_threads) return host->count();
   if (default_threads == 0) default_threads = default_num_threads();
   return default_threads;
 }
@@ -188,9 +220,9 @@ void detail::run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFun
   const int64_t threads = get_num_threads();
   const int64_t pieces =
       smaller((end - begin) / (grain > 1 ? grain : 1), threads * kPiecesPerThread);
-  const int64_t helpers = smaller(threads, pieces) - 1;
-  Loop loop(begin, end, pieces, function, context);
-  if (helpers > 0 && pool.try_run(loop, helpers)) {
+  const int64_t used = smaller(threads, pieces);
+  Loop loop(begin, end, pieces, used, function, context);
+  if (used > 1 && (try_on_host(loop, used) || pool.try_run(loop, used - 1))) {
     loop.rethrow_error();
   } else {
     function(context, begin, end);

@@ -5,8 +5,8 @@
 
 namespace opwright {
 
-// The most threads that one loop uses, its caller included. Until it is set, this is
-// OMP_NUM_THREADS, or else the number of CPUs that the process may run on.
+// The most threads that one loop uses, its caller included. Until it is set, this is PyTorch's
+// once a tensor of its has been seen, or OMP_NUM_THREADS, or the CPUs that the process may run on.
 int get_num_threads();
 void set_num_threads(int64_t count);
 
@@ -21,7 +21,7 @@ void run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFunction fu
 
 // Calls `body(first, last)` on disjoint ranges that cover [begin, end), each at least `grain` long
 // unless the whole is shorter. The first exception thrown is rethrown here, once no thread is left
-// in `body`. A loop that finds the pool in use, as a nested one does, runs on its own thread.
+// in `body`. A nested loop runs on its own thread, as does one that finds the pool in use.
 template <class Body>
 void parallel_for(int64_t begin, int64_t end, int64_t grain, const Body& body) {
   if (begin >= end) return;

@@ -6,6 +6,7 @@
 
 #include "opwright/core/platform/error.h"
 #include "opwright/python/frameworks/producers.h"
+#include "opwright/python/frameworks/torch/threads.h"
 
 namespace opwright::python::torch {
 namespace {
@@ -123,6 +124,7 @@ void detail::load_api() {
       .tensors_from_handles =
           find_name("torch._C._aoti", "alloc_tensors_by_stealing_from_void_ptrs").release(),
       .wrap_handle = is_tested ? find_wrap_handle() : nullptr};
+  share_threads();
   if (names.losses.empty()) return;
   const std::string message =
       concat("with this version of PyTorch, calls on plain tensors go unnoticed by:", names.losses);

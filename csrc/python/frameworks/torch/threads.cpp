@@ -1,0 +1,91 @@
+// PyTorch's threads are OpenMP's, which are reached through the runtime that it has loaded.
+//
+// GNU's runtime hangs in a forked child, waiting for threads that only the parent has. So a child
+// never uses it, and a parent that has used it stops those threads first, lest a child's first
+// PyTorch operator hang where it would not have without us.
+#include "opwright/python/frameworks/torch/threads.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "opwright/core/loops/host_threads.h"
+#include "opwright/core/platform/target.h"
+
+namespace opwright::python::torch {
+namespace {
+
+struct OpenMp {
+  void (*parallel)(void (*body)(void*), void* context, unsigned threads, unsigned flags);
+  int (*thread_number)();
+  int (*in_parallel)();
+  int (*pause)(int kind);
+};
+
+constinit OpenMp openmp{};
+constinit bool is_openmp_usable = false;
+thread_local bool has_started_team = false;
+
+template <class Function>
+bool find_function(Function*& function, void* library, const char* name) {
+  function = reinterpret_cast<Function*>(dlsym(library, name));
+  return function != nullptr;
+}
+
+// The fork may have come before this library was loaded, so only the kernel knows.
+bool may_be_forked() {
+  constexpr unsigned kForkedWithoutExec = 0x40;
+  char status[256] = {};
+  if (FILE* file = std::fopen("/proc/self/stat", "re")) {
+    status[std::fread(status, 1, sizeof(status) - 1, file)] = '\0';
+    std::fclose(file);
+  }
+  const char* after_name = std::strrchr(status, ')');
+  unsigned flags = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel wrote it
+  return after_name == nullptr ||
+         std::sscanf(after_name, ") %*s %*s %*s %*s %*s %*s %u", &flags) != 1 ||
+         (flags & kForkedWithoutExec) != 0;
+}
+
+bool run_on_team(void (*work)(void*, int), void* context) {
+  if (!is_openmp_usable) return false;
+  if (openmp.in_parallel() != 0) {
+    work(context, 0);
+    return true;
+  }
+  has_started_team = true;
+  auto body = [&] { work(context, openmp.thread_number()); };
+  // The whole team, as a smaller one would end the other threads, for PyTorch to start again.
+  openmp.parallel([](void* shared) { (*static_cast<decltype(body)*>(shared))(); }, &body, 0, 0);
+  return true;
+}
+
+void stop_team() {
+  constexpr int kSoftPause = 1;
+  if (std::exchange(has_started_team, false)) openmp.pause(kSoftPause);
+}
+
+}  // namespace
+
+void share_threads() {
+  static opwright::detail::HostThreads threads{nullptr, run_on_team};
+  if (threads.count != nullptr) return;
+  void* library = dlopen("libtorch_cpu.so", RTLD_NOW | RTLD_NOLOAD);
+  // The public at::get_num_threads(), which also passes the setting on to a new thread's OpenMP.
+  if (library == nullptr || !find_function(threads.count, library, "_ZN2at15get_num_threadsEv"))
+    return;
+  // ThreadSanitizer cannot see how OpenMP orders its threads.
+  is_openmp_usable = find_function(openmp.parallel, library, "GOMP_parallel") &&
+                     find_function(openmp.thread_number, library, "omp_get_thread_num") &&
+                     find_function(openmp.in_parallel, library, "omp_in_parallel") &&
+                     find_function(openmp.pause, library, "omp_pause_resource_all") &&
+                     __tsan_acquire == nullptr && !may_be_forked() &&
+                     pthread_atfork(stop_team, nullptr, [] { is_openmp_usable = false; }) == 0;
+  opwright::detail::use_host_threads(threads);
+}
+
+}  // namespace opwright::python::torch

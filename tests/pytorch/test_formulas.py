@@ -24,6 +24,23 @@ def test_a_result_whose_gradient_is_not_used_does_not_require_grad(traced, throu
     assert (y.requires_grad, total.requires_grad) == (True, False)
 
 
+@pytest.mark.parametrize("through_dispatcher", [False, True])
+def test_a_formula_may_serve_several_arguments_and_leave_one_out(traced, through_dispatcher):
+    masked = (torch.ops.traced if through_dispatcher else traced).masked
+    x, mask, bias = leaf(3), leaf(3, seed=1), leaf(3, seed=2)
+    found = torch.autograd.grad(masked(x, mask, bias).sum(), (x, mask, bias), allow_unused=True)
+    assert_close(found, (mask, None, torch.ones_like(x)))
+    assert_close(gradient(masked(x, mask), x), mask)
+    assert not masked(x.detach(), mask).requires_grad
+
+
+def test_a_tensor_that_comes_to_require_grad_is_noticed(traced):
+    x = doubles(3)
+    for needed in (False, True, False):
+        assert traced.gain(x.requires_grad_(needed)).requires_grad == needed
+    assert traced.gain(x.add_(leaf(3))).requires_grad
+
+
 def test_lazy_zeros_meet_the_contract(traced):
     x = leaf(3)
     assert gradient(traced.gain(x).sgn(), x).tolist() == [0, 0, 0]

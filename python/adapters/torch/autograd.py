@@ -166,7 +166,7 @@ class _Call:
                 operator.tensors, _shaped_like(self.inputs, flat), strict=True
             ):
                 values.setdefault(f"{argument.name}_t", tangent)
-            found = formulas.evaluate(values, arrays, operator.library.for_formulas)
+            found = formulas.evaluate(values, arrays, operator.library.callees)
 
             tangents: list[Tensor | None] = []
             for output, value in zip(operator.described.outputs, self.outputs, strict=True):
@@ -185,7 +185,7 @@ def _backward(ctx: Any, *flat: Tensor) -> tuple[Tensor | None, ...]:
     )
     grads = _shaped_like(outputs, flat)
     values.update(zip((each.gradient for each in operator.described.outputs), grads, strict=True))
-    found = formulas.evaluate(values, arrays, operator.library.for_formulas)
+    found = formulas.evaluate(values, arrays, operator.library.callees)
     return None, *(
         gradient
         for argument, value in zip(operator.tensors, inputs, strict=True)

@@ -63,6 +63,17 @@
     x: grad0 + grad1
     offset: grad0 - grad1
 
+- func: masked(Tensor x, Tensor mask, Tensor? bias=None) -> Tensor
+  doc: x * mask + bias, with one formula for two gradients.
+  dtypes: *floats
+  tensors:
+    x, mask, bias: T[n] contiguous
+    result: T[n]
+  dispatch: {CPU: scale_by_tensor_cpu}
+  backward:
+    x, bias: both(grad * (mask + 1) / 2, offset=grad * (mask - 1) / 2)
+    mask: non_differentiable
+
 - func: count_up(int n) -> Tensor
   tensors:
     result: int64[n]

@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kWordsSearched = 24;  // what a TensorImpl occupies on the heap, at the least
 constexpr size_t kMostKeySets = 8;
+constexpr size_t kAutogradWord = 3;  // after the virtual table, the counts and the storage
 
 uint64_t plain_key_sets[kMostKeySets];
 size_t plain_key_set_count = 0;
@@ -36,6 +37,10 @@ bool has_plain_keys(PyObject* tensor) noexcept {
     if (words_of(tensor)[key_set_word] == plain_key_sets[i]) return true;
   }
   return false;
+}
+
+bool is_new_to_autograd(PyObject* tensor) noexcept {
+  return has_plain_keys(tensor) && words_of(tensor)[kAutogradWord] == 0;
 }
 
 void remember_plain_keys(PyObject* tensor) {

@@ -11,6 +11,9 @@ namespace opwright::python::torch {
 
 bool has_plain_keys(PyObject* tensor) noexcept;
 
+// Whether it has those keys, and autograd has never kept anything for it. False says nothing.
+bool is_new_to_autograd(PyObject* tensor) noexcept;
+
 // Takes an exact Tensor or Parameter that has been found to have neither bit set.
 void remember_plain_keys(PyObject* tensor);
 

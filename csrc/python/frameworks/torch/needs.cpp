@@ -3,6 +3,7 @@
 #include "opwright/python/binding/converters.h"
 #include "opwright/python/frameworks/roles.h"
 #include "opwright/python/frameworks/torch/api.h"
+#include "opwright/python/frameworks/torch/keys.h"
 #include "opwright/python/frameworks/torch/routes.h"
 #include "opwright/python/frameworks/torch/tensors.h"
 
@@ -113,8 +114,9 @@ TorchNeed torch_need(const Function& function, const Overload& overload,
     return {kind, first};
   }
 
-  const size_t culprit = find_tensor(
-      [&](PyObject* each) { return is_subclass(each) || api.requires_grad.holds(each); });
+  const size_t culprit = find_tensor([&](PyObject* each) {
+    return is_subclass(each) || (!torch::is_new_to_autograd(each) && api.requires_grad.holds(each));
+  });
   const bool is_forward_mode = torch::is_in_forward_mode();
   if (culprit != kNoParameter) {
     if (const size_t subclass = find_tensor(is_subclass); subclass != kNoParameter) {

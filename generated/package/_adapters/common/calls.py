@@ -48,7 +48,7 @@ def entry_target(operator: Operator, entry: Callable[..., Any]) -> Target:
     out = operator.out
     names = [each.name for each in operator.arguments if each.name not in out]
 
-    pick = picker(names)
+    pick = _picker(names)
 
     def call(values: Values) -> Any:
         return entry(*pick(values))
@@ -60,7 +60,7 @@ def entry_target(operator: Operator, entry: Callable[..., Any]) -> Target:
     return call_with_out if out else call
 
 
-def picker(keys: Sequence[Any]) -> Callable[[Any], tuple[Any, ...]]:
+def _picker(keys: Sequence[Any]) -> Callable[[Any], tuple[Any, ...]]:
     """What takes these items, as a tuple however few they are."""
     if len(keys) > 1:
         return itemgetter(*keys)

@@ -4,7 +4,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from operator import methodcaller
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -45,15 +44,6 @@ def run_on_copies(
             if written is not place:
                 place.copy_(written)
     return output
-
-
-def conformer(argument: Argument) -> Callable[[Any], Any] | None:
-    """What makes a value for `argument` meet its contract, unless every layout does."""
-    if argument.layout is None:
-        return None
-    if argument.layout == Layout() and argument.type == "Tensor":
-        return methodcaller("contiguous")
-    return partial(map_leaves, partial(conformed, layout=argument.layout))
 
 
 def conformed(tensor: torch.Tensor, layout: Layout | None) -> torch.Tensor:

@@ -22,6 +22,7 @@ from . import lazy, private
 from .autocast import KEYS, run_autocast
 from .autograd import AutogradKernel
 from .caches import Fingerprint
+from .callees import Callees
 from .effects import register_effect
 from .fake import fake_results
 from .layouts import define_kept_copy
@@ -47,18 +48,6 @@ def library() -> "Library":
     return found
 
 
-class _ForFormulas(dict[str, Target]):
-    def __init__(self, operators: dict[str, Operator]) -> None:
-        self.operators = operators
-
-    def __missing__(self, full_name: str) -> Target:
-        if full_name not in self.operators:
-            raise RuntimeError(
-                f"a formula calls {full_name}, which PyTorch has refused to register"
-            )
-        return self.setdefault(full_name, self.operators[full_name].for_formulas)
-
-
 class Library:
     """`failures` has the reason for each overload that this version of PyTorch would not take.
 
@@ -72,7 +61,7 @@ class Library:
         self.operators: dict[str, Operator] = {}
         self.failures: dict[str, str] = {}
         self.replacements: dict[str, Target] = {}
-        self.for_formulas = _ForFormulas(self.operators)
+        self.callees = Callees(self.operators)
         self._fingerprint = Fingerprint(self.package)
         self._overrides = Overrides(self.handle, self._fingerprint)
         self._sharding: Any = None

@@ -3,17 +3,15 @@
 """Defines one overload of `torch.ops`, with the kernel that runs it and the ways to call it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import torch
 
 from ..common import description
-from ..common.calls import entry_target, leaves, map_leaves, packed, unpacked
+from ..common.calls import entry_target, leaves, packed, unpacked
 from ..common.description import Target, Values
 from . import private
 from .generators import original
-from .layouts import conformer
 from .values import default_of
 
 if TYPE_CHECKING:
@@ -86,30 +84,6 @@ class Operator:
             returned = unpacked(output, len(self.described.returns))
             output = packed([returned[at] for at in self._kept])
         return output
-
-    @cached_property
-    def for_formulas(self) -> Target:
-        """Autograd sends gradients of any layout, and may go on to use them."""
-        described, defaults = self.described, self.defaults
-        steps = [(each.name, conformer(each)) for each in self.tensors if each.layout]
-        steps += [(name, lambda value: map_leaves(torch.clone, value)) for name in self.written]
-        call = self.call
-        if described.full_name in self.library.described and any(
-            each.type == "Tensor" for each in self.tensors
-        ):
-            # The extension goes straight to the kernel, unless PyTorch has to see this call too.
-            entry = self.library.extension._find_overload(
-                described.entry or described.full_name, False
-            )
-            call = entry_target(described, entry)
-
-        def run(given: Values) -> Any:
-            values = defaults | given
-            for name, step in steps:
-                values[name] = step(values[name])  # type: ignore[misc]
-            return call(values)
-
-        return run
 
 
 # `torch.compile` traces these, and can look inside a closure but not an object.

@@ -18,6 +18,8 @@ from typing import Any, NoReturn
 import torch
 
 OLDEST_VERSION = (2, 9)
+# The attribute of a context that `save_for_backward` sets, and does nothing else.
+SAVED_TENSORS = "to_save"
 COMPILER, COMPILER_SETTINGS = "torch._dynamo", "torch._inductor.config"
 
 

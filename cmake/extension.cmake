@@ -23,6 +23,9 @@ function(opwright_add_extension target)
   _opwright_add_runtime()
   _opwright_add_operators(${target} ${given_SOURCES} ${plan_operator_sources})
   _opwright_add_module(${target}_module ${target})
+  if(plan_library)
+    _opwright_add_library(${target}_shared ${target})
+  endif()
 endfunction()
 
 # Runs the generator, which tells the caller what to build through the variables plan_*. It runs

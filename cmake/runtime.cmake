@@ -93,7 +93,7 @@ function(_opwright_add_runtime_part folder)
   # cache serves them all.
   set(include "${CMAKE_BINARY_DIR}/include")
   # Few projects need these, so they are left out of the part that they lie in.
-  set(left_out toolkit/aten python/cuda)
+  set(left_out hosts/library toolkit/aten python/cuda)
   list(REMOVE_ITEM left_out ${ARGV})
   list(JOIN left_out "|" left_out)
   set(sources "${CMAKE_BINARY_DIR}/runtime/${part}.cpp")

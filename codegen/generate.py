@@ -6,6 +6,8 @@ from .emit.adapters import emit_adapters
 from .emit.cpp import emit_cpp, emit_stubs
 from .emit.hosts import emit_table
 from .emit.jax import emit_jax
+from .emit.library import emit_library
+from .emit.onnx import emit_onnx
 from .emit.python import emit_python
 from .emit.pytorch import emit_torch
 from .emit.rules import emit_rules
@@ -14,6 +16,9 @@ from .lowering.adapters.operators import callable_entries
 from .lowering.adapters.torch import lower_torch
 from .lowering.cpp.model import Package
 from .lowering.cpp.package import lower
+from .lowering.cpp.rows import lower_rows
+from .lowering.library.exports import lower_exports
+from .lowering.library.support import note_omissions
 from .lowering.python import lower_functions
 from .project import Project
 from .schema import Diagnostics, load
@@ -30,13 +35,20 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
     entries = callable_entries(package.operators, functions)
     operators = {name: each.operator for name, each in entries.items()}
     torch_module = lower_torch(functions, operators, project.torch, diagnostics)
+    rows = lower_rows(package, project.library)
+    exports = []
+    if project.library:
+        note_omissions(package.operators, project.torch, diagnostics)
+        exports = lower_exports(package.name, rows, torch_module.schemas, diagnostics)
     diagnostics.conclude()
 
     files = emit_cpp(package) | emit_python(package, functions)
-    files |= emit_table(package, files)
+    files |= emit_table(package, rows, files)
+    if project.library:
+        files |= emit_library(package, project.torch_namespace, exports)
     files |= emit_torch(package.name, project.torch_namespace, package.operators, torch_module)
     files |= emit_adapters(entries, functions) | emit_rules(package)
-    files |= emit_jax(project, operators, functions)
+    files |= emit_jax(project, operators, functions) | emit_onnx(package.name, operators)
     return files | emit_units(files)
 
 

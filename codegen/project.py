@@ -22,6 +22,7 @@ _SETTINGS = (
     "torch",
     "torch_namespace",
     "aten_headers",
+    "library",
 )
 _PYTORCHS_NAMESPACES = ("_", "aten", "prim", "prims", "higher_order")
 _ARCHITECTURE = re.compile(r"\d{2,3}[af]?(-real|-virtual)?|all|all-major|native")
@@ -40,6 +41,7 @@ class Project:
     torch: bool = True
     torch_namespace: str | None = None
     aten_headers: bool = False
+    library: bool = False
     listed_sources: tuple[Path, ...] = ()
 
     @property
@@ -87,6 +89,7 @@ def load_project(root: Path | None = None, name: str | None = None) -> Project:
         torch=settings.get("torch", True),
         torch_namespace=settings.get("torch_namespace"),
         aten_headers=settings.get("aten_headers", False),
+        library=settings.get("library", False),
     )
 
 
@@ -156,7 +159,7 @@ def _expectation_missed(key: str, value: object) -> str | None:
     if key == "cuda_architectures":
         valid = items and all(_ARCHITECTURE.fullmatch(str(item)) for item in items)
         return None if valid else "a list such as [80, '90a']"
-    if key in ("torch", "aten_headers"):
+    if key in ("torch", "aten_headers", "library"):
         return None if isinstance(value, bool) else "true or false"
     if key == "torch_namespace":
         valid_name = _is_name(value) and value not in _PYTORCHS_NAMESPACES

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..cli import exit_status
 from ..generate import generate_files
+from ..lowering.library.exports import c_prefix
 from ..output import plan_update, refuse_to_hide
 from ..paths import ADAPTERS, ROOT, TEMPLATES
 from ..project import Project, load_project
@@ -44,7 +45,7 @@ def _configure(options: argparse.Namespace) -> int:
     if not in_place:
         source, staged = project.package_dir, package_dir
         for _ in project.package_path.parts:
-            _link_authors_files(source, staged)
+            _link_authors_files(source, staged, f"lib{c_prefix(project.package)}.so")
             source, staged = source.parent, staged.parent
 
     # The other C++ files are parts, which these units include.
@@ -58,6 +59,7 @@ def _configure(options: argparse.Namespace) -> int:
         "module_sources": [unit for unit in units if unit.name.startswith("python_")],
         "operator_sources": [unit for unit in units if not unit.name.startswith("python_")],
         "aten_headers": [project.aten_headers],
+        "library": [project.library],
         "cuda_architectures": project.cuda_architectures,
         "inputs": _inputs(project),
     }
@@ -71,13 +73,13 @@ def _under(prefix: str, files: Mapping[str, str]) -> dict[str, str]:
     return {name[len(prefix) :]: text for name, text in files.items() if name.startswith(prefix)}
 
 
-def _link_authors_files(source: Path, staged: Path) -> None:
+def _link_authors_files(source: Path, staged: Path, library: str) -> None:
     """Complete the package in the build folder, so that it can be imported from there."""
     for link in staged.iterdir():
         if link.is_symlink():
             link.unlink()
     for path in source.glob("*"):
-        is_built = path.name.startswith("_C.") or path.name == "__pycache__"
+        is_built = path.name.startswith("_C.") or path.name in ("__pycache__", library)
         if not is_built and not (staged / path.name).exists():
             (staged / path.name).symlink_to(path)
 

@@ -4,6 +4,7 @@ import argparse
 
 from ..lowering.adapters.jax import note_obstacles
 from ..lowering.adapters.torch import check_torch
+from ..lowering.library.support import note_omissions
 from ..lowering.python import check_functions
 from ..project import load_project
 from ..schema import Diagnostics, load
@@ -21,6 +22,8 @@ def run(arguments: argparse.Namespace) -> int:
     if project.torch and not diagnostics.error_count:
         check_torch(schema.operators, diagnostics)
     note_obstacles(schema.operators, diagnostics)
+    if project.library:
+        note_omissions(schema.operators, project.torch, diagnostics)
     diagnostics.conclude()
     if any(each.elementwise for each in schema.operators):
         # Importing the C++ lowering takes longer than checking a small schema.

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..lowering.cpp.model import Package
-from ..lowering.cpp.rows import Row, lower_rows
+from ..lowering.cpp.rows import Row
 from .render import render
 from .wrapping import wrap_lines
 
 
-def emit_table(package: Package, files: Mapping[str, str]) -> dict[str, str]:
+def emit_table(package: Package, rows: Sequence[Row], files: Mapping[str, str]) -> dict[str, str]:
     """Each row goes after its entry point among `files`, so that no header is compiled again."""
-    rows = lower_rows(package)
     by_name: dict[str, list[Row]] = {}
     for row in rows:
         by_name.setdefault(row.overload.signature.name, []).append(row)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..schema.model.operator import Operator
+from ..schema.model.operator import Form, Operator
+from ..schema.model.outputs import outputs_of
 
 
 def knows_shapes(operator: Operator) -> bool:
@@ -13,3 +14,14 @@ def knows_shapes(operator: Operator) -> bool:
 def is_cast(operator: Operator) -> bool:
     """Such a result has its argument's shape, so a host can do without a contract."""
     return operator.onnx == "Cast" and "function" in operator.variants
+
+
+def is_node(operator: Operator) -> bool:
+    """Whether it can be a node of the package's ONNX domain, which describes every output."""
+    if not knows_shapes(operator) or any(each.form is not Form.COPY for each in operator.accepts):
+        return False
+    described = operator.result_specs
+    outputs = outputs_of(operator.signature)
+    return bool(outputs) and all(
+        each.writes or each.name in described or operator.structured_delegate for each in outputs
+    )

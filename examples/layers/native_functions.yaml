@@ -149,6 +149,11 @@
   backward:
     input: roi_align_backward(grad, rois, [n, c, h, w], spatial_scale, sampling_ratio, aligned)
     rois: non_differentiable
+  onnx: >-
+    RoiAlign(input, Gather(rois, [1, 2, 3, 4], axis=1), Cast(Gather(rois, 0, axis=1), to=int64),
+             output_height=output_size[0], output_width=output_size[1],
+             spatial_scale=spatial_scale, sampling_ratio=max(sampling_ratio, 0),
+             coordinate_transformation_mode="half_pixel" if aligned else "output_half_pixel")
 
 - func: roi_align_backward(Tensor grad, Tensor rois, SymInt[4] input_size, float spatial_scale, int sampling_ratio, bool aligned) -> Tensor
   dtypes: *regions

@@ -78,6 +78,32 @@ def test_float8_overflows_as_it_does_here(dtype, limit, path):
     assert_gives(path, [np.float32([1e6, -1e6, 2])], [np.float32([limit, -limit, 2])])
 
 
+@pytest.mark.parametrize(
+    ("value", "dtype", "ours", "theirs"),
+    [
+        (np.float64(1 + 2**-11 + 2**-40), ow.float16, 1 + 2**-10, 1),
+        (np.float64(1 + 2**-8 + 2**-40), ow.bfloat16, 1 + 2**-7, 1),
+        (np.float64(1 + 2**-4 + 2**-40), ow.float8_e4m3fn, 1.125, 1),
+        (np.int64(2**30 + 2**22 + 1), ow.bfloat16, 2**30 + 2**23, 2**30),
+        (np.float32(61440), ow.float8_e5m2, np.inf, np.nan),
+    ],
+)
+def test_onnx_runtime_differs_where_the_manual_says(value, dtype, ours, theirs, path):
+    given = np.array([value])
+    assert ow.tensor(given).to(dtype).item() == ours
+    export(lambda x: x.to(dtype).float(), path, ow.tensor(given))
+    assert_gives(path, [given], [np.float32([theirs])])
+
+
+@pytest.mark.parametrize(
+    ("axes", "message"),
+    [({"x": [0]}, "names 'x', but the inputs are input_0"), ({"input_0": [1]}, "no axis 1")],
+)
+def test_dynamic_axes_must_exist(axes, message, path):
+    with pytest.raises(ValueError, match=message):
+        ow.onnx.export(lambda x: x.half(), ow.ones(2), path, dynamic_axes=axes)
+
+
 def test_one_example_passed_twice_is_two_inputs(path):
     example = ow.ones(2, 3)
     export(lambda a, b: (b.half(), a), path, (example, example))

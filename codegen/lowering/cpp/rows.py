@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...schema.model.operator import Operator
 from ..hosting import is_cast, knows_shapes
+from ..library.support import library_obstacle
 from .model import Origin, Overload, Package
 from .types import SUBSCRIPTS, borrowed_type
 
@@ -19,15 +21,19 @@ class Row:
     can_infer: bool
 
 
-def lower_rows(package: Package) -> list[Row]:
+def lower_rows(package: Package, for_library: bool = False) -> list[Row]:
     """In the order of their names. A generated `out` form has none: hosts place every result."""
     return [
         _row(each)
         for _, each in sorted(package.overloads.items())
         if each.signature is each.operator.signature
-        and (knows_shapes(each.operator) or is_cast(each.operator))
+        and (_is_described(each.operator) or (for_library and not library_obstacle(each.operator)))
         and all(parameter.type != SUBSCRIPTS for parameter in each.parameters)
     ]
+
+
+def _is_described(operator: Operator) -> bool:
+    return knows_shapes(operator) or is_cast(operator)
 
 
 def _row(overload: Overload) -> Row:

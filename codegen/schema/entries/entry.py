@@ -75,7 +75,9 @@ def _read_fields(
         if name == "func":
             continue
         try:
-            if read := _FIELDS.get(name):
+            if name == "onnx" and "(" in as_text(value, "'onnx'").value:
+                fields["onnx_call"] = signature and _onnx_call(value, signature)
+            elif read := _FIELDS.get(name):
                 fields[name] = read(value, diagnostics)
             elif check := _WITHOUT_EFFECT.get(name):
                 check(value, f"'{name}'")
@@ -160,6 +162,12 @@ def _autocast(node: Node, signature: Signature, *_: object) -> object:
     from .transformations import read_autocast
 
     return read_autocast(node, signature)
+
+
+def _onnx_call(node: Node, signature: Signature) -> object:
+    from .onnx import read_onnx_call
+
+    return read_onnx_call(as_text(node, "'onnx'"), signature)
 
 
 def _text_pairs(node: Node, what: str) -> None:

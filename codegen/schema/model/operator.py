@@ -12,6 +12,7 @@ from .tables import KEY_ENUMERATORS
 
 if TYPE_CHECKING:
     from .contract import Contract, TensorSpec
+    from .expression import Call
     from .formula import Gradient
 
 DISPATCH_KEYS = tuple(KEY_ENUMERATORS)
@@ -95,7 +96,9 @@ class Operator:
     deprecated_signatures: tuple[DeprecatedSignature, ...] = ()
     accepts: tuple[Accepts, ...] = ()
     release_gil: bool | None = None
+    # The `onnx` key is either an operator's name or a call of one.
     onnx: str | None = None
+    onnx_call: Call | None = None
     torch_fallback: str | None = None
     contract: Contract | None = None
     elementwise: str | None = None

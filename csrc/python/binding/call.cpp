@@ -102,7 +102,7 @@ void Call::start_in_full() {
 }
 
 void Call::trace(const std::vector<TensorBase>& results) const {
-  tracing::report_call(function_.name, overload_->onnx, tensors_.all(), results);
+  tracing::report_call(function_, *overload_, arguments_, tensors_.all(), results);
 }
 
 PyObject* Call::no_match() {

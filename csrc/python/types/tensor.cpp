@@ -40,7 +40,14 @@ Ref dtype_flag(PyObject* self) {
   return from_bool(predicate(unwrap(self).dtype()));
 }
 
-Ref shape_of(PyObject* self) { return tuple_of(unwrap(self).sizes()); }
+// An export must not freeze a size that varies.
+PyObject* measured(PyObject* self, int64_t axis = -1) {
+  if (tracing::active()) tracing::report_size(unwrap(self), axis);
+  return self;
+}
+
+Ref shape_of(PyObject* self) { return tuple_of(unwrap(measured(self)).sizes()); }
+Ref numel_of(PyObject* self) { return from_int(unwrap(measured(self)).numel()); }
 Ref dtype_of(PyObject* self) { return from_dtype(unwrap(self).dtype()); }
 Ref device_of(PyObject* self) { return from_device(unwrap(self).device()); }
 Ref layout_of(PyObject* self) { return from_layout(unwrap(self).layout()); }
@@ -51,25 +58,33 @@ const TensorBase& strided(PyObject* self, const char* method) {
   return unwrap(self);
 }
 
-Ref bytes_in(PyObject* self) { return from_int(strided(self, "nbytes: ask its parts").nbytes()); }
+Ref bytes_in(PyObject* self) {
+  return from_int(strided(measured(self), "nbytes: ask its parts").nbytes());
+}
 
-Ref all_or_one(IntSpan values, const char* format, PyObject* arguments, PyObject* keywords) {
+// Any size may bear on a stride.
+Ref all_or_one(PyObject* self, bool are_strides, const char* format, PyObject* arguments,
+               PyObject* keywords) {
+  const IntSpan values = are_strides ? strided(self, "strides").strides() : unwrap(self).sizes();
   PyObject* dim = Py_None;
   parse_arguments(arguments, keywords, format, {"dim"}, &dim);
+  if (dim == Py_None || are_strides) measured(self);
   if (dim == Py_None) return tuple_of(values);
   if (number_kind(dim) != NumberKind::Int) {
     fail(ErrorKind::Type, "dim must be an int, not ", type_name(dim));
   }
   if (values.empty()) fail(ErrorKind::Index, "a tensor of shape () has no dimensions");
-  return from_int(values[wrap_dim(to_int64(dim), std::ssize(values))]);
+  const int64_t axis = wrap_dim(to_int64(dim), std::ssize(values));
+  measured(self, axis);
+  return from_int(values[axis]);
 }
 
 Ref size_of(PyObject* self, PyObject* arguments, PyObject* keywords) {
-  return all_or_one(unwrap(self).sizes(), "|O:size", arguments, keywords);
+  return all_or_one(self, /*are_strides=*/false, "|O:size", arguments, keywords);
 }
 
 Ref stride_of(PyObject* self, PyObject* arguments, PyObject* keywords) {
-  return all_or_one(strided(self, "strides").strides(), "|O:stride", arguments, keywords);
+  return all_or_one(self, /*are_strides=*/true, "|O:stride", arguments, keywords);
 }
 
 Ref contiguity_of(PyObject* self, PyObject* arguments, PyObject* keywords) {
@@ -89,7 +104,7 @@ Ref address_of(PyObject* self) {
 
 Ref length_of(PyObject* self) {
   if (unwrap(self).dim() == 0) fail(ErrorKind::Type, "a tensor of shape () has no len()");
-  return from_int(unwrap(self).size(0));
+  return from_int(unwrap(measured(self, 0)).size(0));
 }
 
 // Python's own fallback would take the IndexError of a scalar for an empty sequence.
@@ -129,8 +144,7 @@ PyMethodDef tensor_methods[] = {
                                  "Return whether it is dense in that order, by default row-major."),
     nullary<count<&TensorBase::dim>>("dim",
                                      "dim($self, /)\n--\n\nReturn the number of dimensions."),
-    nullary<count<&TensorBase::numel>>("numel",
-                                       "numel($self, /)\n--\n\nReturn the number of elements."),
+    nullary<numel_of>("numel", "numel($self, /)\n--\n\nReturn the number of elements."),
     nullary<count<&TensorBase::element_size>>(
         "element_size", "element_size($self, /)\n--\n\nReturn the bytes in one element."),
     nullary<count<&TensorBase::storage_offset>>(

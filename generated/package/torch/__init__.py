@@ -5,8 +5,15 @@
 from .._adapters.common.naming import keep_global as _keep_global
 from .._adapters.torch.library import library as _find_library
 
-__all__ = []
+__all__ = ["onnx_table"]
 
 _library = _find_library()
 _library.finish()
 _keep_global(__name__)
+
+
+def onnx_table() -> dict:
+    """Return the `custom_translation_table` with which `torch.onnx.export` writes the operators."""
+    from .._adapters.torch.onnx import translation_table
+
+    return translation_table(_library)

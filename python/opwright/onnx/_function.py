@@ -9,12 +9,14 @@ from typing import Any, TypeGuard
 import onnx
 
 from .. import _C
-from ._graph import Graph
+from ._graph import DynamicAxes, Graph
 from ._trace import Trace
 
 
-def trace_model(fn: Callable[..., object], args: object, opset: int) -> onnx.ModelProto:
-    trace = Trace(Graph(opset))
+def trace_model(
+    fn: Callable[..., object], args: object, opset: int, dynamic_axes: DynamicAxes
+) -> onnx.ModelProto:
+    trace = Trace(Graph(opset, dynamic_axes))
     arguments = args if isinstance(args, tuple | list) else (args,)
     stand_ins = _map_leaves(arguments, lambda leaf: _stand_in(trace, leaf))
     with trace.watching():

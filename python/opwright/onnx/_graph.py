@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
+import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
+from onnx.shape_inference import InferenceError, infer_node_outputs
 
 from .._C import Tensor, dtype, from_dlpack
 
 _OLDEST_OPSET = 7  # ONNX Runtime loads nothing older.
 _INITIALIZERS_IR_VERSION = 4  # Before it, each constant had to be an input too.
+_LONGEST_SHAPE = 64  # Only a constant that could be a shape bears on shape inference.
+_INVALID = (onnx.checker.ValidationError, InferenceError)
 
 # Each dtype's ONNX type, and the first opset that has it.
 _ELEMENT_TYPES = {
@@ -35,72 +42,132 @@ _ELEMENT_TYPES = {
 }
 
 
-class Graph:
-    """A model under construction. Values are known by their names."""
+_DTYPES: dict[int, str] = {number: name for name, (number, _) in _ELEMENT_TYPES.items()}
 
-    def __init__(self, opset: int) -> None:
+DynamicAxes = Mapping[str, Mapping[int, str] | Sequence[int]]
+Sizes = Sequence[int | str | None]
+
+
+@dataclass(frozen=True)
+class Value:
+    name: str
+
+
+class Graph:
+    """A model under construction. A size that varies has a name."""
+
+    def __init__(self, opset: int, dynamic_axes: DynamicAxes) -> None:
         if isinstance(opset, bool) or not isinstance(opset, int):
             raise TypeError(f"export(): opset must be an int, not {type(opset).__name__}")
         newest = onnx.defs.onnx_opset_version()
         if not _OLDEST_OPSET <= opset <= newest:
             raise ValueError(f"export(): opset must be {_OLDEST_OPSET} to {newest}, not {opset}")
         self._opset = opset
+        self._dynamic_axes = dict(dynamic_axes)
         self._graph = onnx.GraphProto(name="main")
-        self._names = (f"value_{number}" for number in count())
+        self._values = (Value(f"value_{number}") for number in count())
+        self._types: dict[str, onnx.TypeProto] = {}
+        self._small_constants: dict[str, TensorProto] = {}
 
-    def add_input(self, example: Tensor) -> str:
-        name = f"input_{len(self._graph.input)}"
-        self._graph.input.append(self._describe(name, example))
-        return name
+    def add_input(self, example: Tensor) -> Value:
+        value = Value(f"input_{len(self._graph.input)}")
+        sizes = with_dynamic_axes(value.name, example.shape, self._dynamic_axes.pop(value.name, ()))
+        self.declare(value, dtype_name(example.dtype), sizes)
+        self._graph.input.append(self._info(value.name))
+        return value
 
-    def add_output(self, value: str, example: Tensor) -> None:
-        self._graph.output.append(self._describe(value, example))
+    def add_output(self, value: Value) -> None:
+        self._graph.output.append(self._info(value.name))
 
-    def add_constant(self, tensor: Tensor) -> str:
-        self._element_type(tensor.dtype)
-        name = next(self._names)
-        values = from_dlpack(tensor).cpu().numpy()
-        self._graph.initializer.append(numpy_helper.from_array(values, name))
-        return name
+    def add_constant(self, tensor: Tensor) -> Value:
+        self.element_type(dtype_name(tensor.dtype))
+        return self.add_numbers(from_dlpack(tensor).cpu().numpy())
 
-    def add_node(self, op_type: str, inputs: Sequence[str], output_count: int) -> list[str]:
-        outputs = [next(self._names) for _ in range(output_count)]
-        self._graph.node.append(helper.make_node(op_type, inputs, outputs))
+    def add_numbers(self, numbers: Any) -> Value:
+        value, array = next(self._values), np.asarray(numbers)
+        self._graph.initializer.append(numpy_helper.from_array(array, value.name))
+        self.declare(value, array.dtype.name, array.shape)
+        if array.size <= _LONGEST_SHAPE:
+            self._small_constants[value.name] = self._graph.initializer[-1]
+        return value
+
+    def add_node(
+        self,
+        op_type: str,
+        inputs: Sequence[Value | None],
+        output_count: int,
+        attributes: Mapping[str, Any] | None = None,
+        domain: str = "",
+    ) -> list[Value]:
+        outputs = [next(self._values) for _ in range(output_count)]
+        given, made = ([each.name if each else "" for each in side] for side in (inputs, outputs))
+        node = helper.make_node(op_type, given, made, domain=domain or None)
+        node.attribute.extend(helper.make_attribute(*each) for each in (attributes or {}).items())
+        self._graph.node.append(node)
+        if not domain:
+            self._infer(node)
         return outputs
 
-    def add_cast(self, value: str, source: dtype, target: dtype) -> str:
+    def add_cast(self, value: Value, source: dtype, target: dtype) -> Value:
         if source == target:
             return value
-        if "complex" in _name(source) + _name(target):
-            raise TypeError(f"export(): ONNX has no Cast from {_name(source)} to {_name(target)}")
-        attributes = {"to": self._element_type(target)}
-        if _name(target) == "float8_e5m2":
+        before, after = dtype_name(source), dtype_name(target)
+        if "complex" in before + after:
+            raise TypeError(f"export(): ONNX has no Cast from {before} to {after}")
+        attributes = {"to": self.element_type(after)}
+        if after == "float8_e5m2":
             attributes["saturate"] = 0  # It overflows to infinity, where ONNX would clamp.
-        [result] = self.add_node("Cast", [value], 1)
-        self._graph.node[-1].attribute.extend(
-            helper.make_attribute(key, setting) for key, setting in attributes.items()
-        )
+        [result] = self.add_node("Cast", [value], 1, attributes)
+        self.declare(result, after, self.describe(value)[1])
         return result
 
+    def declare(self, value: Value, element: str, sizes: Sizes) -> None:
+        named = [f"{value.name}_size{at}" if s is None else s for at, s in enumerate(sizes)]
+        self._types[value.name] = helper.make_tensor_type_proto(self.element_type(element), named)
+
+    def describe(self, value: Value) -> tuple[str, Sizes]:
+        known = self._types.get(value.name, onnx.TypeProto()).tensor_type
+        sizes = [
+            d.dim_value if d.HasField("dim_value") else d.dim_param or None for d in known.shape.dim
+        ]
+        return _DTYPES.get(known.elem_type, ""), sizes
+
+    def complete(self, value: Value, example: Tensor) -> None:
+        """Fill in what inference has left open, from the tensor that the operator gave."""
+        sizes = self.describe(value)[1]
+        if len(sizes) != example.ndim:
+            sizes = [None] * example.ndim
+        fixed = [
+            n if isinstance(size, int) else size
+            for size, n in zip(sizes, example.shape, strict=True)
+        ]
+        self.declare(value, dtype_name(example.dtype), fixed)
+
     def to_model(self) -> onnx.ModelProto:
-        if not self._graph.output:
+        graph = self._graph
+        if not graph.output:
             raise ValueError("export(): fn returned no tensor")
+        for name in self._dynamic_axes:
+            inputs = ", ".join(each.name for each in graph.input)
+            raise ValueError(f"export(): dynamic_axes names {name!r}, but the inputs are {inputs}")
+        # ONNX Runtime learns from these what a custom operator gives.
+        inner = {name for node in graph.node if node.domain for name in node.output}
+        inner -= {each.name for each in graph.output}
+        graph.value_info.extend(map(self._info, sorted(inner)))
         opsets = [helper.make_opsetid("", self._opset)]
         ir_version = max(helper.find_min_ir_version_for(opsets), _INITIALIZERS_IR_VERSION)
+        domains = sorted({node.domain for node in graph.node} - {""})
+        opsets += [helper.make_opsetid(each, 1) for each in domains]
         model = helper.make_model(
-            self._graph, opset_imports=opsets, ir_version=ir_version, producer_name="opwright"
+            graph, opset_imports=opsets, ir_version=ir_version, producer_name="opwright"
         )
         try:
             onnx.checker.check_model(model, full_check=True)
-        except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
+        except _INVALID as error:
             raise ValueError(f"export(): not valid in opset {self._opset}: {error}") from error
         return model
 
-    def _describe(self, name: str, example: Tensor) -> onnx.ValueInfoProto:
-        return helper.make_tensor_value_info(name, self._element_type(example.dtype), example.shape)
-
-    def _element_type(self, element: dtype) -> int:
-        name = _name(element)
+    def element_type(self, name: str) -> int:
         if name not in _ELEMENT_TYPES:
             raise TypeError(f"export(): {name} cannot be exported")
         element_type, first_opset = _ELEMENT_TYPES[name]
@@ -110,6 +177,28 @@ class Graph:
             )
         return element_type
 
+    def _infer(self, node: onnx.NodeProto) -> None:
+        """What is wrong with a node is left for the checker to say."""
+        types = {name: self._types.get(name, onnx.TypeProto()) for name in node.input if name}
+        with suppress(onnx.defs.SchemaError, *_INVALID):
+            schema = onnx.defs.get_schema(node.op_type, self._opset)
+            self._types |= infer_node_outputs(schema, node, types, self._small_constants)
 
-def _name(element: dtype) -> str:
+    def _info(self, name: str) -> onnx.ValueInfoProto:
+        return helper.make_value_info(name, self._types[name])
+
+
+def with_dynamic_axes(name: str, shape: Sizes, axes: Mapping[int, str] | Sequence[int]) -> Sizes:
+    sizes = list(shape)
+    for axis in axes:
+        if not (isinstance(axis, int) and -len(sizes) <= axis < len(sizes)):
+            raise ValueError(f"export(): {name} has shape {shape}, and so no axis {axis!r}")
+        label = axes[axis] if isinstance(axes, Mapping) else f"{name}_size{axis % len(sizes)}"
+        if not (isinstance(label, str) and label):
+            raise TypeError(f"export(): axis {axis} of {name} needs a name, not {label!r}")
+        sizes[axis] = label
+    return sizes
+
+
+def dtype_name(element: dtype) -> str:
     return str(element).rpartition(".")[2]

@@ -1,0 +1,1 @@
+"""What `library = true` offers to C, libtorch and ONNX Runtime."""

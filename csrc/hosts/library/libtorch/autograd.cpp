@@ -1,0 +1,62 @@
+#include "opwright/hosts/library/libtorch/autograd.h"
+
+#include <cstddef>
+
+namespace opwright::library::libtorch::autograd {
+namespace {
+
+// Room for a torch::CppFunction. Having a destructor, it is returned through a pointer as that is.
+struct Function {
+  ~Function();
+
+  alignas(std::max_align_t) std::byte bytes[1024];
+};
+
+struct Symbols {
+  Function (*not_implemented)();
+  void (*destroy)(Function*);
+  LibraryHandle (*impl)(LibraryHandle, const char*, Function*, int register_or_verify);
+  bool (*requires_grad)(const void* tensor_impl);
+  void (*bump_version)(TensorHandle);
+};
+
+constinit Symbols symbols{};
+
+Function::~Function() { symbols.destroy(this); }
+
+template <class T>
+bool find(const char* name, T*& pointer) {
+  pointer = reinterpret_cast<T*>(find_symbol(name));
+  return pointer != nullptr;
+}
+
+}  // namespace
+
+bool load() {
+  Symbols found{};
+  const bool has_all =
+      find("_ZN5torch8autograd30autogradNotImplementedFallbackEv", found.not_implemented) &&
+      find("_ZN5torch11CppFunctionD1Ev", found.destroy) &&
+      find("_ZNR5torch7Library5_implEPKcONS_11CppFunctionENS_17_RegisterOrVerifyE", found.impl) &&
+      find("_ZNK3c1010TensorImpl13requires_gradEv", found.requires_grad) &&
+      find("_ZN5torch8autograd4impl12bump_versionERKN2at6TensorE", found.bump_version);
+  if (has_all) symbols = found;
+  return has_all;
+}
+
+void refuse_derivatives(LibraryHandle at_autograd_key, const char* name) {
+  Function kernel = symbols.not_implemented();
+  symbols.impl(at_autograd_key, name, &kernel, 0);
+}
+
+// A handle points to an at::Tensor, which is a pointer to its TensorImpl.
+bool requires_grad(TensorHandle tensor) {
+  return symbols.requires_grad != nullptr &&
+         symbols.requires_grad(*reinterpret_cast<const void* const*>(tensor));
+}
+
+void count_write(TensorHandle tensor) {
+  if (symbols.bump_version != nullptr) symbols.bump_version(tensor);
+}
+
+}  // namespace opwright::library::libtorch::autograd

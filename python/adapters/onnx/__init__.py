@@ -1,0 +1,1 @@
+"""What both ONNX exporters share. It imports neither `onnx` nor any framework."""

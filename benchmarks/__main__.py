@@ -7,6 +7,7 @@ DEFAULT_TOPICS = (
     "calls",
     "training",
     "jax_calls",
+    "hosts",
     "conversions",
     "pairs",
     "operators",

@@ -12,6 +12,7 @@ from ..common.calls import entry_target, leaves, packed, unpacked
 from ..common.description import Target, Values
 from . import private
 from .generators import original
+from .shim import take_over
 from .values import default_of
 
 if TYPE_CHECKING:
@@ -47,7 +48,8 @@ class Operator:
         self.is_overridden = False
 
         seeded = (torch.Tag.nondeterministic_seeded,) if described.is_random else ()
-        library.handle.define(schema, tags=_TAGS + seeded)
+        if not take_over(library.package, library.namespace, schema):
+            library.handle.define(schema, tags=_TAGS + seeded)
         packet, _, overload = self.key.partition(".")
         operators = getattr(torch.ops, library.namespace)
         self.op = getattr(getattr(operators, packet), overload or "default")

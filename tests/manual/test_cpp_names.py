@@ -22,7 +22,7 @@ HEADERS = {
     "core/device/stream.h": "",
     "core/loops/parallel.h": "",
     "core/numeric/convert.h": "",
-    "core/numeric/convert_row.h": "map_row walk",
+    "core/numeric/convert_row.h": "map_row",
     "core/numeric/scalar.h": "huge_integer kind load natural_type store",
     "core/numeric/scalar_type.h": "category element_alignment is_castable parse_scalar_type "
     "underlying_type",
@@ -48,9 +48,9 @@ HEADERS = {
 
 
 def functions(source):
-    """Those outside `detail`, with the public members of its classes."""
+    """Those outside the helpers' namespaces, with the public members of its classes."""
     for each in outline(source):
-        if not isinstance(each, Declaration) or "detail" in each.namespace:
+        if not isinstance(each, Declaration) or {"detail", "steps"} & {*each.namespace}:
             continue
         found = re.match(r"(?s)(?:template <.*?>\s*)?(class|struct) \w+[^;{]*\{(.*)\};", each.text)
         if found:

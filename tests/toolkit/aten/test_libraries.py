@@ -89,9 +89,8 @@ def test_discounted_cumsum_passes_its_own_tests(cumsum):
     renamed = "left as discounted_cumsum_left_cpu, right as discounted_cumsum_right_cpu"
     project.write({"torch_discounted_cumsum_cpu.py": f"from cumsum import {renamed}"})
     path = f"{project.root}:{theirs}"
-    result = project.run(
-        sys.executable, theirs / "tests/test.py", PYTHONPATH=path, CUDA_VISIBLE_DEVICES=""
-    )
+    variables = {"PYTHONPATH": path, "CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
+    result = project.run(sys.executable, theirs / "tests/test.py", **variables)
     assert "Ran 3 tests" in result.stderr
 
 
@@ -118,5 +117,13 @@ def test_discounted_cumsums_cuda_kernel_runs_on_the_standin(cumsum):
     [("cumsum", "left"), ("scatter", "segment_csr"), ("causal_conv1d_cuda", "causal_conv1d_bwd")],
 )
 def test_nvcc_compiles_and_links_it(tmp_path, name, operator):
-    project = port(name, tmp_path)[0].build(OPWRIGHT_CUDA="1")
+    project = port(name, tmp_path)[0]
+    # Optimising hundreds of their kernels would take many minutes, and show nothing of ours.
+    quick = f"""
+        set_target_properties({name} PROPERTIES CUDA_ARCHITECTURES 80-virtual)
+        target_compile_options({name} PRIVATE -O0 $<$<COMPILE_LANGUAGE:CUDA>:-Xcicc=-O0>)
+    """
+    with (project.root / "CMakeLists.txt").open("a") as recipe:
+        recipe.write(quick)
+    project.build(OPWRIGHT_CUDA="1")
     assert project.python(f"import {name}; print({name}.{operator}.__name__)") == operator

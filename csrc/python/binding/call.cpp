@@ -29,14 +29,14 @@ PyObject* Call::run() noexcept {
   }
 }
 
-PyObject* invoke(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords,
-                 Function& function, Places place) noexcept {
+[[gnu::flatten]] PyObject* invoke(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
+                                  PyObject* keywords, Function& function, Places place) noexcept {
   const ExtensionLock lock;
   return Call(function, place, place == kMethod ? self : nullptr, arguments, count, keywords).run();
 }
 
 // Tries the call another way, or throws again with the argument named where one is at fault.
-Ref Call::recover() {
+[[gnu::noinline]] Ref Call::recover() {
   try {
     throw;
   } catch (const MeetsTorch&) {

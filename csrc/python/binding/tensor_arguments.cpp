@@ -3,6 +3,7 @@
 
 #include "opwright/core/call/rehearsal.h"
 #include "opwright/python/exchange/loans.h"
+#include "opwright/python/frameworks/numpy/arrays.h"
 #include "opwright/python/frameworks/runtimes.h"
 #include "opwright/python/frameworks/torch/results.h"
 #include "opwright/python/frameworks/torch/streams.h"
@@ -12,7 +13,7 @@ namespace {
 
 struct Borrowed {
   TensorBase tensor;
-  ~Borrowed() { end_loan(tensor); }
+  [[gnu::flatten]] ~Borrowed() { end_loan(tensor); }
 };
 
 TensorBase borrow_or_copy(PyObject* object, ArrayKind kind, Use use, bool& is_copy) {
@@ -29,6 +30,12 @@ TensorBase borrow_or_copy(PyObject* object, ArrayKind kind, Use use, bool& is_co
 bool is_model_for_results(Use use) { return use != Use::Data && use != Use::NumPyData; }
 
 }  // namespace
+
+// The most usual of arguments raises none of the questions that `add_foreign` has to ask.
+[[gnu::flatten]] const TensorBase& TensorArguments::add_numpy_input(PyObject* object) {
+  const auto& [tensor] = arena_.make<Borrowed>(numpy::borrow(object, Access::Read));
+  return record(tensor, object, ArrayKind::NumPy, Use::Input).tensor;
+}
 
 const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
                                                std::optional<ScalarType> dtype) {

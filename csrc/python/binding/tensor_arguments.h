@@ -32,6 +32,7 @@ class TensorArguments {
 
   // The tensor for `object`, valid until the call ends. `dtype` is for data that has none.
   const TensorBase& add(PyObject* object, Use use, std::optional<ScalarType> dtype = {}) {
+    if (use == Use::Input && array_kind(object) == ArrayKind::NumPy) return add_numpy_input(object);
     if (!is_tensor(object)) return add_foreign(object, use, dtype);
     const TensorBase& tensor = unwrap(object);
     record(tensor, object, ArrayKind::Ours, use);
@@ -95,6 +96,7 @@ class TensorArguments {
     return entry;
   }
 
+  const TensorBase& add_numpy_input(PyObject* object);
   const TensorBase& add_foreign(PyObject* object, Use use, std::optional<ScalarType> dtype);
   const Entry* result_model() const;
   void report_to_frameworks() const;

@@ -95,9 +95,24 @@ std::optional<ScalarType> dtype_of(const Descriptor& descriptor) {
   return extension_dtype(descriptor.scalar_type);
 }
 
-ScalarType dtype_of_array(const Array& array) {
+[[gnu::noinline]] ScalarType unusual_dtype_of(const Array& array) {
   if (const std::optional<ScalarType> dtype = dtype_of(*array.descriptor)) return *dtype;
   fail(ErrorKind::Type, "has the unsupported dtype ", str_of(&array.descriptor->base));
+}
+
+ScalarType dtype_of_array(const Array& array) {
+  const auto number = static_cast<size_t>(array.descriptor->number);
+  const bool is_usual = number < std::size(kBuiltinTypes) && kBuiltinTypes[number];
+  return is_usual ? *kBuiltinTypes[number] : unusual_dtype_of(array);
+}
+
+[[gnu::cold, gnu::noinline]] bool is_misaligned(const Array& array, ScalarType dtype) {
+  int64_t excess = reinterpret_cast<intptr_t>(array.data) & (element_alignment(dtype) - 1);
+  for (int d = 0; d < array.ndim; ++d) {
+    if (array.shape[d] == 0) return false;
+    if (array.shape[d] != 1) excess |= array.strides[d] & (element_size(dtype) - 1);
+  }
+  return excess != 0;
 }
 
 [[gnu::cold, gnu::noinline]] TensorBase borrow_native_copy(PyObject* array, ScalarType dtype) {
@@ -138,18 +153,16 @@ const Constructor& constructor() {
   const ScalarType dtype = dtype_of_array(array);
   const auto rank = static_cast<size_t>(array.ndim);
   const int64_t size = element_size(dtype);
-  const int shift = std::countr_zero(static_cast<uint64_t>(size));
+  const int shift = __builtin_ctzll(size);
   int64_t strides[kMaxDims];
-  int64_t excess = reinterpret_cast<intptr_t>(array.data) & (element_alignment(dtype) - 1);
-  bool is_empty = false;
+  int64_t all_bits = reinterpret_cast<intptr_t>(array.data);
   for (size_t d = 0; d < rank; ++d) {
+    all_bits |= array.strides[d];
     strides[d] = array.strides[d] >> shift;
-    if (array.shape[d] != 1) excess |= array.strides[d] & (size - 1);
-    is_empty |= array.shape[d] == 0;
   }
 
   const bool is_swapped = array.descriptor->byte_order == kSwapped;
-  if (is_swapped || (excess != 0 && !is_empty)) {
+  if (is_swapped || ((all_bits & (size - 1)) != 0 && is_misaligned(array, dtype))) {
     OPWRIGHT_CHECK(access == Access::ReadOrCopy,
                    is_swapped ? "is not in native byte order" : "is misaligned",
                    ": pass array.astype('", dtype, "')");

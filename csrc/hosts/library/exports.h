@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <memory_resource>
+#include <forward_list>
+#include <memory>
 #include <span>
+#include <utility>
 
 #include "opwright/hosts/row.h"
 
@@ -75,22 +77,21 @@ class Arena {
   template <class T>
     requires std::is_trivially_destructible_v<T>
   T* take(size_t count = 1) {
-    return std::pmr::polymorphic_allocator<T>(&memory_).allocate(count);
+    const size_t words = (count * sizeof(T) + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    if (words > std::size(few_) - used_) return reinterpret_cast<T*>(take_from_heap(words));
+    return reinterpret_cast<T*>(few_ + std::exchange(used_, used_ + words));
   }
 
  private:
-  alignas(std::max_align_t) std::byte buffer_[2048];
-  std::pmr::monotonic_buffer_resource memory_{buffer_, sizeof(buffer_)};
-};
+  using Word = std::byte[sizeof(uint64_t)];
 
-// Whether these are exactly the strides that null stands for. `hosts::borrow` is quicker with null.
-inline bool has_dense_strides(const OpwrightTensor& view) {
-  if (view.strides == nullptr) return true;
-  uint64_t step = 1;
-  for (int32_t d = view.ndim; d-- > 0; step *= view.shape[d]) {
-    if (static_cast<uint64_t>(view.strides[d]) != step) return false;
+  [[gnu::cold, gnu::noinline]] Word* take_from_heap(size_t words) {
+    return more_.emplace_front(new Word[words]).get();
   }
-  return step != 0;
-}
+
+  size_t used_ = 0;
+  std::forward_list<std::unique_ptr<Word[]>> more_;
+  alignas(uint64_t) Word few_[256];
+};
 
 }  // namespace opwright::library

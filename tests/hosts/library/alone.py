@@ -7,6 +7,8 @@ import pytest
 import torch
 from torch.autograd import forward_ad
 
+from tests.hosts.library.test_onnxruntime import run, session_for, written_by_hand
+
 
 @pytest.fixture(scope="module")
 def ops(library):
@@ -36,6 +38,13 @@ def test_results_of_every_kind(ops):
     assert torch.equal(ops.to_last(image), image)
     assert ops.to_last(image).is_contiguous(memory_format=torch.channels_last)
     assert ops.scale(x, x).resize_(100).numel() == 100
+
+
+def test_hosts_that_lay_a_result_out_differently_share_a_thread(ops, library):
+    session = session_for(written_by_hand("to_last", 1), library)
+    for image in torch.rand(3, 3, 2, 2, 7):
+        assert torch.equal(ops.to_last(image), image)
+        assert run(session, image.numpy())[0].tolist() == image.tolist()
 
 
 def test_plain_values(ops):

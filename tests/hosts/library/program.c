@@ -59,6 +59,26 @@ static void buffers(void) {
   show("kernel", deployed_require_positive(&y), ys, 0);
 }
 
+/* A call like the last one skips its checks, but must still see every difference. */
+static void repeats(void) {
+  float xs[] = {1, 2, 3, 4, 5, 6}, ys[3];
+  int64_t three[] = {3}, every_other[] = {2};
+  const DLTensor x = tensor(xs, kFloat32, 1, three), y = tensor(ys, kFloat32, 1, three);
+  DLTensor other = tensor(xs + 3, kFloat32, 1, three);
+  for (int i = 0; i < 200; ++i) deployed_scale(&x, &x, NULL, 1, &y);
+  show("other memory", deployed_scale(&x, &other, NULL, 1, &y), ys, 3);
+  show("other number", deployed_scale(&x, &x, NULL, 2, &y), ys, 3);
+  show("other optional", deployed_scale(&x, &x, &x, 1, &y), ys, 3);
+  other.data = xs + 2;
+  show("now overlapping", deployed_scale(&x, &x, NULL, 1, &other), ys, 3);
+  other = x, other.strides = every_other;
+  show("other strides", deployed_scale(&other, &x, NULL, 1, &y), ys, 3);
+  other = x, other.byte_offset = 1;
+  show("now misaligned", deployed_scale(&other, &x, NULL, 1, &y), ys, 3);
+  other = x, other.dtype.code = kDLInt;
+  printf("other dtype: %d\n", deployed_scale(&other, &x, NULL, 1, &y));
+}
+
 static void inference(void) {
   int64_t shape[] = {2, 3, 4, 5};
   const DLTensor image = tensor(NULL, kFloat32, 4, shape), x = tensor(NULL, kFloat32, 1, four);
@@ -148,6 +168,7 @@ int main(void) {
   pthread_t threads[3];
   int64_t sizes[] = {2, 3, 4};
   buffers();
+  repeats();
   inference();
   writes_and_lists();
   plain_values();

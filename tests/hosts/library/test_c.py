@@ -29,6 +29,13 @@ null argument: 3 scale(): argument 0 must be a tensor
 negative size: 2 scale(): argument 0 negative size -2 in shape (-2, 2)
 contract: 2 scale(): weight has shape (4,), expected (d,) where d = 2, from x.shape[-1]
 kernel: 2 an element is not positive
+other memory: 4 10 18
+other number: 2 8 18
+other optional: 2 6 12
+now overlapping: 2 scale(): result 0 shares memory with x
+other strides: 1 6 15
+now misaligned: 2 scale(): argument 0 is misaligned for float32: pass a copy
+other dtype: 3
 channels last: 4 axes, 2 by 60, 3 by 1, 4 by 15, 5 by 3
 data-dependent: 1 axes, -1 by -1
 absent: -1 axes

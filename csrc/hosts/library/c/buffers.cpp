@@ -3,13 +3,22 @@
 #include <algorithm>
 
 #include "opwright/core/tensor/overlap.h"
-#include "opwright/hosts/library/exports.h"
 #include "opwright/hosts/views.h"
 
 namespace opwright::library::c {
 namespace {
 
-// Only of a tensor with no strides.
+// Whether these are exactly the strides that null stands for.
+bool has_dense_strides(const OpwrightTensor& view) {
+  if (view.strides == nullptr) return true;
+  uint64_t step = 1;
+  for (int32_t d = view.ndim; d-- > 0; step *= view.shape[d]) {
+    if (static_cast<uint64_t>(view.strides[d]) != step) return false;
+  }
+  return step != 0;
+}
+
+// Only of a tensor with dense strides.
 Extent dense_addresses(const OpwrightTensor& view) {
   int64_t bytes = view.dtype.bits * view.dtype.lanes / 8;
   for (int32_t d = 0; d < view.ndim; ++d) bytes *= view.shape[d];

@@ -6,6 +6,7 @@
 #include "opwright/core/device/backend.h"
 #include "opwright/hosts/library/c/buffers.h"
 #include "opwright/hosts/library/c/owned.h"
+#include "opwright/hosts/library/memo.h"
 #include "opwright/hosts/runtime.h"
 
 namespace opwright::library::c {
@@ -31,12 +32,13 @@ class Caller : public OpwrightHost {
         arguments_(arguments),
         places_(places) {}
 
-  OpwrightStatus call() {
+  OpwrightStatus call(Memo* memo) {
     bool owns_results = false;
     for (size_t index = 0; index < callee_.results.size(); ++index) {
       if (!std::holds_alternative<const DLTensor*>(places_[index])) owns_results |= prepare(index);
     }
-    const OpwrightStatus status = callee_.run(arguments_, *this);
+    const OpwrightStatus status =
+        memo != nullptr ? memo->run(callee_, arguments_, *this) : callee_.run(arguments_, *this);
     if (owns_results && status == OPWRIGHT_OK) hand_out();
     return status;
   }
@@ -98,7 +100,6 @@ class Caller : public OpwrightHost {
       used_ = new (arena_->take<Used>()) Used{{OPWRIGHT_TENSOR, 0, {.tensor = buffer}}, used_};
     }
     wanted = *buffer;
-    if (has_dense_strides(wanted)) wanted.strides = nullptr;
   }
 
   static void take_answer(OpwrightHost* host, int32_t index, int32_t /*item*/,
@@ -122,6 +123,11 @@ class Caller : public OpwrightHost {
   std::vector<std::unique_ptr<Owned>> owned_;
   std::optional<Arena> arena_;
 };
+
+[[gnu::noinline]] OpwrightStatus run_in_full(const Export& callee, const OpwrightValue* arguments,
+                                             const Place* places, Memo* memo) {
+  return Caller(callee, arguments, places).call(memo);
+}
 
 struct Outliner : OpwrightHost {
   explicit Outliner(OpwrightOutline* const* given)
@@ -153,7 +159,15 @@ struct Outliner : OpwrightHost {
 
 OpwrightStatus run(const Export& callee, std::initializer_list<OpwrightValue> arguments,
                    std::initializer_list<Place> places) {
-  return Caller(callee, arguments.begin(), places.begin()).call();
+  Memo* memo = callee.row.is_repeatable ? &Memo::of(callee, arguments.begin()) : nullptr;
+  bool is_repeat = memo != nullptr && memo->take_arguments(callee, arguments.begin());
+  for (size_t i = 0; is_repeat && i < places.size(); ++i) {
+    const DLTensor* buffer = *std::get_if<const DLTensor*>(places.begin() + i);
+    is_repeat = memo->take_result(i, reinterpret_cast<const OpwrightTensor*>(buffer));
+  }
+  if (!is_repeat) return run_in_full(callee, arguments.begin(), places.begin(), memo);
+  memo->launch();
+  return OPWRIGHT_OK;
 }
 
 OpwrightStatus infer(const Export& callee, std::initializer_list<OpwrightValue> arguments,

@@ -5,6 +5,7 @@
 
 #include "opwright/hosts/library/libtorch/host.h"
 #include "opwright/hosts/library/libtorch/stack.h"
+#include "opwright/hosts/library/memo.h"
 #include "opwright/hosts/views.h"
 
 namespace opwright::library::libtorch {
@@ -31,7 +32,8 @@ class Dispatcher : public OpwrightHost {
   }
 
   void run(const Export& callee, const OpwrightValue* arguments, Word* stack) {
-    if (const OpwrightStatus status = callee.run(arguments, *this); status != OPWRIGHT_OK) {
+    if (const OpwrightStatus status = run_operator(callee, arguments, *this);
+        status != OPWRIGHT_OK) {
       raise_standard(static_cast<ErrorKind>(status - OPWRIGHT_RUNTIME_ERROR), message_);
     }
     for (int32_t index = 0; std::cmp_less(index, callee.results.size()); ++index) {
@@ -77,7 +79,6 @@ class Dispatcher : public OpwrightHost {
                                   OpwrightTensor* wanted) {
     Made& made = self(host).add(index);
     made.tensor = allocate(*wanted);
-    if (has_dense_strides(*wanted)) wanted->strides = nullptr;
     return nullptr;
   }
 

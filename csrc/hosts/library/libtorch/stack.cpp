@@ -175,7 +175,6 @@ void Arguments::describe(Held& tensor) const {
   view.ndim = static_cast<int32_t>(rank);
   view.shape = shape;
   view.strides = strides;
-  if (has_dense_strides(view)) view.strides = nullptr;
 }
 
 void Arguments::prepare_writes() const {

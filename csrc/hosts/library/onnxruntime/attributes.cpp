@@ -15,9 +15,9 @@ Term text_term(std::string text) { return {{OPWRIGHT_STRING, 0, {}}, false, std:
 template <class Number>
 std::optional<Number> number_in(std::string_view word) {
   Number number{};
-  const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, number);
-  return stop == end && error == std::errc() ? std::optional(number) : std::nullopt;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  return stop == word.data() + word.size() && error == std::errc() ? std::optional(number)
+                                                                   : std::nullopt;
 }
 
 class Reader {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "opwright/core/copy/float_mode.h"
+#include "opwright/hosts/library/memo.h"
 #include "opwright/hosts/runtime.h"
 #include "opwright/hosts/views.h"
 
@@ -60,7 +61,7 @@ class Run : public Reporter {
     OPWRIGHT_CHECK(inputs_taken_ == node_.inputs.size(), name(), "(): the node has ",
                    node_.inputs.size(), " inputs, expected ", inputs_taken_);
     first_result_ = outputs_made_;
-    if (callee.run(values, *this) != OPWRIGHT_OK) return;
+    if (run_operator(callee, values, *this) != OPWRIGHT_OK) return;
     OPWRIGHT_CHECK(outputs_made_ == node_.outputs.size(), name(), "(): the node has ",
                    node_.outputs.size(), " outputs, expected ", outputs_made_);
   }

@@ -5,7 +5,6 @@ import timeit
 import warnings
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from itertools import permutations
 from statistics import geometric_mean
 
 import numpy as np
@@ -37,11 +36,13 @@ def run() -> list[Table]:
     small, large = {}, {}
     for source in DTYPES:
         values = _values(source)
-        for pair in (each for each in permutations(DTYPES, 2) if each[0] == source):
-            times = small[pair] = _measure(values, pair[1], IN_CACHE, PEERS)
-            # A peer that is far behind the other in cache would only make this run long.
-            close = [peer for peer in PEERS if times[peer] < 2 * _faster_peer(times)]
-            large[pair] = _measure(values, pair[1], OUT_OF_CACHE, close)
+        for target in (each for each in DTYPES if each != source):
+            times = small[source, target] = _measure(values, target, IN_CACHE, PEERS, rounds=15)
+            # Those that are far behind in cache would only make this run long.
+            faster = _faster_peer(times)
+            close = [peer for peer in PEERS if times[peer] < 1.5 * faster]
+            rounds = 3 if faster < 2 * times["Opwright"] else 1
+            large[source, target] = _measure(values, target, OUT_OF_CACHE, close, rounds)
     ow.set_num_threads(settings[0])
     torch.set_num_threads(settings[1])
     return [_table("256 KiB", small), _table("64 MiB", large)]
@@ -53,7 +54,7 @@ def _values(dtype: str) -> Array:
     return np.resize(period, OUT_OF_CACHE // (period.itemsize + 1))
 
 
-def _measure(values: Array, target: str, moved: int, peers: Collection[str]) -> Times:
+def _measure(values: Array, target: str, moved: int, peers: Collection[str], rounds: int) -> Times:
     array = values[: moved // (values.itemsize + np.dtype(target).itemsize)]
     tensor = as_torch(array)
     calls = {
@@ -62,12 +63,12 @@ def _measure(values: Array, target: str, moved: int, peers: Collection[str]) -> 
         "NumPy": partial(array.astype, target),
     }
     in_cache = moved == IN_CACHE
-    if in_cache:
-        ours = torch.from_dlpack(calls["Opwright"]()).view(torch.uint8)
-        if not torch.equal(ours, calls["PyTorch"]().view(torch.uint8)):
-            raise AssertionError(f"{array.dtype} to {target}: Opwright and PyTorch disagree")
+    ours = torch.from_dlpack(calls["Opwright"]()).view(torch.uint8)
+    if in_cache and not torch.equal(ours, calls["PyTorch"]().view(torch.uint8)):
+        raise AssertionError(f"{array.dtype} to {target}: Opwright and PyTorch disagree")
+    del ours
     samples = {name: _cpu_time(calls[name], 8 if in_cache else 1) for name in ("Opwright", *peers)}
-    return race(samples, rounds=15 if in_cache else 3)
+    return race(samples, rounds)
 
 
 def _cpu_time(call: Callable[[], object], count: int) -> Sample:

@@ -21,7 +21,8 @@ inline constexpr int kStep = 32;
 template <class From, class Step, class Element>
 [[gnu::always_inline]] inline void walk(const From* from, int64_t count, Step step,
                                         Element element) {
-  // A loop that computes much runs too little ahead for the hardware to keep memory busy.
+  // A loop that computes much for each cache line runs too little ahead for the hardware to keep
+  // memory busy. One over wide elements does not, and prefetching only slows it.
   constexpr int64_t kPrefetchDistance = 2048;
   const int64_t last = count - kStep;
   if (last < 0) {
@@ -30,7 +31,7 @@ template <class From, class Step, class Element>
   }
   for (int64_t next = 0; next < count; next += kStep) {
     const int64_t i = next < last ? next : last;
-    prefetch(from + i, kPrefetchDistance, kStep * sizeof(From));
+    if constexpr (sizeof(From) <= 4) prefetch(from + i, kPrefetchDistance, kStep * sizeof(From));
     step(i);
   }
 }

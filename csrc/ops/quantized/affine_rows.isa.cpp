@@ -17,7 +17,7 @@ void affine_step(Integer* to, const float* from, Affine affine) {
     const auto origin = static_cast<float>(affine.zero_point);
     write(to, packed<Integer>([=](int k) {
             const __m256 level = without_nan(floats(from + k) * inverse) + origin;
-            return _mm256_cvtps_epi32(_mm256_min_ps(level, _mm256_set1_ps(UINT8_MAX)));
+            return _mm256_cvtps_epi32(limited<Integer>(level));
           }));
   } else {
     for (int k = 0; k < steps::kStep; ++k) to[k] = affine.apply<Integer>(from[k]);

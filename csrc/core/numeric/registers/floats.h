@@ -40,8 +40,8 @@ template <class From>
   } else if constexpr (std::is_same_v<From, float>) {
     return _mm256_cvtps_pd(read<__m128>(from));
   } else if constexpr (std::is_same_v<From, Complex<double>>) {
-    return _mm256_unpacklo_pd(_mm256_loadu2_m128d(&from[2].real, &from[0].real),
-                              _mm256_loadu2_m128d(&from[3].real, &from[1].real));
+    return __m256d(
+        swap_middle(_mm256_unpacklo_epi64(read<__m256i>(from), read<__m256i>(from + 2))));
   } else if constexpr (std::is_same_v<From, Complex<float>>) {
     return _mm256_cvtps_pd(_mm_shuffle_ps(read<__m128>(from), read<__m128>(from + 2), 0b10001000));
   } else if constexpr (std::is_same_v<From, int32_t>) {

@@ -22,40 +22,47 @@ inline __m256d whole_between(__m256d values, double lowest, double highest) {
   return _mm256_round_pd(values, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
 }
 
-// Lanes of int32 that saturate to the right `To`. The instructions give the lowest int32 for NaN
-// and for whatever does not fit, and a minimum passes on a NaN that is its second operand.
-template <class To, class From>
-[[gnu::always_inline]] inline __m256i truncated(const From* from) {
-  constexpr To kHighest = std::numeric_limits<To>::max();
-  if constexpr (!HasFloats<From>) {
-    const auto four = [](__m256d values) {
-      if (std::is_signed_v<To>) values = without_nan(values);
-      return _mm256_cvttpd_epi32(_mm256_min_pd(_mm256_set1_pd(kHighest), values));
-    };
-    return _mm256_set_m128i(four(doubles(from + 4)), four(doubles(from)));
-  } else {
-    __m256 values = floats(from);
-    if (std::is_signed_v<To>) values = without_nan(values);
-    if constexpr (sizeof(To) == 4) {
-      return _mm256_cvttps_epi32(values) ^ __m256i(values >= 0x1p31F);
-    } else {
-      return _mm256_cvttps_epi32(_mm256_min_ps(_mm256_set1_ps(kHighest), values));
-    }
-  }
+// Keeps floats within the range of `To`, but for what `packed` sees to. A minimum or maximum passes
+// on a NaN that is its second operand, and that converts to the lowest int32.
+template <class To>
+__m256 limited(__m256 values) {
+  using Limits = std::numeric_limits<To>;
+  if (Limits::is_signed) values = _mm256_max_ps(_mm256_set1_ps(Limits::min()), values);
+  return _mm256_min_ps(_mm256_set1_ps(Limits::max()), values);
 }
 
-// Saturates to one or two bytes the lanes of int32 that `eight(0)`, `eight(8)` and so on give.
+template <class To>
+__m256d limited(__m256d values) {
+  using Limits = std::numeric_limits<To>;
+  if (Limits::is_signed) values = _mm256_max_pd(_mm256_set1_pd(Limits::min()), values);
+  return _mm256_min_pd(_mm256_set1_pd(Limits::max()), values);
+}
+
+// Narrows to one or two bytes the lanes of int32 that `eight(0)`, `eight(8)` and so on give. The
+// lowest int32 becomes zero, as does any negative one if `To` is unsigned. The rest must fit.
 template <class To, class Eight>
 [[gnu::always_inline]] inline __m256i packed(Eight eight) {
   constexpr bool kSigned = std::is_signed_v<To>;
   if constexpr (sizeof(To) == 2) {
-    return swap_middle(kSigned ? _mm256_packs_epi32(eight(0), eight(8))
-                               : _mm256_packus_epi32(eight(0), eight(8)));
+    return kSigned ? lower_halves<2>(eight(0), eight(8))
+                   : swap_middle(_mm256_packus_epi32(eight(0), eight(8)));
   } else {
-    const __m256i low = _mm256_packs_epi32(eight(0), eight(8));
-    const __m256i high = _mm256_packs_epi32(eight(16), eight(24));
-    const __m256i mixed = kSigned ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
-    return _mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    const __m256i mask = _mm256_set1_epi16(kSigned ? 0xff : -1);
+    const __m256i low = _mm256_packs_epi32(eight(0), eight(8)) & mask;
+    const __m256i high = _mm256_packs_epi32(eight(16), eight(24)) & mask;
+    return _mm256_permutevar8x32_epi32(_mm256_packus_epi16(low, high),
+                                       _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  }
+}
+
+// Eight lanes of int32, from floats or doubles that have been through `prepare`.
+template <class From, class Prepare>
+[[gnu::always_inline]] inline __m256i truncated(const From* from, Prepare prepare) {
+  if constexpr (HasFloats<From>) {
+    return _mm256_cvttps_epi32(prepare(floats(from)));
+  } else {
+    return _mm256_set_m128i(_mm256_cvttpd_epi32(prepare(doubles(from + 4))),
+                            _mm256_cvttpd_epi32(prepare(doubles(from))));
   }
 }
 
@@ -64,7 +71,9 @@ template <class To, class From>
 [[gnu::always_inline]] inline __m256i saturated(const From* from) {
   constexpr bool kSigned = std::is_signed_v<To>;
   if constexpr (sizeof(To) <= 2) {
-    return packed<To>([from](int k) { return truncated<To>(from + k); });
+    return packed<To>([from](int k) {
+      return truncated(from + k, [](auto values) { return limited<To>(values); });
+    });
   } else if constexpr (sizeof(To) == 8) {
     // The end of the range comes out as one more than the highest. Adding a true mask subtracts
     // one.
@@ -73,8 +82,14 @@ template <class To, class From>
     const __m256d upper = whole + kUpperUnits;
     const __m256d lower = whole - (upper - (kUpperUnits + kUnits));
     return __m256i((Longs(upper) << 32) + (Longs(lower) - kUnitsBits) + Longs(whole == kEnd));
+  } else if constexpr (kSigned && HasFloats<From>) {
+    // Whatever does not fit converts to the lowest int32, which is the highest inverted.
+    const __m256 values = without_nan(floats(from));
+    return _mm256_cvttps_epi32(values) ^ __m256i(values >= 0x1p31F);
   } else if constexpr (kSigned) {
-    return truncated<To>(from);
+    return truncated(from, [](__m256d values) {
+      return _mm256_min_pd(without_nan(values), _mm256_set1_pd(INT32_MAX));
+    });
   } else if constexpr (HasFloats<From>) {
     const __m256 values = _mm256_max_ps(floats(from), __m256{});
     const __m256i small = _mm256_cvttps_epi32(values);

@@ -1,5 +1,6 @@
 """Generated elementwise operators beside PyTorch and `torch.compile`, on one thread."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -72,5 +73,6 @@ def run() -> list[Table]:
 
 def _cells(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[str, str]:
     torch.testing.assert_close(ours(), theirs())
-    times = race({"ours": repeated(ours), "theirs": repeated(theirs)})
+    sample = partial(repeated, seconds=0.003, clock=time.thread_time)
+    times = race({"ours": sample(ours), "theirs": sample(theirs)}, rounds=15)
     return duration(times["ours"]), f"{times['ours'] / times['theirs']:.2f}"

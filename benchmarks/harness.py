@@ -41,10 +41,13 @@ def race(contenders: Mapping[str, Sample], rounds: int = 7, pause: float = 0) ->
 
 
 def repeated(
-    work: str | Callable[[], object], names: dict[str, Any] | None = None, seconds: float = 0.01
+    work: str | Callable[[], object],
+    names: dict[str, Any] | None = None,
+    seconds: float = 0.01,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> Sample:
     """Sample `work` in a loop of about `seconds`. A string adds no call of its own to the time."""
-    timer = timeit.Timer(work, globals=names)
+    timer = timeit.Timer(work, timer=clock, globals=names)
     timer.timeit(1)
     count = 1
     while timer.timeit(count) < seconds:

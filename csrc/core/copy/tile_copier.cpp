@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "opwright/core/device/host_memory.h"
+#include "opwright/core/loops/blocks.h"
 #include "opwright/core/numeric/complex.h"
 #include "opwright/core/platform/target.h"
 
@@ -172,13 +173,14 @@ void TileCopier::cast_and_stream(char* to, const char* from, int64_t count) cons
   constexpr int64_t kNarrowBytes = 512;
   alignas(kCacheLine) char chunk[kNarrowBytes * sizeof(Complex<double>) + kCacheLine];
   const int64_t step = kNarrowBytes / std::min(to_size_, from_size_);
-  int64_t begin = 0;
-  for (int64_t end = elements_to_next_line(to, to_size_) + step; begin < count; end += step) {
-    const int64_t length = std::min(end, count) - begin;
+  // The first chunk also takes what comes before the first line.
+  const int64_t lead = std::min(elements_to_next_line(to, to_size_), count - 1);
+  opwright::detail::for_each_block(count - lead, step, from_size_, [&](int64_t first) {
+    const int64_t begin = first == 0 ? 0 : lead + first;
+    const int64_t length = std::min(lead + first + step, count) - begin;
     cast_run(chunk, from + begin * from_size_, length);
     kernels_.stream(to + begin * to_size_, chunk, length * to_size_);
-    begin = end;
-  }
+  });
 }
 
 }  // namespace opwright::cpu

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "opwright/core/loops/blocks.h"
 #include "opwright/core/numeric/convert.h"
 #include "opwright/core/numeric/vector.h"
 
@@ -18,22 +19,21 @@ inline constexpr int kStep = 32;
 
 // Calls `step(i)` for each run of kStep elements; the last is moved back to end at the edge. A
 // shorter row gets `element(i)` for each.
-template <class From, class Step, class Element>
+template <bool Prefetch = true, class From, class Step, class Element>
 [[gnu::always_inline]] inline void walk(const From* from, int64_t count, Step step,
                                         Element element) {
-  // A loop that computes much for each cache line runs too little ahead for the hardware to keep
-  // memory busy. One over wide elements does not, and prefetching only slows it.
+  // A loop that computes much runs too little ahead for the hardware to keep memory busy.
   constexpr int64_t kPrefetchDistance = 2048;
   const int64_t last = count - kStep;
   if (last < 0) {
     for (int64_t i = 0; i < count; ++i) element(i);
     return;
   }
-  for (int64_t next = 0; next < count; next += kStep) {
+  opwright::detail::for_each_block(count, kStep, sizeof(From), [&](int64_t next) {
     const int64_t i = next < last ? next : last;
-    if constexpr (sizeof(From) <= 4) prefetch(from + i, kPrefetchDistance, kStep * sizeof(From));
+    if constexpr (Prefetch) prefetch(from + i, kPrefetchDistance, kStep * sizeof(From));
     step(i);
-  }
+  });
 }
 
 // Casts kStep elements. The overloads are for pairs that compilers make a poor job of.
@@ -71,7 +71,8 @@ void map_row(To* __restrict to, const From* __restrict from, int64_t count, Func
 // `to[i] = convert<To>(from[i])` for `count` elements. The two runs do not overlap.
 template <class To, class From>
 [[gnu::flatten]] void convert_row(To* __restrict to, const From* __restrict from, int64_t count) {
-  steps::walk(
+  // A cache line of wide elements is over so soon that prefetching would only get in the way.
+  steps::walk<(sizeof(From) <= 4 || SmallFloat<To>)>(
       from, count, [=](int64_t i) { steps::convert_step(to + i, from + i); },
       [=](int64_t i) { to[i] = convert<To>(load<From>(from + i)); });
 }

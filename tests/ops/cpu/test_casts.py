@@ -35,6 +35,14 @@ def test_short_and_misaligned_runs_give_the_same_bits_and_stay_in_bounds(source)
             assert actual.tobytes() == expected.tobytes(), (target, length)
 
 
+@pytest.mark.parametrize("length", [8191, 8192, 8193, 8224, 8255, 2**21 + 1, 2**21 + 129])
+def test_long_runs_are_cast_whole_and_stay_in_bounds(length):
+    values = np.arange(1.0, length + 1)
+    padded = np.zeros(length + 40, np.int32)
+    ow.copy_(padded[3:-37], values)
+    assert np.array_equal(padded, np.pad(values, (3, 37)))
+
+
 @pytest.mark.parametrize("target", oracle.SMALL_FLOATS, ids=str)
 def test_the_oracle_agrees_with_ml_dtypes_on_float32_in_range(target):
     values = hard_values(np.dtype(np.float32))

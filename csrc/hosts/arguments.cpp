@@ -24,7 +24,9 @@ struct Frame::KeptSeeds : Kept {
   toolkit::FixedSeeds seeds;
 };
 
-Frame::~Frame() = default;
+Frame::~Frame() {
+  while (kept_ != nullptr) delete std::exchange(kept_, kept_->earlier);
+}
 
 void Frame::expect(bool holds, const char* what) const {
   if (!holds) fail(ErrorKind::Type, row_.head.name, "(): argument ", reading_, " must be ", what);

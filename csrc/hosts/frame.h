@@ -3,8 +3,6 @@
 //   frame.finish(entry::gain(frame.get<Tensor>(0), frame.get<double>(1)));
 #pragma once
 
-#include <memory>
-
 #include "opwright/core/call/kernel.h"
 #include "opwright/core/call/result_source.h"
 #include "opwright/hosts/row.h"
@@ -41,14 +39,16 @@ class Frame final : detail::ResultSource {
   void answer(int32_t index, int32_t item, const OpwrightValue& value) const;
 
  private:
-  // Something that an argument points into.
+  // Something that an argument points into. Every project compiles this header, and <memory> would
+  // make that a quarter longer.
   struct Kept {
     virtual ~Kept() = default;
-    std::unique_ptr<Kept> earlier;
+    Kept* earlier = nullptr;
   };
   template <class T>
   struct KeptArray : Kept {
-    std::unique_ptr<T[]> items;
+    ~KeptArray() override { delete[] items; }
+    T* items = nullptr;
   };
   struct KeptSeeds;
 
@@ -75,14 +75,13 @@ class Frame final : detail::ResultSource {
   void read(const OpwrightValue& value, std::span<const T>& list) {
     expect(value.tag == OPWRIGHT_LIST, "a list");
     auto& kept = keep(new KeptArray<T>);
-    kept.items.reset(new T[value.size]());
+    kept.items = new T[value.size]();
     for (size_t i = 0; i < value.size; ++i) read(value.as.items[i], kept.items[i]);
-    list = {kept.items.get(), value.size};
+    list = {kept.items, value.size};
   }
   template <class T>
   T& keep(T* object) {
-    object->earlier = std::move(kept_);
-    kept_.reset(object);
+    object->earlier = std::exchange(kept_, object);
     return *object;
   }
 
@@ -116,7 +115,7 @@ class Frame final : detail::ResultSource {
   size_t reading_ = 0;
   size_t offered_ = 0;  // the results before this one have had their turn in `take`
   Device device_;
-  std::unique_ptr<Kept> kept_;
+  Kept* kept_ = nullptr;
   // The host's tensors that `take` could not hand on, by result.
   std::vector<TensorBase> awaiting_copies_;
 };

@@ -1,7 +1,7 @@
 // The steps of a call that are the same for every operator.
 #include "opwright/python/binding/call.h"
 
-#include <memory>
+#include <new>
 
 #include "opwright/python/binding/mismatch.h"
 #include "opwright/python/frameworks/jax/redirect.h"
@@ -43,8 +43,8 @@ PyObject* Call::run() noexcept {
     // Until this, the function's calls have been spared the look at PyTorch's state.
     function_.meets_torch = true;
     loading_ = kNotLoading;
-    std::destroy_at(&tensors_);
-    std::construct_at(&tensors_, arena_, arguments_.receiver() != nullptr);
+    static_assert(std::is_trivially_destructible_v<TensorArguments>);
+    new (&tensors_) TensorArguments(arena_, arguments_.receiver() != nullptr);
     return own(run());
   } catch (const NotPlainTorchTensor& error) {
     if (loading_ == kNotLoading) throw;

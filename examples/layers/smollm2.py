@@ -5,7 +5,6 @@ Run `python smollm2.py`, or name some of plain, autocast and compiled.
 
 import copy
 import sys
-from collections.abc import Callable
 
 import layers
 import torch
@@ -36,22 +35,23 @@ class GatedLayer(nn.Module):
         return self.down_proj(layers.silu_and_mul(halves))
 
 
-def with_our_operators(original: nn.Module) -> nn.Module:
+def with_our_operators(original: nn.Module, way: str) -> nn.Module:
     model = copy.deepcopy(original)
     for layer in model.model.layers:
         layer.input_layernorm = Norm(layer.input_layernorm)
         layer.post_attention_layernorm = Norm(layer.post_attention_layernorm)
         layer.mlp = GatedLayer(layer.mlp)
     model.model.norm = Norm(model.model.norm)
+    if way == "compiled":
+        # The layers are alike, so one graph serves all thirty.
+        for part in (*model.model.layers, model.model.norm):
+            part.compile(fullgraph=True)
     return model
 
 
 def logits_and_gradients(model: nn.Module, tokens: Tensor, way: str) -> tuple[Tensor, Tensor]:
-    forward: Callable[..., object] = model
-    if way == "compiled":
-        forward = torch.compile(model, fullgraph=True)
     with torch.autocast("cpu", enabled=way == "autocast"):
-        logits = forward(tokens, use_cache=False).logits.float()
+        logits = model(tokens, use_cache=False).logits.float()
     loss = nn.functional.cross_entropy(logits[0, :-1], tokens[0, 1:])
     gradients = torch.autograd.grad(loss, list(model.parameters()))
     return logits.detach(), torch.cat([each.flatten() for each in gradients])
@@ -65,10 +65,11 @@ def distances(found: tuple[Tensor, ...], exact: tuple[Tensor, ...]) -> str:
 def main(ways: list[str]) -> None:
     original = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
     tokens = AutoTokenizer.from_pretrained(MODEL)(TEXT, return_tensors="pt").input_ids
-    ours, exact = with_our_operators(original), logits_and_gradients(original, tokens, "plain")
+    exact = logits_and_gradients(original, tokens, "plain")
     print("Relative distance of logits and gradients from the original's in float32:")
     for way in ways:
-        print(f"{way}: {distances(logits_and_gradients(ours, tokens, way), exact)}")
+        found = logits_and_gradients(with_our_operators(original, way), tokens, way)
+        print(f"{way}: {distances(found, exact)}")
     if "autocast" in ways:
         rounded = logits_and_gradients(original, tokens, "autocast")
         print(f"the original under autocast: {distances(rounded, exact)}")

@@ -22,9 +22,14 @@ def test_the_same_build_passes(project, version):
     python = environment / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    install = [python, "-m", "pip", "install", "--quiet", f"torch=={version}", "numpy", "pytest"]
-    subprocess.run(install, check=True)
-    variables = {**os.environ, "OPWRIGHT_TRACED_PROJECT": str(project.root)}
+    # Only what the tests import is compiled, and it is kept for their many new interpreters.
+    install = [python, "-m", "pip", "install", "--quiet", "--no-compile"]
+    subprocess.run([*install, f"torch=={version}", "numpy", "pytest"], check=True)
+    variables = {
+        **os.environ,
+        "OPWRIGHT_TRACED_PROJECT": str(project.root),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
     command = [python, "-m", "pytest", "-q", "tests/pytorch", "-k", NOT_ABOUT_PYTORCH]
     result = subprocess.run(
         command, cwd=REPOSITORY, env=variables, capture_output=True, text=True, check=False

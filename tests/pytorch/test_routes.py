@@ -9,7 +9,7 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
-from tests.pytorch.support import Calls, compiled, doubles
+from tests.pytorch.support import Calls, compiled, doubles, reading_scalars
 
 
 def profiled(function, x):
@@ -105,6 +105,18 @@ def test_a_compiled_call_follows_a_numpy_scalar_that_changes(traced, kind, dynam
     fast, x = compiled(step, dynamic=dynamic), doubles(3)
     for by in (kind(3), kind(5), kind(3)):
         assert_close(fast(x, by), step(x, by))
+
+
+@pytest.mark.parametrize("kind", [np.int64, np.float32])
+def test_a_numpy_scalar_varies_within_a_graph_as_a_python_number_does(traced, kind):
+    def step(x, number):
+        return traced.measure(x, number).here if kind is np.int64 else traced.shift(x, number)
+
+    fast, x = compiled(step), doubles(3)
+    with reading_scalars():
+        for number in map(kind, range(2, 7)):
+            with torch.compiler.set_stance("default" if number < 4 else "fail_on_recompile"):
+                assert_close(fast(x, number), step(x, number))
 
 
 def test_a_compiled_call_tells_a_numpy_scalar_from_an_array_with_no_axes(traced):

@@ -41,6 +41,12 @@ written = spread(weight, Shard(0))
 total = traced.multiply_(written, spread(weight, Shard(0)))
 assert_close((written.full_tensor(), total.full_tensor()), (weight * weight, weight.sum()))
 
+try:
+    traced.gain(spread(x, Shard(0)).mT)
+    raise AssertionError("a layout that a plain call refuses was taken")
+except ValueError as error:
+    assert "contiguous" in str(error)
+
 fast = torch.compile(lambda x: traced.gain(x, 3.0), fullgraph=True, backend="aot_eager")
 leaf = spread(x, Shard(1)).requires_grad_()
 result = fast(leaf)

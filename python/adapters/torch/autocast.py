@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..common.calls import leaves, map_leaves, packed, unpacked
-from ..common.description import Values
+from ..common.description import Argument, Values
 from . import private
 from .operator import Operator
 
@@ -35,19 +35,17 @@ def run_autocast(operator: Operator, device: str, /, *args: Any, **kwargs: Any) 
         return tensor.to(dtype) if is_castable(tensor) and dtype in _CASTABLE else tensor
 
     # A cast of a written argument would take the write, and one that the contract fixes follows it.
-    read = [each for each in operator.tensors if not each.written]
     dtype = torch.float32 if rule.to == "float32" else torch.get_autocast_dtype(device)
     if rule.to == "promote":
-        free = leaves([values[each.name] for each in read if not each.dtype])
+        free = leaves([values[each.name] for each in operator.read if not each.dtype])
         dtypes = [each.dtype for each in free if is_castable(each)]
         dtype = reduce(torch.promote_types, dtypes or [dtype])
 
+    def for_kernel(argument: Argument, tensor: Tensor) -> Tensor:
+        return cast(tensor, getattr(torch, argument.dtype) if argument.dtype else dtype)
+
     with private.without_key(KEYS[device]):
-        given = dict(values)
-        for each in read:
-            wanted = getattr(torch, each.dtype) if each.dtype else dtype
-            given[each.name] = map_leaves(partial(cast, dtype=wanted), values[each.name])
-        output = operator.dispatch(given)
+        output = operator.dispatch(operator.map_tensors(for_kernel, values, operator.read))
         model = values[rule.result_like] if rule.result_like else None
         if model is None:
             return output

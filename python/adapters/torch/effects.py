@@ -6,6 +6,7 @@ import torch
 
 from ..common.calls import leaves
 from . import private
+from .layouts import define_kept_copy
 from .operator import Operator
 
 
@@ -40,13 +41,7 @@ def _fence_writes(operator: Operator) -> None:
 
 
 def _define_fence(operator: Operator) -> Any:
-    name, handle = f"_fence_{operator.key.replace('.', '_')}", operator.library.handle
-    handle.define(f"{name}(Tensor x) -> Tensor")
-    handle.impl(name, torch.clone, "CompositeExplicitAutograd")
-    torch.library.register_fake(
-        f"{operator.library.namespace}::{name}", torch.empty_like, lib=handle
-    )
-    fence = getattr(getattr(torch.ops, operator.library.namespace), name).default
+    fence = define_kept_copy(operator.library.handle, f"_fence_{operator.key.replace('.', '_')}")
     torch.fx.node.has_side_effect(fence)
     private.register_effect(fence)
     return fence

@@ -1,4 +1,4 @@
-"""Holds the examples of a `vmap` to the contract, as a plain call on one of them would be.
+"""Holds an example of a `vmap`, or a whole DTensor, to the contract before it is laid out anew.
 
 Any axis may be mapped, so the gaps that it leaves between an example's elements do not count.
 """
@@ -44,8 +44,8 @@ class _Examples(TorchSymbols):
         return [self.example(each) if self.is_symbolic(each) else each for each in values]
 
 
-def judge_example(operator: Operator, values: Values) -> None:
-    """`values` are as vmap passes them. A user's kernel has its own idea of what it takes."""
+def judge_as_given(operator: Operator, values: Values) -> None:
+    """Raise what the plain call would. A user's kernel has its own idea of what it takes."""
     is_resolved_later = any(map(is_flagged, operator.tensors_in(values)))
     if is_checked(operator.described.full_name) and not (
         operator.is_overridden or is_resolved_later

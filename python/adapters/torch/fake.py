@@ -11,6 +11,7 @@ from ..common.outlines import Outline
 from ..common.shapes import dimension_values, judge, outline_results, placing_values
 from ..common.symbols import COMPARISONS, Operand, Symbols
 from . import private
+from .values import PACKAGE
 
 _SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
 
@@ -87,11 +88,10 @@ def fake_results(
     """One for each new result. `call` takes such `values` to that overload of the extension."""
     outlines = outline_results(full_name, call, values, TorchSymbols())
     if outlines is None:
-        package = __name__.partition("._adapters")[0]
         raise NotImplementedError(
-            f"{package}.{full_name} cannot be traced until its results are described: add "
+            f"{PACKAGE}.{full_name} cannot be traced until its results are described: add "
             f"`tensors:` to its schema entry, or use torch.library.register_fake in "
-            f"{package.replace('.', '/')}/fakes.py"
+            f"{PACKAGE.replace('.', '/')}/fakes.py"
         )
     devices = [getattr(each, "device", each) for each in placing_values(full_name, values)]
     device = next((each for each in devices if each.type != "cpu"), torch.device("cpu"))

@@ -1,41 +1,39 @@
 """Lays a tensor out as a contract demands, where the caller had no say in its layout."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import torch
 
-from ..common.calls import leaves, map_leaves
+from ..common.calls import leaves
 from ..common.description import Argument, Layout, Values
 from . import private
 from .schemas import NAMESPACE
+from .values import PACKAGE
 
 if TYPE_CHECKING:
     from .operator import Operator
 
 # Several packages may share a namespace.
-_KEPT_COPY = f"_copy_for_{__name__.partition('._adapters')[0].replace('.', '_')}"
+_KEPT_COPY = f"_copy_for_{PACKAGE.replace('.', '_')}"
 
 
-def define_kept_copy(handle: torch.library.Library) -> None:
+def define_kept_copy(handle: torch.library.Library, name: str = _KEPT_COPY) -> Any:
     """Inductor removes a `clone` that changes nothing but the address, and cannot remove this."""
-    handle.define(f"{_KEPT_COPY}(Tensor x) -> Tensor")
-    handle.impl(_KEPT_COPY, torch.clone, "CompositeExplicitAutograd")
-    torch.library.register_fake(f"{NAMESPACE}::{_KEPT_COPY}", torch.empty_like, lib=handle)
+    handle.define(f"{name}(Tensor x) -> Tensor")
+    handle.impl(name, torch.clone, "CompositeExplicitAutograd")
+    torch.library.register_fake(f"{NAMESPACE}::{name}", torch.empty_like, lib=handle)
+    return getattr(getattr(torch.ops, NAMESPACE), name).default
 
 
 def run_on_copies(
     operator: "Operator",
     values: Values,
     arguments: Iterable[Argument],
-    copy: Callable[..., torch.Tensor],
+    copy: Callable[[torch.Tensor, Layout | None], torch.Tensor],
 ) -> Any:
     """Call it on `copy(tensor, layout)` for those arguments, and copy back what it writes."""
-    given = values | {
-        each.name: map_leaves(partial(copy, layout=each.layout), values[each.name])
-        for each in arguments
-    }
+    given = operator.map_tensors(lambda each, tensor: copy(tensor, each.layout), values, arguments)
     output = operator.dispatch(given)
     for name in operator.written:
         for place, written in zip(leaves(values[name]), leaves(given[name]), strict=True):

@@ -1,7 +1,6 @@
 """Registers a package's operators with PyTorch, each part when the program can first need it."""
 
 import importlib
-import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +13,7 @@ import torch
 from .. import after_import
 from ..common import description
 from ..common.calls import packed
-from ..common.description import Form, Target, Values
+from ..common.description import Target
 from ..operators import FUNCTIONS, OPERATORS
 from . import lazy, private
 from .autocast import KEYS, run_autocast
@@ -27,9 +26,9 @@ from .layouts import define_kept_copy
 from .operator import Operator
 from .out import define_out_check
 from .overrides import Overrides
-from .routes import set_routes
-from .schemas import FALLBACKS, NAMESPACE, REFUSED, SCHEMAS
-from .values import extension
+from .routes import copies_out, set_routes
+from .schemas import NAMESPACE, SCHEMAS
+from .values import PACKAGE, extension
 from .vmap import run_batched, run_random
 
 _lock = RLock()
@@ -50,19 +49,19 @@ class Library:
     """`failures` has the reason for each overload that this version of PyTorch would not take.
 
     `replacements` stand in for a `torch_fallback`, and come from the package's `fakes.py`.
+    `sharding` is that module, once the program has imported DTensor.
     """
 
     def __init__(self) -> None:
-        self.package = __name__.removesuffix("._adapters.torch.library")
-        self.namespace, self.extension, self.described = NAMESPACE, extension, OPERATORS
+        self.namespace, self.extension = NAMESPACE, extension
         self.handle = torch.library.Library(NAMESPACE, "FRAGMENT")
         self.operators: dict[str, Operator] = {}
         self.failures: dict[str, str] = {}
         self.replacements: dict[str, Target] = {}
         self.callees = Callees(self.operators)
-        self._fingerprint = Fingerprint(self.package)
+        self._fingerprint = Fingerprint()
         self._overrides = Overrides(self.handle, self._fingerprint)
-        self._sharding: Any = None
+        self.sharding: Any = None
         self._is_finished = False
 
     def register(self) -> None:
@@ -81,12 +80,12 @@ class Library:
         if SCHEMAS:
             self._overrides.watch()
         forms = [form for each in FUNCTIONS for form in each.forms]
-        for name, parts in {f.overload: f.out for f in forms if self.copies_out(f)}.items():
+        for name, parts in {f.overload: f.out for f in forms if copies_out(self, f)}.items():
             define_out_check(self.operators[name], len(parts))
         for name in {form.result_type for form in forms} - {""}:
             if private.register_named_tuple:
                 kind = getattr(extension, name)
-                private.register_named_tuple(kind, serialized_type_name=f"{self.package}.{name}")
+                private.register_named_tuple(kind, serialized_type_name=f"{PACKAGE}.{name}")
         for module, step, feature in (
             (private.COMPILER, self._meet_compiler, "torch.compile"),
             (private.COMPILER_SETTINGS, self._fingerprint.publish, "the compiler's caches"),
@@ -98,9 +97,9 @@ class Library:
         """Import the author's `fakes.py`, and then let the extension send calls here."""
         if self._is_finished:
             return
-        if find_spec(f"{self.package}.fakes"):
+        if find_spec(f"{PACKAGE}.fakes"):
             with private.replacing_fakes():
-                importlib.import_module(f"{self.package}.fakes")
+                importlib.import_module(f"{PACKAGE}.fakes")
         for function in FUNCTIONS:
             set_routes(self, function)
         self._is_finished = True
@@ -131,29 +130,9 @@ class Library:
             register_effect(operator)
         torch.library.register_fake(operator.op, fake or self._fake(operator), lib=self.handle)
         self.operators[described.full_name] = operator
-        if self._sharding:
-            self._shard(operator)
+        if self.sharding:
+            self.sharding.register_rule(operator)
         return operator
-
-    def takes(self, form: Form) -> bool:
-        """Whether a form's calls are ours to answer, even if only with the reason for refusing."""
-        return bool(SCHEMAS or REFUSED) or (form.overload or form.out_overload) in FALLBACKS
-
-    def traces(self, form: Form) -> bool:
-        name = form.overload or form.out_overload
-        return name in self.operators or name in FALLBACKS
-
-    def copies_out(self, form: Form) -> bool:
-        """Whether it has a generated `out=`, which is no overload of PyTorch's."""
-        return bool(form.out) and not form.out_overload and form.overload in self.operators
-
-    def runs_locally(self, operator: Operator, values: Values) -> bool:
-        """Whether autograd should record the call on local parts, which keeps DTensors sharded."""
-        is_possible = self._sharding and not operator.written
-        return bool(is_possible and self._sharding.is_sharded(operator, values))
-
-    def run_locally(self, operator: Operator, values: Values) -> Any:
-        return self._sharding.run_locally(operator, values)
 
     def _fake(self, operator: Operator) -> Callable[..., Any]:
         def fake(*args: Any, **kwargs: Any) -> Any:
@@ -172,21 +151,14 @@ class Library:
             substitute(self, function)
 
     def _meet_dtensor(self) -> None:
-        self._sharding = importlib.import_module(".sharding", __package__)
+        self.sharding = importlib.import_module(".sharding", __package__)
         for operator in self.operators.values():
-            self._shard(operator)
-
-    def _shard(self, operator: Operator) -> None:
-        def rule(cls: Any, op: Any, types: Any, args: Any, kwargs: Any) -> Any:
-            return self.run_locally(operator, operator.by_name(args, kwargs or {}))
-
-        sharded = sys.modules["torch.distributed.tensor"].DTensor
-        torch.library.register_torch_dispatch(operator.op, sharded, rule, lib=self.handle)
+            self.sharding.register_rule(operator)
 
     def _attempt(self, step: Callable[[], None], feature: str) -> None:
         """These run inside someone's import of PyTorch, which our failure must not break."""
         try:
             step()
         except Exception as error:  # noqa: BLE001
-            message = f"{self.package} cannot be used with {feature}: {error}"
+            message = f"{PACKAGE} cannot be used with {feature}: {error}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)

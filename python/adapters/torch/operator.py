@@ -1,13 +1,14 @@
 """Defines one overload of `torch.ops`, with the kernel that runs it and the ways to call it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import torch
 
 from ..common import description
-from ..common.calls import entry_target, leaves, packed, unpacked
-from ..common.description import Target, Values
+from ..common.calls import entry_target, leaves, map_leaves, packed, unpacked
+from ..common.description import Argument, Target, Values
 from . import private
 from .generators import original
 from .shim import take_over
@@ -40,6 +41,7 @@ class Operator:
         self.qualified_name = f"{library.namespace}::{self.key}"
         self.names = [each.name for each in described.arguments]
         self.tensors = [each for each in described.arguments if each.holds_tensors]
+        self.read = [each for each in self.tensors if not each.written]
         self.generators = [a.name for a in described.arguments if a.type.startswith("Generator")]
         self.written, self.results = described.written, described.results
         self.defaults = {each.name: default_of(each) for each in described.arguments}
@@ -71,6 +73,16 @@ class Operator:
 
     def tensors_in(self, values: Values) -> Iterator[Any]:
         return leaves([values[each.name] for each in self.tensors])
+
+    def map_tensors(
+        self,
+        function: Callable[[Argument, Any], Any],
+        values: Values,
+        arguments: Iterable[Argument] | None = None,
+    ) -> Values:
+        """`values`, with a new tensor for each in those `arguments`, or else in all."""
+        chosen = self.tensors if arguments is None else arguments
+        return values | {a.name: map_leaves(partial(function, a), values[a.name]) for a in chosen}
 
     def kernel(self, /, *args: Any, **kwargs: Any) -> Any:
         if len(args) == len(self.names) and not self.generators:

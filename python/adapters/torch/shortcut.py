@@ -28,9 +28,9 @@ from typing import Any
 from ..common.description import Formula
 from ..common.formulas import gradient_formulas, without_grad
 from . import arrays, private
-from .autograd import function_name
 from .fake import dimensions
 from .operator import Operator
+from .recording import function_name
 from .source import function, listed
 
 

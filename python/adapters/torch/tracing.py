@@ -14,6 +14,7 @@ from ..common.description import Function, Target
 from .generators import is_numpy_generator
 from .numbers import NUMBER_KINDS, PLAIN_NUMBERS, is_numpy, is_numpy_array, number, number_kind
 from .routes import target_of
+from .schemas import FALLBACKS
 from .values import extension
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ _OWN_NAMES = {
 
 
 def substitute(library: "Library", function: Function) -> None:
-    if not any(map(library.traces, function.forms)):
+    overloads = (form.overload or form.out_overload for form in function.forms)
+    if not any(each in library.operators or each in FALLBACKS for each in overloads):
         return
     targets = [target_of(library, function.name, form) for form in function.forms]
     for original in {operator.attrgetter(path)(extension) for path in function.paths}:

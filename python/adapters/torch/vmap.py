@@ -1,7 +1,8 @@
 """The kernels for `torch.vmap`: one call if the operator is batchable, else one per example."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,7 +13,7 @@ from ..common.calls import leaves, map_leaves, packed, unpacked
 from ..common.description import Argument, Values
 from . import arrays, private
 from .autocast import pending_device, run_autocast
-from .examples import displaced_arguments, judge_example
+from .examples import displaced_arguments, judge_as_given
 from .generators import rewound
 from .layouts import conformed, run_on_copies
 from .operator import Operator
@@ -26,14 +27,11 @@ def run_batched(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
     if device := pending_device(operator, values):
         return run_autocast(operator, device, *args, **kwargs)
     with private.without_key("FuncTorchBatched"):
-        parts = values | {
-            each.name: map_leaves(lambda tensor: _unwrapped(tensor, level), values[each.name])
-            for each in operator.tensors
-        }
+        parts = operator.map_tensors(lambda _, tensor: _unwrapped(tensor, level), values)
         if not any(is_batched(parts[each.name]) for each in operator.tensors):
             return operator.dispatch(values)
         _check_writes(operator, parts)
-        judge_example(operator, values)
+        judge_as_given(operator, values)
         repeats_draws = operator.described.is_random and transform.randomness() == "same"
         if takes_one_call(operator.described, parts) and not repeats_draws:
             results = _run(
@@ -44,12 +42,7 @@ def run_batched(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
             displaced = displaced_arguments(operator, values)
             results = _run_each(operator, parts, size, displaced, repeats_draws)
             axes = [0] * len(operator.results)
-    return packed(
-        [
-            map_leaves(lambda tensor, axis=axis: private.wrap_batched(tensor, axis, level), result)  # type: ignore[misc]
-            for result, axis in zip(results, axes, strict=True)
-        ]
-    )
+    return packed([_wrapped(each, axis, level) for each, axis in zip(results, axes, strict=True)])
 
 
 def run_random(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
@@ -67,8 +60,11 @@ def run_random(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
             return operator.dispatch(values)
         _check_writes(operator, values)
         results = _run_each(operator, values, transform.batch_size(), (), repeats_draws=False)
-    wrap = lambda tensor: private.wrap_batched(tensor, 0, transform.level())  # noqa: E731
-    return packed([map_leaves(wrap, each) for each in results])
+    return packed([_wrapped(each, 0, transform.level()) for each in results])
+
+
+def _wrapped(result: Any, axis: int, level: int) -> Any:
+    return map_leaves(lambda tensor: private.wrap_batched(tensor, axis, level), result)
 
 
 def _unwrapped(tensor: Tensor, level: int) -> Tensor | Batched:
@@ -93,21 +89,22 @@ def _run(operator: Operator, values: Values, laid_out: Sequence[Argument]) -> Se
 def _run_each(
     operator: Operator, parts: Values, size: int, displaced: Sequence[Argument], repeats_draws: bool
 ) -> list[Any]:
-    def example(pick: Callable[[Any], Tensor]) -> Values:
-        return parts | {each.name: map_leaves(pick, parts[each.name]) for each in operator.tensors}
-
     if size == 0:
-        return _no_results(operator, parts, example(_meta_example))
+        return _no_results(operator, parts, operator.map_tensors(_meta_example, parts))
     runs = []
     for index in range(size):
-        values = example(lambda v, at=index: v.array[at] if isinstance(v, Batched) else v)  # type: ignore[misc]
+        values = operator.map_tensors(partial(_example, index), parts)
         is_repeated = repeats_draws and index < size - 1
         with _drawing_again(operator, values) if is_repeated else nullcontext():
             runs.append(_run(operator, values, displaced))
     return [_stacked(operator, each) for each in zip(*runs, strict=True)]
 
 
-def _meta_example(value: Any) -> Tensor:
+def _example(index: int, _: Argument, value: Any) -> Any:
+    return value.array[index] if isinstance(value, Batched) else value
+
+
+def _meta_example(_: Argument, value: Any) -> Tensor:
     if isinstance(value, Batched):
         return torch.empty(value.array.shape[1:], dtype=value.array.dtype, device="meta")
     return torch.empty_like(value, device="meta")

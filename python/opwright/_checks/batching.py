@@ -1,6 +1,6 @@
 """Tests the promise of `batchable`: that a part of the positions gives that part of the results."""
 
-from typing import Any
+from functools import partial
 
 import torch
 
@@ -8,8 +8,7 @@ from .torch_calls import TorchCall, map_arguments, tensors_of
 
 
 def check_batchable(call: TorchCall) -> None:
-    def leading(name: str) -> Any:
-        return getattr(call.declared(name), "leading", None)
+    leading = call.leading
 
     def doubled(name: str, tensor: torch.Tensor) -> torch.Tensor:
         """With one more axis, along which the second example differs from the first."""
@@ -19,6 +18,12 @@ def check_batchable(call: TorchCall) -> None:
         axes = list(range(before, tensor.ndim - after))
         other = tensor.view(torch.uint8) if tensor.element_size() == 1 else tensor
         return torch.stack([other, other.flip(axes)], before).view(tensor.dtype)
+
+    def part(axis: int, start: int, length: int, name: str, tensor: torch.Tensor) -> torch.Tensor:
+        if not leading(name):
+            return tensor
+        narrowed = tensor.narrow(leading(name)[0] + axis, start, length)
+        return narrowed.clone(memory_format=torch.contiguous_format)
 
     arguments = map_arguments({k: v for k, v in call.arguments().items() if k != "out"}, doubled)
     model, before, after = next(
@@ -30,19 +35,7 @@ def check_batchable(call: TorchCall) -> None:
     starts = _starts(call, whole)
     for axis, size in enumerate(model.shape[before : model.ndim - after]):
         for start, length in ((0, 1), (1, size - 1)) if size > 1 else ():
-
-            def part(
-                name: str, t: torch.Tensor, of: tuple[int, ...] = (axis, start, length)
-            ) -> Any:
-                return (
-                    t.narrow(leading(name)[0] + of[0], *of[1:]).clone(
-                        memory_format=torch.contiguous_format
-                    )
-                    if leading(name)
-                    else t
-                )
-
-            alone = call.pure_effects(map_arguments(arguments, part))
+            alone = call.pure_effects(map_arguments(arguments, partial(part, axis, start, length)))
             expected = {k: t.narrow(starts[k] + axis, start, length) for k, t in whole.items()}
             if found := call.difference(expected, alone):
                 raise AssertionError(

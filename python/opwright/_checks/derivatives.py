@@ -24,11 +24,7 @@ def check_gradients(call: TorchCall) -> bool:
 
 def check_tangents(call: TorchCall) -> bool:
     seeds = {name for each in call.described.tangents for name in each.seeds}
-    names = {
-        key
-        for key in call.call.arguments
-        if f"{getattr(call.declared(key), 'name', '')}_t" in seeds
-    }
+    names = {key for key in call.call.arguments if f"{call.schema_name(key)}_t" in seeds}
     return call.call.arguments.get("out") is None and _in_widest_dtype(call, names, _check_tangents)
 
 

@@ -10,7 +10,7 @@ from .batching import check_batchable
 from .call import Call
 from .derivatives import check_gradients, check_tangents
 from .routes import check_routes
-from .torch_calls import TorchCall, is_inexact, map_arguments, tensors_of
+from .torch_calls import TorchCall, map_arguments, tensors_of
 
 
 def check_with_pytorch(given: Call, device: str) -> Iterator[str]:
@@ -36,10 +36,7 @@ def check_with_pytorch(given: Call, device: str) -> Iterator[str]:
 
 
 def _opcheck(call: TorchCall, operator: Any, ops: Iterable[object]) -> None:
-    wanted = call.with_formula().difference(call.call.written)
-    arguments = map_arguments(
-        call.arguments(), lambda name, t: t.requires_grad_(name in wanted and is_inexact(t))
-    )
+    arguments = call.tracked(call.arguments())
     with _Recorder(ops) as recorder:
         call.pure_effects(arguments)
     if recorder.op is None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from .torch_calls import Arguments, TorchCall, is_inexact, map_arguments, tensors_of, with_tensors
+from .torch_calls import Arguments, TorchCall, map_arguments, tensors_of, with_tensors
 
 Effects = dict[str, torch.Tensor]
 Route = Callable[[Arguments], Effects]
@@ -29,7 +29,7 @@ def check_routes(call: TorchCall) -> None:
 
 def _forms(call: TorchCall) -> dict[str, Callable[[Arguments], Arguments]]:
     def spelt_out(arguments: Arguments) -> Arguments:
-        given = {getattr(call.declared(keyword), "name", "") for keyword in arguments}
+        given = {call.schema_name(keyword) for keyword in arguments}
         rest = (each for each in call.described.arguments if each.name not in given)
         plain = ("bool", "int", "float", "str", "Scalar")
         defaults = {each.name: each.default for each in rest if each.type.rstrip("?[]") in plain}
@@ -37,7 +37,7 @@ def _forms(call: TorchCall) -> dict[str, Callable[[Arguments], Arguments]]:
 
     def emptied(name: str, tensor: torch.Tensor) -> torch.Tensor:
         # All at once, so that no index is left to point into an empty tensor.
-        leading = getattr(call.declared(name), "leading", None)
+        leading = call.leading(name)
         if call.described.batchable and name != "out":
             has_axis = leading and tensor.ndim > sum(leading)
             return tensor.narrow(leading[0], 0, 0).clone() if leading and has_axis else tensor
@@ -105,11 +105,7 @@ class _Routes:
             yield "torch.export", self.exported
 
     def with_grad(self, arguments: Arguments) -> Effects:
-        wanted = self.call.with_formula().difference(self.call.call.written)
-        tracked = map_arguments(
-            arguments, lambda k, t: t.requires_grad_(k in wanted and is_inexact(t))
-        )
-        return self.call.effects(tracked)
+        return self.call.effects(self.call.tracked(arguments))
 
     def mapped(self, arguments: Arguments) -> Effects:
         batch = [each[None] for each in tensors_of(arguments).values()]

@@ -28,13 +28,18 @@ class TorchCall:
         )
         return next(found, None)
 
+    def schema_name(self, keyword: str) -> str:
+        return getattr(self.declared(keyword), "name", "")
+
+    def leading(self, keyword: str) -> Any:
+        """How many axes stand before and after the argument's `...`, if it has one."""
+        return getattr(self.declared(keyword), "leading", None)
+
     def with_formula(self) -> set[str]:
         """The arguments that have a gradient. A call that writes to `out=` has none."""
         formulas = self.described.gradients if self.call.arguments.get("out") is None else ()
         names = {name for each in formulas if each.evaluate for name in each.targets}
-        return {
-            key for key in self.call.arguments if getattr(self.declared(key), "name", "") in names
-        }
+        return {key for key in self.call.arguments if self.schema_name(key) in names}
 
     def arguments(
         self, widened: Collection[str] = (), dtype: torch.dtype | None = None
@@ -51,6 +56,13 @@ class TorchCall:
         tensors = tensors_of({name: arguments[name] for name in widened}).values()
         replaced = {each.dtype for each in tensors if each.is_floating_point() and dtype}
         return map_arguments(arguments, lambda _, t: t.to(dtype) if t.dtype in replaced else t)
+
+    def tracked(self, arguments: Arguments) -> Arguments:
+        """The same tensors, requiring grad if they have a gradient and are not written."""
+        wanted = self.with_formula().difference(self.call.written)
+        return map_arguments(
+            arguments, lambda k, t: t.requires_grad_(k in wanted and is_inexact(t))
+        )
 
     def effects(self, arguments: Arguments) -> dict[str, torch.Tensor]:
         """Make the call, and give its results and the written arguments, by label."""

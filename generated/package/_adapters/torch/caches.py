@@ -9,12 +9,12 @@ import hashlib
 from pathlib import Path
 
 from . import private
-from .values import extension
+from .values import PACKAGE, extension
 
 
 class Fingerprint:
-    def __init__(self, package: str) -> None:
-        self._name = f"{package} (Opwright)"
+    def __init__(self) -> None:
+        self._name = f"{PACKAGE} (Opwright)"
         self._digests: dict[Path, bytes] = {}
         self._unread: list[Path] = []
         self._is_published = False

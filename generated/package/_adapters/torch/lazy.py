@@ -11,8 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..common.calls import map_leaves
-from ..common.description import Layout
+from ..common.description import Argument, Layout
 from . import private
 from .layouts import conformed, run_on_copies
 from .operator import Operator
@@ -23,12 +22,9 @@ def run_resolved(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def run_filled(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
-    values = operator.by_name(args, kwargs)
-    read = [each.name for each in operator.tensors if not each.written]
     with private.without_key("ZeroTensor"):
-        return operator.dispatch(
-            values | {name: map_leaves(_filled, values[name]) for name in read}
-        )
+        values = operator.by_name(args, kwargs)
+        return operator.dispatch(operator.map_tensors(_filled, values, operator.read))
 
 
 KERNELS = {"Conjugate": run_resolved, "Negative": run_resolved, "ZeroTensor": run_filled}
@@ -42,7 +38,7 @@ def _resolved(tensor: Tensor, layout: Layout | None) -> Tensor:
     return conformed(tensor.resolve_conj().resolve_neg(), layout) if is_flagged(tensor) else tensor
 
 
-def _filled(tensor: Tensor) -> Tensor:
+def _filled(_: Argument, tensor: Tensor) -> Tensor:
     if not private.is_zero_tensor(tensor):
         return tensor
     return torch.empty_strided(

@@ -9,7 +9,7 @@ import torch
 from torch.fx.experimental.symbolic_shapes import has_static_value
 
 from . import private
-from .private_dynamo import ask_if_array, at_compile_time, fix_value
+from .private_dynamo import ask_if_array, at_compile_time, read_value
 
 PLAIN_NUMBERS = (int, float, complex, torch.SymInt, torch.SymFloat, torch.SymBool)
 # The kinds of number that each type takes.
@@ -44,8 +44,8 @@ def number_kind(value: Any) -> str:
 
 def number(value: Any, type_: str, subject: str) -> Any:
     """What PyTorch takes for an argument of that type. `subject` names it in an error."""
-    if is_numpy(value) and not _may_vary(value, type_):
-        at_compile_time(fix_value)
+    if is_numpy(value):
+        at_compile_time(read_value)
     if isinstance(value, PLAIN_NUMBERS):
         return _varying(value) if type_ == "Scalar" else value
     if type_ not in ("int", "Scalar"):
@@ -66,13 +66,6 @@ def _kind_of_array(value: Any) -> str:
         is_array = isinstance(value, torch.Tensor) or is_numpy_array(value, if_unknown=False)
         return "?" if is_array else kind
     return "i"
-
-
-def _may_vary(value: Any, type_: str) -> bool:
-    """A shape may depend on an int, and the compiler can guard only on one that was an int64."""
-    dtype = torch.as_tensor(value).dtype
-    is_symbolic = not dtype.is_complex if type_ == "Scalar" else dtype == torch.int64
-    return type_ in ("int", "Scalar") and is_symbolic and _can_read_tensors()
 
 
 def _varying(value: Any) -> Any:

@@ -2,7 +2,7 @@
 # mypy: ignore-errors
 """The private names by which traced code asks Dynamo about a NumPy value.
 
-Dynamo shows every one as an array, and reads a float32 as a symbol that no guard can fix. It runs
+Dynamo shows every one as an array, whose number is a symbol that no guard can fix. It runs
 the functions here on its own state, in which they replace the caller's local variable.
 """
 
@@ -20,31 +20,42 @@ at_compile_time = find(f"{COMPILER}.comptime", "comptime", _FEATURE)
 def ask_if_array(context: Any) -> None:
     """Sets `is_array`, unless `value` was made in the traced code."""
     translator = context._i_will_not_complain_if_bc_breaks_InstructionTranslator()
-    variables, output = translator.symbolic_locals, translator.output
-    if source := variables["value"].source:
-        source = source.base if isinstance(source, _dynamo("source.NumpyTensorSource")) else source
-        scopes = {"L": output.local_scope, "G": output.global_scope}
-        path = source.name() if callable(source.name) else source.name
-        kind = type(eval(path, scopes, _dynamo("guards._get_closure_vars")()))
-        _guard(source, "TYPE_MATCH")
-        variables["is_array"] = _constant(hasattr(kind, "__dlpack__"))
+    source, value = _origin(translator)
+    if source:
+        guard = source.make_guard(_dynamo("guards.GuardBuilder.TYPE_MATCH"))
+        _dynamo("guards.install_guard")(guard)
+        translator.symbolic_locals["is_array"] = _constant(hasattr(value, "__dlpack__"))
 
 
-def fix_value(context: Any) -> None:
+def read_value(context: Any) -> None:
     """Makes a Python number of `value`, unless it is computed from the inputs."""
-    variables = context._i_will_not_complain_if_bc_breaks_InstructionTranslator().symbolic_locals
-    source, facts = variables["value"].source, variables["value"].as_proxy().node.meta
-    known = facts["example_value"].constant
-    if source and "grapharg" in facts and facts["example_value"]._version == 0:
-        known = facts["grapharg"].example
-        _guard(_dynamo("source.CallMethodItemSource")(source), "EQUALS_MATCH")
-    if known is not None:
+    translator = context._i_will_not_complain_if_bc_breaks_InstructionTranslator()
+    variables = translator.symbolic_locals
+    source, value = _origin(translator)
+    fake = variables["value"].as_proxy().node.meta["example_value"]
+    if source and fake._version == 0:
+        method = _dynamo("source.AttrSource")(source, "item")
+        item = _dynamo("source.CallFunctionNoArgsSource")(method)
+        # In 2.9 a second use finds the first one's variable only by the number's identity.
+        number = (
+            vars(translator.output).setdefault("numpy_items", {}).setdefault(item, value.item())
+        )
+        builder = _dynamo("variables.builder.VariableBuilder")(translator, item)
+        variables["value"] = builder(number).realize()
+    elif fake.constant is not None:
         with find("torch.utils._mode_utils", "no_dispatch", _FEATURE)():
-            variables["value"] = _constant(known.item())
+            variables["value"] = _constant(fake.constant.item())
 
 
-def _guard(source: Any, kind: str) -> None:
-    _dynamo("guards.install_guard")(source.make_guard(_dynamo(f"guards.GuardBuilder.{kind}")))
+def _origin(translator: Any) -> tuple[Any, Any]:
+    """Where `value` comes from, and the object that is there. None if the traced code made it."""
+    source = translator.symbolic_locals["value"].source
+    if not source:
+        return None, None
+    source = source.base if isinstance(source, _dynamo("source.NumpyTensorSource")) else source
+    scopes = {"L": translator.output.local_scope, "G": translator.output.global_scope}
+    path = source.name() if callable(source.name) else source.name
+    return source, eval(path, scopes, _dynamo("guards._get_closure_vars")())
 
 
 def _constant(value: Any) -> Any:

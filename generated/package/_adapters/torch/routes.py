@@ -12,9 +12,10 @@ import torch
 
 from ..common.calls import form_target
 from ..common.description import Form, Function, Target, Values
+from ..operators import OPERATORS
 from .generators import carrying_generators
 from .out import copying_out
-from .schemas import FALLBACKS, REFUSED
+from .schemas import FALLBACKS, REFUSED, SCHEMAS
 from .shortcut import has_shortcut, shortcut
 from .values import constant, extension, with_torch_tensors
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 def set_routes(library: "Library", function: Function) -> None:
     for position, form in enumerate(function.forms):
-        if not library.takes(form):
+        if not _is_ours(form):
             continue
         target = target_of(library, function.name, form)
         operator = library.operators.get(form.overload)
@@ -35,7 +36,7 @@ def set_routes(library: "Library", function: Function) -> None:
         if operator and has_shortcut(operator) and not form.deprecation:
             differentiate = _naming(shortcut(operator), form.result_type)
             defaults = tuple(operator.defaults.values())
-        described = library.described.get(form.overload or form.out_overload)
+        described = OPERATORS.get(form.overload or form.out_overload)
         extension._set_torch_route(
             function.name,
             position,
@@ -57,7 +58,7 @@ def target_of(library: "Library", name: str, form: Form) -> Target:
         plain = _entry(library, form.overload or name)
         with_out = _entry(library, form.out_overload) if form.out_overload else None
         result_type = getattr(extension, form.result_type) if form.result_type else None
-        if library.copies_out(form):
+        if copies_out(library, form):
             with_out = copying_out(library.operators[form.overload], form.out)
         target = form_target(form, plain, with_out or plain, result_type)
         if not (form.overload or form.out_overload):
@@ -72,6 +73,16 @@ def target_of(library: "Library", name: str, form: Form) -> Target:
         return target(with_torch_tensors(name, form, given))
 
     return call
+
+
+def copies_out(library: "Library", form: Form) -> bool:
+    """Whether it has a generated `out=`, which is no overload of PyTorch's."""
+    return bool(form.out) and not form.out_overload and form.overload in library.operators
+
+
+def _is_ours(form: Form) -> bool:
+    """Whether a form's calls are ours to answer, even if only with the reason for refusing."""
+    return bool(SCHEMAS or REFUSED) or (form.overload or form.out_overload) in FALLBACKS
 
 
 def _entry(library: "Library", full_name: str) -> Target:

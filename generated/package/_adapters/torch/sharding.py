@@ -6,6 +6,7 @@ A batchable one keeps them sharded along `...`. Along any other axis, each rank 
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,14 +14,24 @@ from torch.distributed.tensor import DTensor, Partial, Placement, Replicate, Sha
 
 from ..common.calls import leaves, map_leaves, packed, unpacked
 from ..common.description import Argument, Values
+from .examples import judge_as_given
 from .layouts import conformed
 from .operator import Operator
 
 Leading = tuple[int, int] | None
 
 
-def is_sharded(operator: Operator, values: Values) -> bool:
-    return any(isinstance(tensor, DTensor) for _, tensor in _tensors(operator, values))
+def register_rule(operator: Operator) -> None:
+    def rule(cls: Any, op: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        return run_locally(operator, operator.by_name(args, kwargs or {}))
+
+    torch.library.register_torch_dispatch(operator.op, DTensor, rule, lib=operator.library.handle)
+
+
+def records_locally(operator: Operator, values: Values) -> bool:
+    """Whether autograd should record the call on local parts, which keeps DTensors sharded."""
+    is_sharded = any(isinstance(each, DTensor) for each in operator.tensors_in(values))
+    return is_sharded and not operator.written
 
 
 def run_locally(operator: Operator, values: Values) -> Any:
@@ -33,6 +44,7 @@ def run_locally(operator: Operator, values: Values) -> Any:
                 f"{operator.name}(): argument '{argument.name}' must be a DTensor on {mesh}, as "
                 "the others are"
             )
+    judge_as_given(operator, values)
     tensors = [each for each in tensors if isinstance(each[1], DTensor)]
     split = [_choose_axis(operator, tensors, along) for along in range(mesh.ndim)]
     written: list[tuple[DTensor, torch.Tensor, list[Placement]]] = []
@@ -58,17 +70,14 @@ def run_locally(operator: Operator, values: Values) -> Any:
             shape[from_end - (leading or (0, 0))[1]] = size
         return _joined(part, mesh, _placements(shape, leading, split), shape)
 
-    parts = values | {
-        each.name: map_leaves(lambda tensor, each=each: local(each, tensor), values[each.name])  # type: ignore[misc]
-        for each in operator.tensors
-    }
+    parts = operator.map_tensors(local, values)
     results = unpacked(operator.dispatch(parts), len(operator.results))
     for tensor, part, placements in written:
         new = _joined(part, mesh, placements, tensor.shape).redistribute(mesh, tensor.placements)
         tensor.to_local().copy_(new.to_local())
     return packed(
         [
-            map_leaves(lambda part, at=output.leading: whole(part, at), result)  # type: ignore[misc]
+            map_leaves(partial(whole, leading=output.leading), result)
             for output, result in zip(operator.results, results, strict=True)
         ]
     )

@@ -11,6 +11,7 @@ from torch.utils.dlpack import from_dlpack
 from ..common.calls import map_leaves
 from ..common.description import Argument, Form, Values
 
+PACKAGE = __name__.removesuffix("._adapters.torch.values")
 extension: Any = import_module("..._C", __package__)
 
 _DLPACK_CPU = 1

@@ -26,6 +26,12 @@ def run(model, *arrays, options=None):
     return onnxruntime.InferenceSession(model, options).run(None, feeds)
 
 
+def with_library():
+    options = onnxruntime.SessionOptions()
+    options.register_custom_ops_library(str(Path(layers.__file__).with_name("liblayers.so")))
+    return options
+
+
 def boxes(count):
     corners = RANDOM.uniform(-2, 9, (count, 2))
     return np.hstack([corners, corners + RANDOM.uniform(0.1, 8, (count, 2))]).astype("f4")
@@ -44,15 +50,39 @@ def test_roi_align_is_the_standard_operator(aligned, sampling_ratio):
     np.testing.assert_allclose(run(model, images, rois)[0], pool(images, rois), atol=1e-5)
 
 
-def test_the_library_runs_a_size_that_depends_on_the_data_and_float8():
+def test_the_library_runs_a_size_that_depends_on_the_data_and_a_float8_result():
     def detect(corners, scores):
         _, scales = layers.quantize_rows(corners)
         return layers.nms(corners, scores, 0.3), scales, layers.rms_norm(corners, np.ones(4, "f4"))
 
-    options = onnxruntime.SessionOptions()
-    options.register_custom_ops_library(str(Path(layers.__file__).with_name("liblayers.so")))
     model = export(detect, boxes(3), np.ones(3, "f4"))
     given = boxes(40), RANDOM.random(40, "f4")
     expected = detect(*map(layers.from_dlpack, given))
-    for ours, theirs in zip(run(model, *given, options=options), expected, strict=True):
+    for ours, theirs in zip(run(model, *given, options=with_library()), expected, strict=True):
         np.testing.assert_array_equal(ours, theirs.numpy())
+
+
+def test_pytorch_exports_a_standard_node_and_a_write_through_a_view():
+    torch = pytest.importorskip("torch")
+    from layers.torch import onnx_table
+
+    class Model(torch.nn.Module):
+        def forward(self, images, rois):
+            pooled = layers.roi_align(images, rois, 2, aligned=True).flatten(1)
+            positions = rois[:, 0].long()
+            layers.rotary_embedding_(positions, pooled[:, :4], None, images[:, 0, 0, :2])
+            return pooled
+
+    images = RANDOM.normal(size=(2, 3, 6, 7)).astype("f4")
+    rois = np.hstack([RANDOM.integers(0, 2, (9, 1)), boxes(9)]).astype("f4")
+    model = torch.onnx.export(
+        Model().eval(),
+        (torch.tensor(images), torch.tensor(rois[:4])),
+        input_names=["input_0", "input_1"],
+        dynamic_shapes=(None, {0: "regions"}),
+        custom_translation_table=onnx_table(),
+    ).model_proto
+    onnx.checker.check_model(model, full_check=True)
+    assert {"RoiAlign", "rotary_embedding_"} <= {node.op_type for node in model.graph.node}
+    [pooled] = run(model.SerializeToString(), images, rois, options=with_library())
+    np.testing.assert_allclose(pooled, Model()(torch.tensor(images), torch.tensor(rois)), atol=1e-5)

@@ -48,7 +48,7 @@ class Operator:
         self.is_overridden = False
 
         seeded = (torch.Tag.nondeterministic_seeded,) if described.is_random else ()
-        if not take_over(library.package, library.namespace, schema):
+        if not take_over(library.namespace, schema):
             library.handle.define(schema, tags=_TAGS + seeded)
         packet, _, overload = self.key.partition(".")
         operators = getattr(torch.ops, library.namespace)

@@ -70,7 +70,7 @@ def test_pytorch_exports_a_standard_node_and_a_write_through_a_view():
         def forward(self, images, rois):
             pooled = layers.roi_align(images, rois, 2, aligned=True).flatten(1)
             positions = rois[:, 0].long()
-            layers.rotary_embedding_(positions, pooled[:, :4], None, images[:, 0, 0, :2])
+            layers.rotary_embedding_(positions, pooled.view(-1, 6, 2), None, images[:, 0, 0, :2])
             return pooled
 
     images = RANDOM.normal(size=(2, 3, 6, 7)).astype("f4")

@@ -80,6 +80,7 @@ def test_a_model_gives_the_plain_calls_values_at_other_sizes(deployed, library, 
         words = 'a"\\', '"\\]', names.float16, names.channels_last, "cpu", -(2**40), True
         return [
             *(deployed.first_half(deployed.leaky(y, 0.25, True)), total, summed, kept, count),
+            deployed.widen(y),
             *(highest, where, deployed.spell(v), deployed.spell(v, 7, [0.1, 2.0], *words)),
             *(deployed.spell(v, [1, 2], [0.5], note=None), deployed.spell(v, True, 0.1 - 2j)),
         ]

@@ -59,6 +59,10 @@
   tensors: {x: "float32[...] contiguous", result: "float32[...]"}
   onnx: LeakyRelu(Mul(x, Cast(-1 if flipped else 1, to=float32)), alpha=slope)
 
+- func: widen(Tensor x) -> Tensor
+  tensors: {x: "float32[...] contiguous", result: "float64[...]"}
+  onnx: Cast
+
 # These have no contract.
 - func: copies(Tensor x, int count) -> Tensor[]
 - func: survey(Tensor x) -> (float total, int count, bool is_empty, str dtype, int[] shape)

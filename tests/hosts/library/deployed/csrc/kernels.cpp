@@ -101,6 +101,10 @@ void leaky(const Tensor& x, double slope, bool flipped, const Tensor& result) {
   });
 }
 
+void widen(const Tensor& x, const Tensor& result) {
+  std::ranges::copy(floats(x), result.data<double>());
+}
+
 std::vector<Tensor> copies(const Tensor& x, int64_t count) { return std::vector<Tensor>(count, x); }
 
 std::tuple<double, int64_t, bool, std::string, std::vector<int64_t>> survey(const Tensor& x) {

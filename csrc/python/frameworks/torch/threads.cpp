@@ -44,11 +44,11 @@ bool may_be_forked() {
     std::fclose(file);
   }
   const char* after_name = std::strrchr(status, ')');
-  unsigned flags = 0;
+  if (after_name == nullptr) return true;
+  unsigned flags = kForkedWithoutExec;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel wrote it
-  return after_name == nullptr ||
-         std::sscanf(after_name, ") %*s %*s %*s %*s %*s %*s %u", &flags) != 1 ||
-         (flags & kForkedWithoutExec) != 0;
+  std::sscanf(after_name, ") %*s %*s %*s %*s %*s %*s %u", &flags);
+  return (flags & kForkedWithoutExec) != 0;
 }
 
 bool run_on_team(void (*work)(void*, int), void* context) {

@@ -48,19 +48,21 @@ def each_of(count: int, work: Callable[[], object]) -> Sample:
 def libtorch_rows() -> list[tuple[str, ...]]:
     options = [f"-I{each}" for each in cpp_extension.include_paths()]
     options += [f"-L{each}" for each in cpp_extension.library_paths()]
-    torch.ops.load_library(compile_peer("torch_checked", *options, "-ltorch_cpu", "-lc10"))
+    for peer in ("torch_checked", "torch_shim"):
+        torch.ops.load_library(compile_peer(peer, *options, "-ltorch_cpu", "-lc10"))
     torch.ops.load_library(LIBRARY)
     rows = []
     for name, arguments in (("product", "a, b"), ("arrays", "a, b, c")):
-        ours, theirs = (
+        ours, typed, bare = (
             repeated(
                 f"f({arguments})",
                 {"f": getattr(space, name).default, **{each: torch.ones(4, 4) for each in "abc"}},
                 SAMPLE_SECONDS,
             )
-            for space in (torch.ops.noop_library, torch.ops.noop_checked)
+            for space in (torch.ops.noop_library, torch.ops.noop_checked, torch.ops.noop_shim)
         )
-        rows += compare(f"`torch.ops`, `{name}({arguments})`", ours, {"`TORCH_LIBRARY`": theirs})
+        peers = {"`TORCH_LIBRARY`": typed, "an empty kernel behind the shim": bare}
+        rows += compare(f"`torch.ops`, `{name}({arguments})`", ours, peers)
     return rows
 
 

@@ -62,7 +62,9 @@ def run() -> list[Table]:
             x = torch.randn(batch, WIDTH)
             calls = {"ours": partial(model, soften, x), "ATen": partial(model, with_aten, x)}
             torch.testing.assert_close(calls["ours"](), calls["ATen"]())
-            times = race({name: repeated(call) for name, call in calls.items()}, rounds=31)
+            # Single calls take turns, as one descheduled thread would spoil a longer sample.
+            samples = {name: repeated(call, seconds=0) for name, call in calls.items()}
+            times = race(samples, rounds=(1 << 18) // batch + 1)
             ratio = f"{times['ours'] / times['ATen']:.2f}"
             rows.append((str(threads), f"{batch} x {WIDTH}", *map(duration, times.values()), ratio))
     columns = ("`torch.set_num_threads`", "Input", "Our `parallel_for`", "ATen's", "Ratio")

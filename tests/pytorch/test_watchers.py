@@ -105,7 +105,9 @@ def test_what_a_cpp_library_registers_holds_for_every_call(project, tmp_path, is
         print(torch.ops.traced.exponential(x).item(), traced.exponential(x).item())
         print(traced.exponential(leaf).item(), traced.total(leaf).shape, traced.shift(x).item())
     """
-    assert project.python(code) == "1.0 1.0\n1.0 torch.Size([1]) 2.0"
+    # Of two kernels for one key, PyTorch takes the later.
+    total_shape = [] if is_loaded_first else [1]
+    assert project.python(code) == f"1.0 1.0\n1.0 torch.Size({total_shape}) 2.0"
 
 
 def test_inference_tensors_are_made_and_guarded_as_pytorchs_are(traced):

@@ -88,6 +88,16 @@ def test_long_rows_give_the_same_bits_as_single_elements(scale, dtype):
         assert use(together).numpy().tobytes() == use(singly).numpy().tobytes()
 
 
+@pytest.mark.parametrize("zero_point", [3, 2**23 - 1, -(2**23) - 1, 2**24 + 1])
+@pytest.mark.parametrize("bits", [5, 23, 24, 25, 30])
+def test_wide_integers_dequantize_with_one_rounding(bits, zero_point):
+    scale = float(np.float32(0.1))
+    values = np.random.default_rng(bits).uniform(-1, 1, 200) * 2**bits * scale
+    x = ow.quantize_per_tensor(ow.tensor(values.astype("f4")), scale, zero_point, ow.qint32)
+    expected = (x.int_repr().numpy().astype("f8") - zero_point) * scale
+    assert x.dequantize().numpy().tobytes() == expected.astype("f4").tobytes()
+
+
 def test_a_large_zero_point_loses_nothing(device):
     x = ow.tensor([-1.0, 0.0, 3.0], device=device)
     quantized = ow.quantize_per_tensor(x, 1.0, 2**30 + 1, ow.qint32)

@@ -24,11 +24,25 @@ void affine_step(Integer* to, const float* from, Affine affine) {
   }
 }
 
+// Whether a step's distances from the zero point all fit in a float's 24 bits.
+template <class Integer>
+bool are_short(const Integer* from, int64_t zero_point) {
+  if constexpr (sizeof(Integer) == 1) {
+    return true;
+  } else {
+    constexpr int32_t kLimit = 1 << 23;
+    __m256i all_bits{};
+    for (int k = 0; k < steps::kStep; k += 8) all_bits |= _mm256_abs_epi32(read<__m256i>(from + k));
+    return _mm256_testz_si256(all_bits, _mm256_set1_epi32(-kLimit)) && zero_point < kLimit &&
+           zero_point > -kLimit;
+  }
+}
+
 template <class Integer>
 void affine_step(float* to, const Integer* from, Affine affine) {
   const auto scale = static_cast<float>(affine.scale);
-  // The product of a byte and a float is exact in a double, so that of two floats rounds alike.
-  if (sizeof(Integer) == 1 && scale == affine.scale) {
+  // The product of two floats is exact in a double, so it rounds alike either way.
+  if (scale == affine.scale && are_short(from, affine.zero_point)) {
     const auto origin = static_cast<float>(affine.zero_point);
     for (int k = 0; k < steps::kStep; k += 8) write(to + k, (floats(from + k) - origin) * scale);
     return;

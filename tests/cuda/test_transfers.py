@@ -99,6 +99,7 @@ def test_work_runs_on_its_tensors_device_whichever_is_current():
     assert x.to(ow.float64).device == ow.device("cuda:1")
     assert x.to(ow.float64).tolist() == [2.5] * 3
     assert x.fill_(4).tolist() == [4.0] * 3
+    assert ow.cuda.current_device() == 0
 
 
 @two_devices

@@ -89,6 +89,7 @@ def test_a_fault_in_cpp_is_shown_where_it_is_written(opwright):
     )
 
 
-def test_cpp_with_no_library_block_gets_a_warning(opwright):
-    Path("kernel.cpp").write_text("int f() { return 1; }\n", encoding="utf-8")
-    assert "no TORCH_LIBRARY block defines" in opwright("import", "kernel.cpp").stderr
+@pytest.mark.parametrize("name", ["kernel.cpp", "kernel.cc", "kernel.hh", "kernel.hxx"])
+def test_cpp_with_no_library_block_gets_a_warning(opwright, name):
+    Path(name).write_text("int f() { return 1; }\n", encoding="utf-8")
+    assert "no TORCH_LIBRARY block defines" in opwright("import", name).stderr

@@ -69,6 +69,11 @@ def test_a_c_program_needs_only_the_header_and_the_library(library, tmp_path):
     assert shell.run("./program").stdout.splitlines() == EXPECTED.splitlines()
 
 
+def test_the_binary_interface_is_still_that_of_version_1(library, tmp_path):
+    options = "-std=c11", *STRICT, "-fsyntax-only", f"-I{library.parent}"
+    assert Scratch(tmp_path).run("cc", *options, PROGRAM.with_name("version1.c")).stderr == ""
+
+
 def test_the_header_takes_dlpacks_own_tensor_in_cpp(library, tmp_path):
     code = """
         #include <ATen/dlpack.h>

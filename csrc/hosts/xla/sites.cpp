@@ -68,7 +68,8 @@ void Site::Recorder::keep(detail::Launch* launch,
   // The kernel must work on XLA's own buffers, in their order, and not on a copy of any.
   size_t count = 0;
   const bool is_direct = all_buffers(frame_, [&](const Buffer& buffer) {
-    return count < tensors.size() && tensors[count++]->data == buffer.data;
+    if (count == tensors.size()) return false;
+    return tensors[count++]->data == buffer.data;
   });
   if (!is_direct || count != tensors.size()) return;
 

@@ -20,7 +20,7 @@ RUNTIME = {*(ROOT / "csrc").iterdir(), ROOT / "csrc/toolkit/aten"} - {ROOT / "cs
 # Written against PyTorch's header names, which only a build leads to Opwright's.
 PORTED = ROOT / "tests/toolkit/aten/port"
 # Packages whose headers some file includes.
-LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch")
+LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch", "jaxlib")
 
 
 @cache
@@ -46,6 +46,7 @@ def cuda_flags(file: Path) -> list[str]:
     if file.suffix == ".cu":
         flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-nocudalib"]
         flags += ["-Wno-unknown-cuda-version"]
+        flags += ["-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]  # A PyTorch for the CPU lacks that file.
     return flags
 
 

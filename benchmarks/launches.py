@@ -10,7 +10,7 @@ from torch.utils import cpp_extension
 
 import opwright
 
-SOURCE = Path(__file__).parent / "launch"
+SOURCE = Path(__file__).parent / "launched"
 LIBRARY = Path(__file__).parent.parent / "build" / "benchmarks" / "launched_peer.so"
 
 

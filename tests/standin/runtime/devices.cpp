@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -25,7 +26,7 @@ thread_local int chosen_device = 0;  // the runtime's own note, for a thread wit
 
 int setting(const char* name, int usual) {
   const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : usual;
+  return text != nullptr ? std::stoi(text) : usual;
 }
 
 int driver_version() {

@@ -1,4 +1,6 @@
 // Small kernels for the tests of the PyTorch registration and of `opwright.testing`.
+#include <algorithm>
+
 #include "api/functions.h"
 #include "opwright/core/numeric/scalar.h"
 #include "opwright/toolkit/random.h"
@@ -110,6 +112,7 @@ Tensor add_all(std::span<const Tensor> xs) {
 
 std::vector<Tensor> multiples(const Tensor& x, int64_t count, double step) {
   std::vector<Tensor> results;
+  results.reserve(std::max<int64_t>(count, 0));
   for (int64_t i = 0; i < count; ++i) results.push_back(traced::gain(x, 1 + step * double(i)));
   return results;
 }

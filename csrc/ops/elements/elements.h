@@ -54,6 +54,16 @@ struct Flags {
     }
     return false;
   }
+
+  OPWRIGHT_HOST_DEVICE int64_t count(Range rows) const {
+    uint32_t count = 0;  // A range is short, and a narrow sum takes fewer vectors.
+    if (width == 1) {
+      for (int64_t row = rows.begin; row < rows.end; ++row) count += bytes[row] != 0 ? 1 : 0;
+    } else {
+      for (int64_t row = rows.begin; row < rows.end; ++row) count += is_set(row) ? 1 : 0;
+    }
+    return count;
+  }
 };
 
 // (range, count)
@@ -61,10 +71,7 @@ struct CountSet {
   Flags flags;
 
   OPWRIGHT_HOST_DEVICE void operator()(Addresses operands) const {
-    const auto [begin, end] = at<Range>(operands[0]);
-    int64_t count = 0;
-    for (int64_t row = begin; row < end; ++row) count += flags.is_set(row) ? 1 : 0;
-    at<int64_t>(operands[1]) = count;
+    at<int64_t>(operands[1]) = flags.count(at<Range>(operands[0]));
   }
 };
 
@@ -93,9 +100,15 @@ struct Coordinate {
     const int64_t position = at<int64_t>(operands[1]);
     // Division is several times quicker in 32 bits.
     const bool small = (position | stride | size) <= UINT32_MAX;
-    const auto narrow = [](int64_t value) { return static_cast<uint32_t>(value); };
-    at<int64_t>(operands[0]) =
-        small ? narrow(position) / narrow(stride) % narrow(size) : position / stride % size;
+    at<int64_t>(operands[0]) = small ? of<uint32_t>(position) : of<int64_t>(position);
+  }
+
+  // The last axis needs no quotient, and the first no remainder.
+  template <class Integer>
+  OPWRIGHT_HOST_DEVICE int64_t of(int64_t position) const {
+    auto index = static_cast<Integer>(position);
+    if (stride != 1) index /= static_cast<Integer>(stride);
+    return index < size ? index : index % static_cast<Integer>(size);
   }
 };
 

@@ -27,6 +27,10 @@ void warn(const std::string& message) { warning_handler.load()(message); }
 
 namespace detail {
 
+void MessagePart::append_literal(std::string& text, const void* value) {
+  text += static_cast<const char*>(value);
+}
+
 void MessagePart::append_number(std::string& text, long long value) {
   text += std::to_string(value);
 }

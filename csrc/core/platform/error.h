@@ -32,9 +32,12 @@ class MessagePart {
  public:
   template <class T>
   MessagePart(const T& value) : value_(&value), append_(&append_as<T>) {}
+  // One function serves literals of every length.
+  MessagePart(const char* value) : value_(value), append_(&append_literal) {}
   void append_to(std::string& text) const { append_(text, value_); }
 
  private:
+  static void append_literal(std::string& text, const void* value);
   static void append_number(std::string& text, long long value);
   static void append_number(std::string& text, unsigned long long value);
   static void append_number(std::string& text, double value);

@@ -6,6 +6,7 @@
 
 #include <sstream>
 #include <string>
+#include <type_traits>
 
 #include "opwright/core/platform/error.h"
 
@@ -28,7 +29,7 @@ template <class... Parts>
   if constexpr (sizeof...(parts) == 0) {
     fail(kind, "expected ", condition);
   } else {
-    fail(kind, aten::str(parts...));
+    fail(kind, aten::str<std::decay_t<const Parts>...>(parts...));
   }
 }
 

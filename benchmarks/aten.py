@@ -10,6 +10,7 @@ import tempfile
 import zipfile
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import torch
 from torch.utils.cpp_extension import include_paths, library_paths
@@ -19,6 +20,7 @@ from tests.toolkit.aten.libraries import port
 from .harness import Table, duration, race, repeated
 
 FILES = ("scatter_cpu", "segment_csr_cpu")
+COLUMNS = ("Opwright", "libtorch", "Ratio")
 BINDING = """\
 #include "csrc/cpu/scatter_cpu.h"
 #include "csrc/cpu/segment_csr_cpu.h"
@@ -31,19 +33,27 @@ def run() -> list[Table]:
     with tempfile.TemporaryDirectory() as name:
         project, _ = port("scatter", Path(name))
         ours = project.build().load()
-        root = project.root
-        compiling = []
-        for file in FILES:
-            mine = _compile(root, f"csrc/cpu/{file}.cpp", ["build/include", "build/include/aten"])
-            theirs = _compile(root, f"csrc/cpu/{file}.cpp", include_paths())
-            compiling.append((f"`{file}.cpp`", *_cells(mine, theirs)))
-        _load_peer(root)
-        size = _zipped_size(root / "scatter")
+        compiling = _compiling(project.root)
+        _load_peer(project.root)
+        return [compiling, _running(ours)]
 
+
+def _compiling(root: Path) -> Table:
+    """Leaves the objects that were compiled against libtorch."""
+    rows = []
+    for file in FILES:
+        mine = _compile(root, f"csrc/cpu/{file}.cpp", ["build/include", "build/include/aten"])
+        theirs = _compile(root, f"csrc/cpu/{file}.cpp", include_paths())
+        rows.append((f"`{file}.cpp`", *_cells(mine, theirs)))
+    title = f"CPU time to compile; the package zips to {_zipped_size(root / 'scatter') >> 10} KiB"
+    return Table(title, ("File", *COLUMNS), rows)
+
+
+def _running(ours: ModuleType) -> Table:
     ours.set_num_threads(torch.get_num_threads())
     src, index = torch.randn(20_000, 32), torch.randint(2000, (20_000, 1)).expand(-1, 32)
     indptr = torch.arange(0, 20_001, 10)
-    peer, running = torch.ops.peer, []
+    peer, rows = torch.ops.peer, []
     for how in ("sum", "max"):
         calls = {
             "scatter": (
@@ -58,16 +68,8 @@ def run() -> list[Table]:
         for operator, (call, peer_call) in calls.items():
             torch.testing.assert_close(call(), peer_call())
             times = race({"ours": repeated(call), "theirs": repeated(peer_call)})
-            running.append((f"`{operator}`, {how}", *_cells(times["ours"], times["theirs"])))
-    columns = ("Opwright", "libtorch", "Ratio")
-    return [
-        Table(
-            f"CPU time to compile; the package zips to {size >> 10} KiB",
-            ("File", *columns),
-            compiling,
-        ),
-        Table("20,000 x 32 float32", ("Call", *columns), running),
-    ]
+            rows.append((f"`{operator}`, {how}", *_cells(times["ours"], times["theirs"])))
+    return Table("20,000 x 32 float32", ("Call", *COLUMNS), rows)
 
 
 def _compiler(root: Path, *arguments: str) -> float:

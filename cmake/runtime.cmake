@@ -17,6 +17,8 @@ function(_opwright_configure target)
     "$<$<CONFIG:>:-O2>"
     "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections;-fno-plt>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda>")
+  # A short loop that happens to straddle a cache line can take a fifth longer.
+  target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-falign-loops=32>")
   if(OPWRIGHT_HAS_CUDA AND CMAKE_VERSION VERSION_LESS 3.25.2)  # It knows no flag for this.
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
   elseif(OPWRIGHT_HAS_CUDA)

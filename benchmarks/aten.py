@@ -5,11 +5,12 @@ It downloads them, so it runs only when it is named.
 
 import os
 import resource
+import shutil
 import subprocess
-import tempfile
 import zipfile
 from functools import partial
 from pathlib import Path
+from statistics import median
 from types import ModuleType
 
 import torch
@@ -19,6 +20,7 @@ from tests.toolkit.aten.libraries import port
 
 from .harness import Table, duration, race, repeated
 
+FOLDER = Path(__file__).parent.parent / "build" / "benchmarks" / "aten"
 FILES = ("scatter_cpu", "segment_csr_cpu")
 COLUMNS = ("Opwright", "libtorch", "Ratio")
 BINDING = """\
@@ -30,21 +32,23 @@ TORCH_LIBRARY(peer, m) { m.def("scatter", scatter_cpu).def("segment_csr", segmen
 
 
 def run() -> list[Table]:
-    with tempfile.TemporaryDirectory() as name:
-        project, _ = port("scatter", Path(name))
-        ours = project.build().load()
-        compiling = _compiling(project.root)
-        _load_peer(project.root)
-        return [compiling, _running(ours)]
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    FOLDER.mkdir(parents=True)
+    project, _ = port("scatter", FOLDER)
+    ours = project.build().load()
+    compiling = _compiling(project.root)
+    _load_peer(project.root)
+    return [compiling, _running(ours)]
 
 
 def _compiling(root: Path) -> Table:
     """Leaves the objects that were compiled against libtorch."""
-    rows = []
+    headers, rows = (["build/include", "build/include/aten"], include_paths()), []
     for file in FILES:
-        mine = _compile(root, f"csrc/cpu/{file}.cpp", ["build/include", "build/include/aten"])
-        theirs = _compile(root, f"csrc/cpu/{file}.cpp", include_paths())
-        rows.append((f"`{file}.cpp`", *_cells(mine, theirs)))
+        rounds = [
+            [_compile(root, f"csrc/cpu/{file}.cpp", each) for each in headers] for _ in range(3)
+        ]
+        rows.append((f"`{file}.cpp`", *_cells(*map(median, zip(*rounds, strict=True)))))
     title = f"CPU time to compile; the package zips to {_zipped_size(root / 'scatter') >> 10} KiB"
     return Table(title, ("File", *COLUMNS), rows)
 

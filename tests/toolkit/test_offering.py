@@ -6,6 +6,7 @@ import pytest
 
 from codegen.cxx.outline import Declaration, outline
 from codegen.lowering.cpp.toolkit import EVERYDAY_NAMES
+from tests.sanitizers import skip_if_sanitized
 from tests.scratch import REPOSITORY
 
 SCHEMA = """
@@ -62,6 +63,7 @@ def test_an_authors_names_keep_their_meaning_wherever_they_are_declared(project)
     assert project.python(code) == "1 2 3 4 5 6 7 (9, 2)"
 
 
+@skip_if_sanitized("AddressSanitizer registers every table, so the linker can drop none")
 def test_a_project_links_only_what_it_uses(project):
     symbols = project.run("nm", "--demangle", "toolkit/_C.abi3.so").stdout
     assert "opwright::toolkit::transpose" in symbols

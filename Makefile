@@ -60,7 +60,7 @@ gpu-test-port:
 # --- Lint -----------------------------------------------------------------------------------------
 
 FILES = $(shell git ls-files --cached --others --exclude-standard \
-                '*.h' '*.cuh' '*.cpp' '*.cu' ':!generated' ':!tests/released/client')
+                '*.h' '*.cuh' '*.cpp' '*.cu' ':!generated')
 
 lint: $(call needs,test) $(call needs,lint)
 	$(python) -m ruff check

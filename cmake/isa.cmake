@@ -1,4 +1,4 @@
-# Compiles kernel sources once for each instruction set. core/platform/isa.h chooses among the copies.
+# Compiles kernel sources once for each instruction set. core/isa.h chooses among the copies.
 include_guard(GLOBAL)
 
 # Adds a baseline copy of each source to `target` and, on x86-64, an AVX2 and an AVX-512 copy, all

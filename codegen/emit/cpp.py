@@ -89,7 +89,7 @@ def _dispatch_headers(overload: Overload) -> Iterable[str]:
     elif plan:
         yield "opwright/core/contract/check.h"
     if table.elementwise:
-        yield "opwright/core/platform/isa.h"
+        yield "opwright/core/isa.h"
     if table.forward or overload.shape_function:
         yield "opwright/core/call/results.h"
     if table.forward:

@@ -1,8 +1,8 @@
 // The CUDA backend. Registering it makes no CUDA call.
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 
-#include "opwright/core/device/device_guard.h"
-#include "opwright/core/device/stream.h"
+#include "opwright/core/device_guard.h"
+#include "opwright/core/stream.h"
 #include "opwright/cuda/contexts.h"
 #include "opwright/cuda/copies.h"
 #include "opwright/cuda/device_memory.h"

@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 
 namespace opwright::cuda::detail {
 

@@ -1,7 +1,7 @@
 #include "opwright/cuda/copies.h"
 
-#include "opwright/core/device/device_guard.h"
-#include "opwright/core/device/stream.h"
+#include "opwright/core/device_guard.h"
+#include "opwright/core/stream.h"
 #include "opwright/cuda/device_memory.h"
 #include "opwright/cuda/in_flight.h"
 

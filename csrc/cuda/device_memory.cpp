@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 
 namespace opwright::cuda::detail {
 namespace {

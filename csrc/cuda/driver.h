@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 #include "opwright/cuda/contexts.h"
 #include "opwright/cuda/launch.h"
 

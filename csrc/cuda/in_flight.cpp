@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 #include "opwright/cuda/device_memory.h"
 
 namespace opwright::cuda::detail {

@@ -1,7 +1,7 @@
 // Tensors that queued work still needs, though their owners may have dropped them.
 #pragma once
 
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 
 namespace opwright::cuda::detail {
 

@@ -1,7 +1,7 @@
 #include "opwright/cuda/streams.h"
 
-#include "opwright/core/device/device_guard.h"
-#include "opwright/core/device/stream.h"
+#include "opwright/core/device_guard.h"
+#include "opwright/core/stream.h"
 
 namespace opwright::cuda {
 

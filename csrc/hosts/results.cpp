@@ -1,6 +1,6 @@
 // Puts an entry point's results in the host's memory: directly where it can, and else by a copy.
-#include "opwright/core/device/backend.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/backend.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/hosts/frame.h"
 #include "opwright/hosts/views.h"
 

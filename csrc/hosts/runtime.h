@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 #include "opwright/hosts/table.h"
 
 namespace opwright::hosts {

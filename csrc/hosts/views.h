@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "opwright/core/tensor/dlpack.h"
+#include "opwright/core/dlpack.h"
 #include "opwright/hosts/table.h"
 
 namespace opwright::hosts {

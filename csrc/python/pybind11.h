@@ -10,8 +10,8 @@
 #include <concepts>
 #include <string>
 
-#include "opwright/core/device/stream.h"
-#include "opwright/core/tensor/dlpack.h"
+#include "opwright/core/dlpack.h"
+#include "opwright/core/stream.h"
 
 namespace pybind11::detail {
 

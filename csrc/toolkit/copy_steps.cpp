@@ -1,6 +1,6 @@
 #include "opwright/toolkit/copy_steps.h"
 
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 #include "opwright/core/numeric/complex.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/overlap.h"

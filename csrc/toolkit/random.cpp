@@ -1,6 +1,6 @@
 #include "opwright/toolkit/random.h"
 
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 #include "opwright/core/tensor/factory.h"
 
 namespace opwright::toolkit {

@@ -1,7 +1,7 @@
 #include "opwright/toolkit/tensors.h"
 
+#include "opwright/core/backend.h"
 #include "opwright/core/call/call.h"
-#include "opwright/core/device/backend.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/toolkit/cast_routes.h"
 #include "opwright/toolkit/copy_steps.h"

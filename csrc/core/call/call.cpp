@@ -1,6 +1,6 @@
 #include "opwright/core/call/call.h"
 
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/overlap.h"
 #include "opwright/core/tensor/tensor_parts.h"
 

@@ -7,7 +7,7 @@
 
 #include "opwright/core/call/dispatch.h"
 #include "opwright/core/call/launch.h"
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 #include "opwright/core/tensor/factory.h"
 
 namespace opwright::detail {

@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "opwright/core/call/generator.h"
-#include "opwright/core/loops/parallel.h"
 #include "opwright/core/numeric/convert.h"
 #include "opwright/core/numeric/scalar.h"
+#include "opwright/core/parallel.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/subscript.h"
 #include "opwright/core/tensor/tensor_base.h"

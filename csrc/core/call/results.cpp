@@ -1,7 +1,7 @@
 #include "opwright/core/call/results.h"
 
 #include "opwright/core/call/result_source.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/overlap.h"
 
 namespace opwright::detail {

@@ -1,7 +1,7 @@
 #include "opwright/core/contract/inputs.h"
 
-#include "opwright/core/device/device_guard.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/device_guard.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/tensor_parts.h"
 

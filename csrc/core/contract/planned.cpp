@@ -1,10 +1,10 @@
 // Works out a call's results, and holds to them the tensors that a caller or a kernel provides.
 #include <cstdlib>
 
+#include "opwright/core/backend.h"
 #include "opwright/core/call/result_source.h"
 #include "opwright/core/contract/check.h"
-#include "opwright/core/device/backend.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 
 namespace opwright::contract {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "opwright/core/isa.h"
 #include "opwright/core/numeric/scalar_type.h"
-#include "opwright/core/platform/isa.h"
 
 namespace opwright::cpu {
 

@@ -5,7 +5,7 @@
 
 #include "opwright/core/copy/tile_copier.h"
 #include "opwright/core/copy/tiling.h"
-#include "opwright/core/loops/parallel.h"
+#include "opwright/core/parallel.h"
 
 namespace opwright::cpu {
 namespace {

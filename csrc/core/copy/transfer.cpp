@@ -1,8 +1,8 @@
 #include "opwright/core/copy/transfer.h"
 
+#include "opwright/core/backend.h"
 #include "opwright/core/copy/on_cpu.h"
-#include "opwright/core/device/backend.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 
 namespace opwright::detail {

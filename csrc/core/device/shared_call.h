@@ -10,7 +10,7 @@
 #include <optional>
 #include <span>
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 
 namespace opwright {
 

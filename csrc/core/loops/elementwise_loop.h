@@ -12,8 +12,8 @@
 
 #include "opwright/core/loops/elementwise.h"
 #include "opwright/core/loops/host_threads.h"
-#include "opwright/core/loops/parallel.h"
 #include "opwright/core/numeric/convert_row.h"
+#include "opwright/core/parallel.h"
 #include "opwright/core/platform/target.h"
 
 namespace opwright::OPWRIGHT_ISA {

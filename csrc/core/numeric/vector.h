@@ -10,7 +10,7 @@
 #include <emmintrin.h>
 #endif
 
-#include "opwright/core/platform/isa.h"
+#include "opwright/core/isa.h"
 
 namespace opwright::OPWRIGHT_ISA {
 

@@ -1,7 +1,7 @@
 #include "opwright/core/tensor/factory.h"
 
+#include "opwright/core/backend.h"
 #include "opwright/core/call/long_work.h"
-#include "opwright/core/device/backend.h"
 #include "opwright/core/tensor/allocator_scope.h"
 #include "opwright/core/tensor/ordinary.h"
 #include "opwright/core/tensor/tensor_parts.h"

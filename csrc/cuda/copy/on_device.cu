@@ -2,7 +2,7 @@
 #include "opwright/cuda/copy/on_device.h"
 
 #include "opwright/core/copy/transfer.h"
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 #include "opwright/cuda/copy/any_cast.cuh"
 #include "opwright/cuda/copy/fill.cuh"
 #include "opwright/cuda/copy/tiled_copy.cuh"

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/hosts/views.h"
 
 namespace opwright::xla {

@@ -8,7 +8,7 @@
 #include "ops/pin_memory.h"
 #include "ops/to.h"
 #include "ops/type_as.h"
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 #include "opwright/core/tensor/tensor_parts.h"
 
 namespace opwright::kernels {

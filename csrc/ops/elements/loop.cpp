@@ -1,7 +1,7 @@
 // The CPU's loop over elements, and the choice between it and another device's.
 #include "opwright/ops/elements/loop.h"
 
-#include "opwright/core/loops/parallel.h"
+#include "opwright/core/parallel.h"
 #include "opwright/ops/quantized/affine_rows.h"
 
 namespace opwright::elements {

@@ -1,5 +1,5 @@
 // The GPU's loop over elements.
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 #include "opwright/cuda/indexer.cuh"
 #include "opwright/ops/elements/loop.h"
 #include "opwright/toolkit/cuda.cuh"

@@ -6,7 +6,7 @@
 #include "ops/contiguous.h"
 #include "ops/fill_.h"
 #include "ops/to.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/ops/elements/loop.h"
 #include "opwright/toolkit/views.h"

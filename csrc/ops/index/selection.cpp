@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ops/to.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/toolkit/views.h"
 

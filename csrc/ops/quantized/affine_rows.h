@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "opwright/core/platform/isa.h"
+#include "opwright/core/isa.h"
 #include "opwright/ops/quantized/affine.h"
 
 namespace opwright {

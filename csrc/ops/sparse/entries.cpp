@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/ops/elements/loop.h"

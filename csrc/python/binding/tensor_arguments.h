@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 #include "opwright/python/binding/arena.h"
 #include "opwright/python/binding/gil.h"
 #include "opwright/python/frameworks/arrays.h"

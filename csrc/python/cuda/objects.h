@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 
 namespace opwright::cuda::detail {
 

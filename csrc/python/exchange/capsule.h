@@ -1,7 +1,7 @@
 // DLPack's capsules, in both directions.
 #pragma once
 
-#include "opwright/core/tensor/dlpack.h"
+#include "opwright/core/dlpack.h"
 #include "opwright/python/frameworks/arrays.h"
 
 namespace opwright::python {

@@ -1,5 +1,5 @@
 // Our side of DLPack in Python: from_dlpack, Tensor.__dlpack__ and the C exchange table.
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/exchange/capsule.h"

@@ -1,8 +1,8 @@
 #include "opwright/python/module/runtime.h"
 
 #include "opwright/core/device/host_memory.h"
-#include "opwright/core/loops/parallel.h"
-#include "opwright/core/platform/isa.h"
+#include "opwright/core/isa.h"
+#include "opwright/core/parallel.h"
 #include "opwright/python/types/definition.h"
 #include "opwright/python/types/values.h"
 

@@ -2,8 +2,8 @@
 #include <atomic>
 #include <cstring>
 
-#include "opwright/core/device/backend.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/backend.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/python/frameworks/arrays.h"
 #include "opwright/python/module/module.h"

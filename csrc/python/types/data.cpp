@@ -1,7 +1,7 @@
 // Builds tensors from Python numbers and nested sequences.
 #include <cstring>
 
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/python/frameworks/arrays.h"
 #include "opwright/python/frameworks/numpy/arrays.h"

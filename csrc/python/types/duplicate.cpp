@@ -1,7 +1,7 @@
 #include "opwright/python/types/duplicate.h"
 
-#include "opwright/core/device/backend.h"
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/backend.h"
+#include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/python/interpreter/ref.h"
 

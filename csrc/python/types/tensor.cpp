@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 #include "opwright/python/exchange/buffer.h"
 #include "opwright/python/frameworks/torch/tensors.h"
 #include "opwright/python/module/tracing.h"

@@ -14,7 +14,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "opwright/core/loops/parallel.h"
+#include "opwright/core/parallel.h"
 #include "opwright/toolkit/aten/dispatch.h"
 #include "opwright/toolkit/aten/factories.h"
 

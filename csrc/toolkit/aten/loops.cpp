@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "opwright/core/loops/parallel.h"
+#include "opwright/core/parallel.h"
 
 namespace opwright::aten::internal {
 

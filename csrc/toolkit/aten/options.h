@@ -5,7 +5,7 @@
 #include <ostream>
 #include <string>
 
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 #include "opwright/core/tensor/layout.h"
 #include "opwright/toolkit/aten/scalars.h"
 

@@ -1,8 +1,8 @@
 // Reaches the parts of the CUDA backend that Python cannot without a GPU.
 #include "api/functions.h"
-#include "opwright/core/factory.h"
 #include "opwright/core/host_copy.h"
 #include "opwright/core/stream.h"
+#include "opwright/core/tensor/factory.h"
 #include "opwright/cuda/indexer.cuh"
 #include "opwright/cuda/launch.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 #include "opwright/hosts/library/c/buffers.h"
 #include "opwright/hosts/library/c/owned.h"
 #include "opwright/hosts/library/memo.h"

@@ -1,6 +1,6 @@
 #include "opwright/python/frameworks/cupy/streams.h"
 
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 #include "opwright/python/exchange/owner.h"
 
 namespace opwright::python::cupy {

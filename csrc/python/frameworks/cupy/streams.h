@@ -1,7 +1,7 @@
 // CuPy's current stream and allocator.
 #pragma once
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 
 namespace opwright::python::cupy {
 

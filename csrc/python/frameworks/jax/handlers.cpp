@@ -1,6 +1,6 @@
 #include "opwright/python/frameworks/jax/handlers.h"
 
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 #include "opwright/hosts/xla/handler.h"
 #include "opwright/python/types/definition.h"
 

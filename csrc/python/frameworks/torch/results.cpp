@@ -1,6 +1,6 @@
 #include "opwright/python/frameworks/torch/results.h"
 
-#include "opwright/core/tensor/dlpack.h"
+#include "opwright/core/dlpack.h"
 #include "opwright/python/exchange/capsule.h"
 #include "opwright/python/frameworks/torch/api.h"
 #include "opwright/python/frameworks/torch/host_tensors.h"

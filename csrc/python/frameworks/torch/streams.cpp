@@ -1,6 +1,6 @@
 #include "opwright/python/frameworks/torch/streams.h"
 
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 #include "opwright/python/exchange/owner.h"
 #include "opwright/python/frameworks/torch/api.h"
 

@@ -1,7 +1,7 @@
 // PyTorch's current device, stream and allocator on a GPU.
 #pragma once
 
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 #include "opwright/python/interpreter/ref.h"
 
 namespace opwright::python::torch {

@@ -1,6 +1,6 @@
 #include "opwright/python/frameworks/torch/tensors.h"
 
-#include "opwright/core/tensor/dlpack.h"
+#include "opwright/core/dlpack.h"
 #include "opwright/core/tensor/tensor_parts.h"
 #include "opwright/python/exchange/capsule.h"
 #include "opwright/python/exchange/loans.h"

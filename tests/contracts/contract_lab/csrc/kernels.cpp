@@ -1,6 +1,6 @@
 // Kernels that take the contract at its word, and so go wrong if it is not kept.
 #include "api/functions.h"
-#include "opwright/core/factory.h"
+#include "opwright/core/tensor/factory.h"
 
 namespace contract_lab::kernels {
 namespace {

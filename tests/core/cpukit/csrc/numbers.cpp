@@ -4,7 +4,7 @@
 
 #include "ops/horner.h"
 #include "ops/limits.h"
-#include "opwright/core/visit.h"
+#include "opwright/core/numeric/visit.h"
 
 namespace cpukit::kernels {
 

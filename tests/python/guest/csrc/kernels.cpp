@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "api/functions.h"
-#include "opwright/core/factory.h"
 #include "opwright/core/parallel.h"
+#include "opwright/core/tensor/factory.h"
 
 namespace guest::kernels {
 

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "api/functions.h"
-#include "opwright/core/factory.h"
+#include "opwright/core/tensor/factory.h"
 
 // Outside the limited API, but every CPython exports it.
 extern "C" int PyGILState_Check();  // NOLINT(readability-identifier-naming)

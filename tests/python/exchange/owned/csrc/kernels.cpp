@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "api/functions.h"
-#include "opwright/core/factory.h"
+#include "opwright/core/tensor/factory.h"
 
 namespace owned::kernels {
 

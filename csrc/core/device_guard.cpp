@@ -1,4 +1,4 @@
-#include "opwright/core/device/device_guard.h"
+#include "opwright/core/device_guard.h"
 
 #include <utility>
 

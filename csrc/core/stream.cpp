@@ -1,4 +1,4 @@
-#include "opwright/core/device/stream.h"
+#include "opwright/core/stream.h"
 
 namespace opwright {
 namespace {

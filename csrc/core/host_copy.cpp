@@ -1,7 +1,7 @@
-#include "opwright/core/device/host_copy.h"
+#include "opwright/core/host_copy.h"
 
+#include "opwright/core/backend.h"
 #include "opwright/core/copy/transfer.h"
-#include "opwright/core/device/backend.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/tensor_parts.h"
 

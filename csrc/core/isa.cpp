@@ -1,5 +1,5 @@
 // Finds the best instruction set that the CPU has and the user allows.
-#include "opwright/core/platform/isa.h"
+#include "opwright/core/isa.h"
 
 #include <cstdlib>
 #include <cstring>

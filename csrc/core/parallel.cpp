@@ -1,5 +1,5 @@
 // The thread pool behind parallel_for.
-#include "opwright/core/loops/parallel.h"
+#include "opwright/core/parallel.h"
 
 #include <pthread.h>
 #include <sched.h>

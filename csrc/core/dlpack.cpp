@@ -1,10 +1,10 @@
-#include "opwright/core/tensor/dlpack.h"
+#include "opwright/core/dlpack.h"
 
 #include <array>
 #include <bit>
 #include <cstring>
 
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 #include "opwright/core/platform/nested_release.h"
 #include "opwright/core/tensor/factory.h"
 

@@ -1,4 +1,4 @@
-#include "opwright/core/device/backend.h"
+#include "opwright/core/backend.h"
 
 #include <cstring>
 

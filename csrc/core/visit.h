@@ -1,4 +1,0 @@
-// The public name of this header.
-#pragma once
-
-#include "opwright/core/numeric/visit.h"

@@ -1,3 +1,0 @@
-from ._C import *
-
-MASK_DTYPE = bool

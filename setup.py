@@ -1,6 +1,5 @@
 """Installs everything under the one name `opwright`, and has CMake build the extension."""
 
-import os
 import shutil
 import sys
 import tempfile
@@ -49,14 +48,13 @@ class BuildWithCMake(build_ext):
             sys.exit(str(error))
 
 
-wanted = os.environ.get("OPWRIGHT_EXTENSION") or "1"
-if wanted not in ("0", "1"):
-    sys.exit(f"OPWRIGHT_EXTENSION must be 0 or 1, not {wanted!r}")
+# That module is the build backend of the folder generator-only/.
+extensions = [] if "generator_only" in sys.modules else [Extension("opwright._C", sources=[])]
 
 # A fresh staging folder: setuptools would ship whatever an earlier install had left in its own.
 with tempfile.TemporaryDirectory() as staging:
     setup(
-        ext_modules=[Extension("opwright._C", sources=[])] if wanted == "1" else [],
+        ext_modules=extensions,
         cmdclass={"build_py": CopyGenerator, "build_ext": BuildWithCMake},
         options={"build": {"build_base": staging}},
     )

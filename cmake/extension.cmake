@@ -51,6 +51,10 @@ function(_opwright_add_operators target)
   add_library(${target} OBJECT)
   _opwright_configure(${target})
   target_include_directories(${target} PUBLIC "${plan_generated}" "${plan_root}/csrc")
+  _opwright_keep_assertions(${target})
+  if(plan_openmp)
+    _opwright_use_openmp(${target})
+  endif()
   _opwright_add_sources(${target} ${ARGN})
   if(NOT plan_operator_sources)  # No operator is declared yet, and a target must have a source.
     file(CONFIGURE OUTPUT ${target}_empty.cpp CONTENT "")
@@ -69,6 +73,29 @@ function(_opwright_add_operators target)
   endif()
 endfunction()
 
+# CMake defines NDEBUG in every optimised configuration, which would remove the author's checks. Only
+# the toolkit's checks of indices go, unless the author has defined it.
+function(_opwright_keep_assertions target)
+  if("${CMAKE_CXX_FLAGS} ${CMAKE_CUDA_FLAGS}" MATCHES "NDEBUG")
+    return()
+  endif()
+  set(optimised "$<CONFIG:Release,RelWithDebInfo,MinSizeRel>")
+  set(defined "$<IN_LIST:NDEBUG,$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>>")
+  target_compile_options(${target} BEFORE PRIVATE "$<$<AND:${optimised},$<NOT:${defined}>>:-UNDEBUG>")
+  target_compile_definitions(${target} PRIVATE "$<${optimised}:OPWRIGHT_UNCHECKED_INDICES>")
+endfunction()
+
+function(_opwright_use_openmp target)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(NOT OpenMP_CXX_FOUND)
+    message(WARNING "The sources use OpenMP, which this compiler lacks: they will run on one thread.")
+    return()
+  endif()
+  target_link_libraries(${target} PUBLIC OpenMP::OpenMP_CXX)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${OpenMP_CXX_FLAGS}>")
+endfunction()
+
 function(_opwright_add_module module operators)
   add_library(${module} MODULE ${plan_module_sources})
   _opwright_configure(${module})
@@ -77,7 +104,7 @@ function(_opwright_add_module module operators)
   target_link_libraries(${module} PRIVATE ${operators} opwright_python)
   # Hidden visibility leaves the standard library's templates and any archive's symbols exported.
   target_link_options(${module} PRIVATE
-    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map"
+    "--for-linker=--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map"
     "LINKER:--gc-sections"
     "LINKER:--wrap=__gxx_personality_v0"  # See csrc/python/interpreter/shutdown.cpp.
     "$<TARGET_PROPERTY:${operators},LINK_OPTIONS>")

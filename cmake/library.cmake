@@ -11,7 +11,7 @@ function(_opwright_add_library library operators)
   target_link_libraries(${library} PRIVATE ${operators})
   set(exports "${plan_generated}/library/exports.map")
   target_link_options(${library} PRIVATE
-    "LINKER:--version-script=${exports}"
+    "--for-linker=--version-script=${exports}"  # LINKER: would split the path at a comma.
     "LINKER:--gc-sections"
     "LINKER:-z,nodelete"  # PyTorch and the thread pool go on using its code after any dlclose.
     "$<TARGET_PROPERTY:${operators},LINK_OPTIONS>")

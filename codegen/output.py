@@ -88,7 +88,7 @@ def plan_update(folder: Path, files: Mapping[str, str], *, authors: bool = False
         old = _read(path)
         if old == new:
             continue
-        if old and not _is_untouched(old, name, listed):
+        if old and listed.get(name) != _checksum(old):
             is_authors = authors if name in listed else not _is_marked(old)
             if is_authors and new is None:
                 continue
@@ -121,13 +121,6 @@ def _read(path: Path) -> bytes | None:
         return os.fsencode(path.readlink()) if path.is_symlink() else None
     # Git may have checked the files out with either line ending.
     return path.read_bytes().replace(b"\r\n", b"\n")
-
-
-def _is_untouched(data: bytes, name: str, listed: Mapping[str, str]) -> bool:
-    if name not in listed:
-        return False
-    # The first release recorded no checksums.
-    return listed[name] == _checksum(data) if listed[name] else _is_marked(data)
 
 
 def _is_marked(data: bytes) -> bool:

@@ -39,7 +39,7 @@ class Scratch:
         standard = {
             "CMakeLists.txt": CMAKE_LISTS.format(package=self.package),
             "pyproject.toml": "[tool.opwright]\n" + "".join(lines),
-            f"{self.package}/__init__.py": "from ._C import *\n",
+            f"{self.package}/__init__.py": "from ._exports import *\n",
         }
         return self.write({k: text for k, text in standard.items() if not (self.root / k).exists()})
 

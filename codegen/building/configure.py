@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..cli import exit_status
+from ..errors import fault
 from ..generate import generate_files
 from ..lowering.library.exports import c_prefix
 from ..output import plan_update, refuse_to_hide
@@ -37,7 +38,13 @@ def _configure(options: argparse.Namespace) -> int:
     generated = Path(options.generated or generated).absolute()
     package_dir = project.package_dir if in_place else binary / "python" / project.package_path
     beside = _under("package/", files)
-    if not in_place:
+    library = f"lib{c_prefix(project.package)}.so"
+    if project.library:
+        _refuse_to_replace(project.package_dir / library)
+    if in_place:
+        for extension in project.package_dir.glob("_C.*so"):
+            _refuse_to_replace(extension)
+    else:
         refuse_to_hide(project.package_dir, beside)
     updates = (plan_update(generated, files), plan_update(package_dir, beside, authors=in_place))
     for update in updates:
@@ -45,7 +52,7 @@ def _configure(options: argparse.Namespace) -> int:
     if not in_place:
         source, staged = project.package_dir, package_dir
         for _ in project.package_path.parts:
-            _link_authors_files(source, staged, f"lib{c_prefix(project.package)}.so")
+            _link_authors_files(source, staged, library if project.library else "")
             source, staged = source.parent, staged.parent
 
     # The other C++ files are parts, which these units include.
@@ -60,6 +67,7 @@ def _configure(options: argparse.Namespace) -> int:
         "operator_sources": [unit for unit in units if not unit.name.startswith("python_")],
         "aten_headers": [project.aten_headers],
         "library": [project.library],
+        "openmp": [project.sources.use_openmp()],
         "cuda_architectures": project.cuda_architectures,
         "inputs": _inputs(project),
     }
@@ -71,6 +79,13 @@ def _configure(options: argparse.Namespace) -> int:
 
 def _under(prefix: str, files: Mapping[str, str]) -> dict[str, str]:
     return {name[len(prefix) :]: text for name, text in files.items() if name.startswith(prefix)}
+
+
+def _refuse_to_replace(binary: Path) -> None:
+    """Stop if a shared library that the linker is about to replace or hide is the author's own."""
+    # The names of the runtime's exception types survive stripping.
+    if binary.is_file() and (data := binary.read_bytes()) and b"N8opwright" not in data:
+        raise fault("this file is not Opwright's, and the build would replace it", binary)
 
 
 def _link_authors_files(source: Path, staged: Path, library: str) -> None:
@@ -89,7 +104,7 @@ def _inputs(project: Project) -> list[Path]:
     generator = [*(ROOT / "codegen").rglob("*.py"), *TEMPLATES.rglob("*.jinja")]
     generator += ADAPTERS.rglob("*.py")
     paths = [*project.schemas, project.root / "pyproject.toml", *sorted(generator)]
-    # The generator looked through these for the scalar functions of elementwise operators.
+    # What these define and include decides how they are compiled.
     paths += project.sources.texts_read
     return [path.absolute() for path in paths if path.exists()]
 

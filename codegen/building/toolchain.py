@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import TextIO
 
 from ..errors import fault
 from ..paths import CMAKE
+from . import staleness
 from .locks import exclusive
 
 _OUR_MESSAGE = "-- Opwright: "
@@ -73,34 +75,48 @@ def configure(
 
 def build(binary: Path) -> None:
     """Compile what has changed. The compiler's messages go to stderr."""
-    _cmake("build", binary)
+    with _with_stale_objects_removed(binary):
+        _cmake("build", binary)
 
 
 def build_lines(binary: Path) -> Iterator[str]:
     """As ``build``, but yield what Ninja and the compilers print, as they print it."""
-    with subprocess.Popen(
-        [_program("cmake"), "--build", str(binary)],
-        env={**os.environ, "NINJA_STATUS": "[%f/%t] ", "CLICOLOR_FORCE": "0"},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        errors="replace",
-        close_fds=False,
-    ) as process:
+    with (
+        _with_stale_objects_removed(binary),
+        subprocess.Popen(
+            [_program("cmake"), "--build", str(binary)],
+            env={**os.environ, "NINJA_STATUS": "[%f/%t] ", "CLICOLOR_FORCE": "0"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            close_fds=False,
+        ) as process,
+    ):
         yield from process.stdout or ()
     if process.returncode:
         raise fault("the build failed")
 
 
-def files_read(binary: Path) -> set[Path]:
-    """Every source and header that the compilers have read for this build folder."""
+def files_read(binary: Path) -> dict[str, list[str]]:
+    """The source and headers that went into each object. Paths start from the build folder."""
     listing = subprocess.check_output([_program("ninja"), "-C", str(binary), "-t", "deps"])
-    names = {line[4:] for line in os.fsdecode(listing).splitlines() if line.startswith("    ")}
-    return {binary / name for name in names}
+    records = re.findall(r"(?m)^(\S.*): #deps .*\n((?:    .*\n)*)", os.fsdecode(listing))
+    return {output: [line[4:] for line in lines.splitlines()] for output, lines in records}
 
 
 def install(binary: Path, prefix: Path) -> None:
     """Copy the extension and the generated Python files to ``prefix/<package>``."""
     _cmake("install", binary, "--prefix", str(prefix))
+
+
+@contextmanager
+def _with_stale_objects_removed(binary: Path) -> Iterator[None]:
+    start = time.time_ns()
+    staleness.remove_stale_objects(binary)
+    try:
+        yield
+    finally:
+        staleness.record(binary, files_read(binary), start)
 
 
 def _cmake(step: str, binary: Path, *options: str) -> None:

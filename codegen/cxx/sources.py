@@ -13,6 +13,7 @@ from .outline import Declaration, Directive, macros_in, outline
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh")
 SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".cu")
 _INCLUDE = re.compile(r'^[ \t]*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
+_OPENMP = re.compile(r'(?:#\s*pragma\s+|_Pragma\s*\(\s*")omp\b|<omp\.h>')
 _USING_NAMESPACE = re.compile(r"\busing\s+namespace\s+[\w:]*?(\w+)\s*;")
 
 
@@ -62,6 +63,9 @@ class Sources:
                     for outer, names in zip((None, *each.namespace), levels, strict=True):
                         found.update(names if outer is None or outer in used else ())
         return found.intersection(wanted)
+
+    def use_openmp(self) -> bool:
+        return any(map(_OPENMP.search, self._read().values()))
 
     def outline(self, path: Path) -> tuple[Directive | Declaration, ...]:
         if path not in self._outlines:

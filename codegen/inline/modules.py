@@ -33,7 +33,7 @@ def package_for(recipe: Recipe) -> Path:
                     raise
                 cache.empty(entry)
                 shutil.copytree(package, _package_in(entry, recipe))
-                (entry / _INPUTS).write_text(json.dumps(_digests(inputs)))
+                (entry / _INPUTS).write_text(json.dumps(inputs))
                 cache.seal(entry)
         cache.trim()
     return _package_in(entry, recipe)
@@ -48,14 +48,11 @@ def _look_up(recipe: Recipe) -> tuple[Path, bool]:
         if not cache.is_sound(entry):
             return entry, False
         recorded = json.loads((entry / _INPUTS).read_bytes())
-        if (current := _digests(recorded)) == recorded:
+        current = {name: cache.digest_of_file(name) for name in recorded}
+        if current == recorded:
             return entry, True
         entry = cache.entry_for("module", entry.name, current)
 
 
 def _package_in(entry: Path, recipe: Recipe) -> Path:
     return entry / f"{recipe.name}_{entry.name[-10:]}"
-
-
-def _digests(names: list[str]) -> dict[str, str]:
-    return {name: cache.digest_of_file(name) for name in names}

@@ -1,6 +1,7 @@
 """Writes a recipe out as an ordinary project, and builds it as ``opwright build`` would."""
 
 import io
+import os
 import re
 import sys
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from ..building import cache, toolchain
 from ..errors import InputError
-from ..paths import CSRC, TEMPLATES
+from ..paths import TEMPLATES
 from .recipe import FILES, Recipe
 
 _STEP = re.compile(r"\[(\d+/\d+)\] ")
@@ -20,8 +21,8 @@ def announce_wait(recipe: Recipe) -> None:
     print(f"Waiting for another build of {recipe.name}.", file=sys.stderr, flush=True)
 
 
-def build(recipe: Recipe) -> tuple[Path, list[str]]:
-    """Return the built package, and the headers from elsewhere that went into it.
+def build(recipe: Recipe) -> tuple[Path, dict[str, str]]:
+    """Return the built package, and the digest of each header from elsewhere that went into it.
 
     The caller holds the project's lock. A fault in the texts is an ``InputError``.
     """
@@ -31,6 +32,7 @@ def build(recipe: Recipe) -> tuple[Path, list[str]]:
         cache.empty(root)
     progress = _Progress(recipe.name, at_once=is_first)
     messages = io.StringIO()
+    start = time.time_ns()
     try:
         _write_files(recipe)
         _configure(recipe, progress, messages)
@@ -41,11 +43,21 @@ def build(recipe: Recipe) -> tuple[Path, list[str]]:
     finally:
         progress.end()
     sys.stderr.write(_in_users_terms(messages.getvalue(), root))
-    ours = (root.resolve(), CSRC.resolve())
-    headers = {path.resolve() for path in toolchain.files_read(root / "build")}
-    outside = sorted(str(path) for path in headers if not any(map(path.is_relative_to, ours)))
     cache.seal(root)
-    return root / "python" / recipe.name, outside
+    return root / "python" / recipe.name, _outside_headers(root, start)
+
+
+def _outside_headers(root: Path, start: int) -> dict[str, str]:
+    """One that has changed since the build's `start` gets a digest that no file has."""
+    binary, digests = root / "build", {}
+    for name in sorted(set().union(*toolchain.files_read(binary).values())):
+        # Links stay in the path, since they may come to lead elsewhere.
+        path = Path(os.path.normpath(binary / name))
+        if not path.is_relative_to(root):
+            digest = cache.digest_of_file(path)
+            is_settled = digest and path.stat().st_ctime_ns <= start
+            digests[str(path)] = digest if is_settled else "changed"
+    return digests
 
 
 def _write_files(recipe: Recipe) -> None:

@@ -16,7 +16,7 @@ namespace opwright::detail {
 
 OPWRIGHT_HOST_DEVICE inline void check_index([[maybe_unused]] int64_t index,
                                              [[maybe_unused]] int64_t size) {
-#ifndef NDEBUG
+#if !defined(NDEBUG) && !defined(OPWRIGHT_UNCHECKED_INDICES)
   if (index >= 0 && index < size) return;
 #ifdef __CUDA_ARCH__
   printf("the kernel's index %lld is outside a dimension of size %lld\n",
@@ -32,7 +32,7 @@ OPWRIGHT_HOST_DEVICE inline void check_index([[maybe_unused]] int64_t index,
 
 namespace opwright::toolkit {
 
-// It does not keep the tensor alive. Indices are checked unless NDEBUG is defined.
+// It does not keep the tensor alive. Indices are checked in a debug build.
 template <class T, int Rank, class Index = int64_t>
 class Accessor {
   static_assert(Rank > 0, "use data<T>() for a tensor with no dimensions");

@@ -48,7 +48,7 @@ else:
         if not _is_built():
             raise ImportError(
                 "opwright's extension is not built: run `opwright build` in its checkout, "
-                "or install it again without OPWRIGHT_EXTENSION=0"
+                "or install that folder itself, and not its generator-only/"
             )
         extension = _import("_C")
         # `int` and `float` are not in `__all__`, so that `import *` does not hide Python's own.

@@ -120,6 +120,14 @@ def test_an_edit_to_an_included_header_takes_effect(first, tmp_path):
         assert load("kFactor", f'#include "{header}"').gain(ONE) == factor
 
 
+@pytest.mark.parametrize("replace", ["mv", "ln -sf"])
+def test_a_header_replaced_by_an_older_file_takes_effect(first, tmp_path, replace):
+    place = Scratch(tmp_path).write({f"{n}.h": f"constexpr int kFactor = {n};" for n in (8, 9)})
+    for factor in (8, 9):
+        place.run(*replace.split(), f"{factor}.h", "factor.h")
+        assert load("kFactor", f'#include "{tmp_path}/factor.h"').gain(ONE) == factor
+
+
 def test_a_compiler_error_points_at_the_callers_line(first):
     with pytest.raises(opwright.BuildError, match=r"<cpp>:4:\d+: error: .*BY") as raised:
         opwright.load_inline("cell", SCHEMA, KERNEL)

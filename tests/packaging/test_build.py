@@ -2,7 +2,9 @@
 
 import re
 import shutil
+import signal
 import sys
+import textwrap
 
 import pytest
 
@@ -24,7 +26,7 @@ PRELUDE = "import edited, numpy, warnings\nx = edited.from_dlpack(numpy.zeros(3)
 
 
 def new_project(tmp_path_factory, name):
-    parent = Scratch(tmp_path_factory.mktemp("my projects "))
+    parent = Scratch(tmp_path_factory.mktemp("my, projects "))
     parent.opwright("new", name)
     return Scratch(parent.root / name)
 
@@ -80,9 +82,56 @@ with warnings.catch_warnings(record=True) as caught:
     assert not [name for name in rebuilt if "include/opwright" in name]
 
 
+def test_a_source_replaced_by_an_older_file_is_compiled(project):
+    project.write({"older.txt": KERNEL.replace("* times", "* times + 7")}).build()
+    project.run("mv", "older.txt", "csrc/a/count.cpp")
+    assert project.build().python(PRELUDE + "print(x.count())") == "10"
+
+
+def test_reloading_says_to_restart_only_after_a_rebuild(project):
+    code = """
+        import edited, importlib, subprocess, sys
+        importlib.reload(edited)
+        open("csrc/a/count.cpp", "a").write("int more;")
+        subprocess.run([sys.executable, "-m", "opwright", "build"], check=True)
+        print("rebuilt")
+        importlib.reload(edited)
+    """
+    result = project.build().run(sys.executable, "-c", textwrap.dedent(code), status=1)
+    assert "rebuilt" in result.stdout
+    assert "ImportError: edited has been rebuilt: restart Python" in result.stderr
+
+
+def test_assertions_and_openmp_work_in_the_authors_sources(project):
+    body = """assert(times < 4);
+        int threads = 0;
+        #pragma omp parallel num_threads(2) reduction(+ : threads)
+        ++threads;
+        return threads + 0 * self"""
+    source = "#include <cassert>" + KERNEL.replace("return self", body)
+    project.write({"csrc/a/count.cpp": source}).build()
+    assert project.python(PRELUDE + "print(x.count())") == "2"
+    aborted = project.run(sys.executable, "-c", PRELUDE + "x.count(9)", status=-signal.SIGABRT)
+    assert "times < 4" in aborted.stderr
+
+
+def test_a_library_of_the_authors_is_kept_and_then_ours_links(tmp_path_factory):
+    project = new_project(tmp_path_factory, "shipped")
+    project.edit("pyproject.toml", "[tool.opwright]\n", "[tool.opwright]\nlibrary = true\n")
+    theirs = project.root / "shipped/libshipped.so"
+    theirs.write_text("the author's")
+    assert "libshipped.so: error: this file is not" in project.opwright("build", status=1).stderr
+    assert theirs.read_text() == "the author's"
+    theirs.unlink()
+    project.build().build()
+
+
 def test_missing_kernel_fails_the_build_by_name(project):
     (project.root / "csrc/a/count.cpp").unlink()
     assert "edited::kernels::count(" in project.opwright("build", status=1).stderr
+    (project.root / "edited/_C.abi3.so").unlink(missing_ok=True)
+    report = project.run(sys.executable, "-c", "import edited", status=1).stderr
+    assert "edited is not built: run `opwright build`" in report
 
 
 def test_undefined_helper_fails_the_build_by_name(project):

@@ -36,7 +36,7 @@ def test_sdist_installs_a_working_extension_and_generator(source, elsewhere):
     source.python("from setuptools import build_meta; build_meta.build_sdist('../dist')")
     shutil.rmtree(source.root)
     (sdist,) = (elsewhere.root / "dist").iterdir()
-    installed = install(elsewhere, sdist, OPWRIGHT_EXTENSION="1")
+    installed = install(elsewhere, sdist)
 
     code = "import opwright as ow; print(ow.full((1,), 2049.0).half().item(), ow.__file__)"
     package = elsewhere.root / "site/opwright"
@@ -54,7 +54,7 @@ def test_generator_from_git_loads_inline_and_points_new_projects_at_that_commit(
     source.run("git", "-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "All")
     commit = source.run("git", "rev-parse", "HEAD").stdout.strip()
     url = f"git+{source.root.as_uri()}"
-    installed = install(elsewhere, url, OPWRIGHT_EXTENSION="0")
+    installed = install(elsewhere, f"{url}#subdirectory=generator-only")
 
     assert not list((elsewhere.root / "site").rglob("*.so"))
     elsewhere.run(elsewhere.root / "site/bin/opwright", "new", "mylib", **installed)

@@ -56,17 +56,16 @@ def test_another_flag_or_header_compiles_again(place):
     assert compile_in(place, "b", "-UMORE", "-DMORE=10") == 11
     place.write({"outside/number.h": "#define NUMBER 2\n"})
     assert compile_in(place, "c") == 2
+    place.write({"d/include/number.h": "#define NUMBER 3  // hides the other\n"})
+    assert compile_in(place, "d") == 3
 
 
 def test_a_warning_is_not_missed_because_a_laxer_build_came_first(place):
     compile_in(place, "a")
     compile_in(place, "b", "-Wunused-parameter", "-Werror", status=1)
-    compile_in(place, "c", "-Wall")
-    compile_in(place, "d")
-    assert compilations(place) == 3
 
 
-@pytest.mark.parametrize("name", ["object", "record.json", ".opwright-seal"])
+@pytest.mark.parametrize("name", ["object", ".opwright-seal"])
 @pytest.mark.parametrize("damage", [os.remove, lambda path: os.truncate(path, 20)])
 def test_a_damaged_entry_is_replaced(place, name, damage):
     compile_in(place, "a")

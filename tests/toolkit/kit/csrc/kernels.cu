@@ -1,4 +1,4 @@
-#undef NDEBUG  // as in a Debug build
+#undef OPWRIGHT_UNCHECKED_INDICES  // as in a Debug build
 
 #include "api/functions.h"
 

@@ -5,5 +5,4 @@ from pathlib import Path
 
 from setuptools.build_meta import *  # noqa: F403
 
-os.environ["OPWRIGHT_EXTENSION"] = "0"
 os.chdir(Path(__file__).resolve().parent.parent)

@@ -12,7 +12,7 @@
     device_guard: False
     accepts: {self: copy}
     deprecated_kwargs: {async: non_blocking}
-    onnx: Cast
+    cast: true
     torch_fallback: to
 
 - func: to.dtype(Tensor(a) self, ScalarType dtype, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)
@@ -48,14 +48,14 @@
   device_check: NoCheck
   device_guard: False
   accepts: {self: copy, other: copy}
-  onnx: Cast
+  cast: true
 
 - func: _to_copy(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, bool non_blocking=False, MemoryFormat? memory_format=None) -> Tensor
   variants: function, method
   doc: Return a copy with the given options. An absent one is the tensor's own.
   device_guard: False
   accepts: {self: copy}
-  onnx: Cast
+  cast: true
   dispatch:
     CompositeExplicitAutograd: to_copy_strided
     SparseCPU, SparseCUDA, SparseHIP: to_copy_sparse
@@ -190,7 +190,7 @@
   <<: &cast
     variants: method
     device_guard: False
-    onnx: Cast
+    cast: true
 
 - func: bool(Tensor(a) self, *, MemoryFormat? memory_format=None) -> Tensor(a)
   doc: Return this tensor as bool.
@@ -246,13 +246,13 @@
   doc: Return a copy of a number, of nested sequences of numbers, or of any array.
   device_guard: False
   accepts: {data: data(dtype)}
-  onnx: Cast
+  cast: true
 
 - func: as_tensor(Tensor(a) data, ScalarType? dtype=None, Device? device=None) -> Tensor(a)
   doc: Like `tensor`, but share an array's memory when it needs no conversion.
   device_guard: False
   accepts: {data: data(dtype)}
-  onnx: Cast
+  cast: true
 
 - func: from_numpy(Tensor(a) array) -> Tensor(a)
   doc: Return a tensor over a NumPy array's own memory.

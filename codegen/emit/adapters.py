@@ -25,11 +25,11 @@ _HEADER = f"# {BANNER}\n# mypy: ignore-errors\n"
 
 
 def emit_adapters(entries: Mapping[str, Entry], functions: Sequence[Function]) -> dict[str, str]:
-    signatures = {name: each.operator.signature for name, each in entries.items()}
+    operators = {name: each.operator for name, each in entries.items()}
     files = {
         "package/_adapters/operators.py": render(
             "adapters/operators.py.jinja",
-            operators=[_operator(each, signatures) for each in entries.values()],
+            operators=[_operator(each, operators) for each in entries.values()],
             functions=[_function(each, entries) for each in functions],
         )
     }
@@ -39,7 +39,7 @@ def emit_adapters(entries: Mapping[str, Entry], functions: Sequence[Function]) -
     return files
 
 
-def _operator(entry: Entry, signatures: Mapping[str, Signature]) -> Code:
+def _operator(entry: Entry, operators: Mapping[str, Operator]) -> Code:
     operator, signature = entry.operator, entry.operator.signature
     outputs, autocast = outputs_of(signature), operator.autocast
     formulas = {}
@@ -50,9 +50,7 @@ def _operator(entry: Entry, signatures: Mapping[str, Signature]) -> Code:
             ("gradients", operator.backward),
             ("tangents", operator.tangents),
         ):
-            formulas[field] = column(
-                [formula_record(d, signature, signatures) for d in derivatives]
-            )
+            formulas[field] = column([formula_record(d, signature, operators) for d in derivatives])
     parser_name = entry.overload.signature.full_name
     return block(
         "Operator",
@@ -67,6 +65,7 @@ def _operator(entry: Entry, signatures: Mapping[str, Signature]) -> Code:
         broadcasts=bool(operator.elementwise),
         autocast=autocast and record("Autocast", autocast.to, result_like=autocast.result_like),
         is_random=operator.is_random,
+        is_cast=operator.is_cast,
     )
 
 

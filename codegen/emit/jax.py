@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ..lowering.adapters.jax import can_be_captured, obstacle
-from ..lowering.hosting import is_cast
 from ..lowering.python.model import METHOD, PACKAGE, Function
 from ..lowering.python.namespace import submodules
 from ..project import Project
@@ -22,7 +21,6 @@ def emit_jax(
     support = render(
         "jax/support.py.jinja",
         refused=refused,
-        casts=[name for name, each in operators.items() if is_cast(each)],
         captured=[name for name, each in operators.items() if can_be_captured(each)],
         constants=CODES[Kind.LAYOUT] | CODES[Kind.MEMORY_FORMAT],
     )

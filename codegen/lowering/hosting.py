@@ -13,7 +13,7 @@ def knows_shapes(operator: Operator) -> bool:
 
 def is_cast(operator: Operator) -> bool:
     """Such a result has its argument's shape, so a host can do without a contract."""
-    return operator.onnx == "Cast" and "function" in operator.variants
+    return operator.is_cast and "function" in operator.variants
 
 
 def is_node(operator: Operator) -> bool:

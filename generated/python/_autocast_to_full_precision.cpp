@@ -24,6 +24,7 @@ Overload overloads[] = {
         .places = kMethod,
         .positional = 3,
         .required = 3,
+        .has_backward = true,
         .onnx = "Cast",
         .gil = GilRule::WhenAllocating,
     },

@@ -26,6 +26,7 @@ Overload overloads[] = {
         .places = kMethod,
         .positional = 5,
         .required = 5,
+        .has_backward = true,
         .onnx = "Cast",
         .gil = GilRule::WhenAllocating,
     },

@@ -28,6 +28,7 @@ Overload overloads[] = {
         .places = kMethod | kFunction,
         .positional = 1,
         .required = 1,
+        .has_backward = true,
         .onnx = "Cast",
     },
 };

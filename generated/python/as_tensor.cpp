@@ -24,6 +24,7 @@ Overload overloads[] = {
         .places = kFunction,
         .positional = 3,
         .required = 1,
+        .has_backward = true,
         .onnx = "Cast",
         .gil = GilRule::WhenAllocating,
     },

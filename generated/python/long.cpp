@@ -23,6 +23,7 @@ Overload overloads[] = {
         .places = kMethod,
         .positional = 1,
         .required = 1,
+        .has_backward = true,
         .onnx = "Cast",
         .gil = GilRule::WhenAllocating,
     },

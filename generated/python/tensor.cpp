@@ -25,6 +25,7 @@ Overload overloads[] = {
         .places = kFunction,
         .positional = 1,
         .required = 1,
+        .has_backward = true,
         .onnx = "Cast",
     },
 };

@@ -25,6 +25,7 @@ Overload overloads[] = {
         .places = kMethod,
         .positional = 3,
         .required = 2,
+        .has_backward = true,
         .onnx = "Cast",
         .gil = GilRule::WhenAllocating,
     },

@@ -23,6 +23,7 @@ Overload overloads[] = {
         .places = kMethod | kFunction,
         .positional = 2,
         .required = 2,
+        .has_backward = true,
         .onnx = "Cast",
         .gil = GilRule::WhenAllocating,
     },

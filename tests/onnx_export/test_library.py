@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
@@ -31,12 +32,21 @@ def test_a_constant_has_the_value_it_had_when_used(mapped, example, tmp_path):
     assert session.run(None, {"input_0": np.float32([100, 200])})[0].tolist() == [89, 178]
 
 
+def test_a_random_operator_is_a_node_though_its_input_is_constant(mapped, example, tmp_path):
+    ow.onnx.export(lambda x: mapped.subtract(x, mapped.draw(example)), example, tmp_path / "a.onnx")
+    assert [each.op_type for each in onnx.load(tmp_path / "a.onnx").graph.node] == ["draw", "Sub"]
+    ow.onnx.export(lambda x: (x, mapped.draw(example)), ow.ones(1), tmp_path / "b.onnx")
+    assert [each.op_type for each in onnx.load(tmp_path / "b.onnx").graph.node] == ["draw"]
+
+
 @pytest.mark.parametrize(
     ("fn", "error", "message"),
     [
         (lambda library, x: library.negate_(x), RuntimeError, r"negate_\(\) writes"),
         (lambda library, x: library.misnamed(x), ValueError, "NoSuchOperator"),
         (lambda library, x: library.subtract(np.ones(2, "f4"), x), RuntimeError, "leaves"),
+        (lambda library, x: library.draw(np.ones(2, "f4")), RuntimeError, "leaves"),
+        (lambda library, x: library.draw(ow.ones(2), True), RuntimeError, "numbers are drawn"),
         (lambda library, x: ow.clone(x), RuntimeError, "leaves"),
     ],
 )

@@ -69,6 +69,16 @@ def test_expressions_mean_what_python_means():
             assert evaluate(requirement.expression, values) == bool(eval(text, FUNCTIONS | values))
 
 
+def test_names_and_literals_are_the_schemas_where_python_would_differ():
+    [parsed] = read("""
+        - func: f(int from, int if, int in, str mode) -> ()
+          requires: ['(from if in else if) == 010', 'mode == "\\303\\251"']
+    """)
+    first, second = (each.expression for each in parsed.contract.requires)
+    assert (first.left.then.name, first.left.otherwise.name) == ("from", "if")
+    assert (first.right, second.right) == (Constant(10), Constant("é"))
+
+
 @pytest.mark.parametrize(
     ("x", "y", "sizes", "expected"),
     [

@@ -22,7 +22,7 @@ def test_inputs_nest_and_attributes_are_named():
         ("«max(n, 1)»", "must name or call one of ONNX's operators"),
         ("Pad(x, n, mode=«mod»)", "did you mean 'mode'?"),
         ("Pad(x, n, «mode»)", "an input cannot be 'str'"),
-        ("Pad(x, mode=mode, «n»)", "an input cannot follow an attribute"),
+        ("Pad(x, mode=mode, n«)»", "positional argument follows keyword argument"),
         ("Pad(x, mode=mode, «mode»=n)", "given twice"),
         ("Pad(n, mode=mode, value=«x»)", "cannot be 'Tensor'"),
         ("Pad(«[x, x]», n, mode=mode)", "a list here holds numbers"),

@@ -21,6 +21,8 @@ ENTRY = """\
         "backward: {w: 'xp.sum(xp.reshape(grad, [prod(x.shape) // d, x.shape[-1]]), axis=0)'}",
         "backward: {x: 'xp.astype(grad, float64) if w is None else xp.astype(grad * w, x.dtype)'}",
         "tangents: {y: x_t + w_t, state: 'xp.take(state_t, x, axis=n)'}",
+        "backward: {'x, w': '(grad, grad[0]) if n else (x, x)'}",
+        "backward: {x: 'xp.astype(grad, xp.float64)'}",
         "batchable: true",
         "autocast: {to: lower, result_like: x}",
     ],
@@ -39,6 +41,20 @@ def test_these_are_read(keys):
         ("backward: {x: grad * x.«size»}", "cannot use '.size'"),
         ("backward: {x: grad if «x > 0» else x}", "xp.where()"),
         ("backward: {x: «x_t»}", "unknown name 'x_t'"),
+        ("backward: {x: «f(grad, x, x, n)»}", "put quotes around"),
+        ("backward: {x: grad«»[0]}", "put quotes around"),
+        ("backward: {«x», w: grad}", "put quotes around"),
+        ("requires: [«min(n, 2) > 0»]", "put quotes around"),
+        ("backward: {'x, w': '«grad, grad, grad»'}", "gives 3 gradients"),
+        ("backward: {x: 'grad[«x > 0»]'}", "use xp.take()"),
+        ("backward: {x: 'grad[«0.5»:]'}", "must be an integer"),
+        ("backward: {x: grad @ «n»}", "'@' cannot be applied to 'int'"),
+        ("backward: {x: grad.«sum»()}", "a function of 'xp'"),
+        ("backward: {x: «xp.nonzero(x)»}", "depend on the data"),
+        ("backward: {x: «xp.slip_up(x)»}", "declare an operator"),
+        ("backward: {x: grad «×» x}", "'×' cannot be used"),
+        ("backward: {x: grad *«»}", "invalid syntax"),
+        ("cast: «true»", "writes nothing"),
         ("tangents: {y: «grad»}", "unknown name 'grad'"),
         ("tangents: {«x»: x_t}", "has no result 'x'"),
         ("tangents: {y: «n»}", "the tangent of 'y' must be 'Tensor'"),
@@ -49,6 +65,19 @@ def test_these_are_read(keys):
 )
 def test_a_fault_is_located(keys, words):
     assert_faults(ENTRY.format(keys), words)
+
+
+def test_a_cast_has_the_keys_that_it_implies_unless_they_are_written():
+    entry = "- func: f(Tensor x, Tensor model) -> Tensor\n  {}"
+    [cast] = read(entry.format("cast: true"))
+    [spelt_out] = read(
+        entry.format("backward: {x: grad, model: non_differentiable}\n  tangents: {result: x_t}")
+    )
+    assert (cast.backward, cast.tangents) == (spelt_out.backward, spelt_out.tangents)
+    assert (cast.batchable, cast.onnx) == (True, "Cast")
+    assert read(entry.format("onnx: Cast")) == (cast,)
+    [own] = read(entry.format("cast: true\n  backward: {x: 2 * grad}"))
+    assert [each.text for each in own.backward] == ["2 * grad"]
 
 
 @pytest.mark.parametrize(

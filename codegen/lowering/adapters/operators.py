@@ -64,7 +64,8 @@ def tensor_facts(operator: Operator, name: str, is_argument: bool = True) -> Ten
         return TensorFacts(dtype=_fixed_dtype(spec) if spec else "", leading=(0, 0))
     if spec is None:
         # A kernel that declares nothing is most likely to be right for contiguous tensors.
-        return TensorFacts(layout=(-1, 1))
+        is_converted = not is_argument or name == operator.signature.arguments[0].name
+        return TensorFacts((-1, 1), leading=(0, 0) if operator.is_cast and is_converted else None)
     return TensorFacts(
         None if name in operator.copied else _layout(spec),
         _fixed_dtype(spec),

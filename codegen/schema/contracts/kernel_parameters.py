@@ -13,7 +13,7 @@ from ..text.literals import is_number, read_number
 from ..text.source import Location, Text
 from ..text.tokens import Tokens
 from ..text.values import as_bool, as_list, as_name, as_pairs, as_text
-from .expression_parser import ExpressionParser
+from .expressions import ExpressionReader
 from .names import Names
 from .operations import integer
 
@@ -62,8 +62,7 @@ def read_specializations(
 
 def _size(text: Text, names: Names) -> Size:
     tokens = Tokens(text)
-    size = integer(ExpressionParser(tokens, names.resolve).expression(), "a size")
-    tokens.expect_end()
+    size = integer(ExpressionReader(tokens, names.resolve).read(), "a size")
     if absent := names.uncertain_in(size):
         hint = "use what every call has, or write 'a if x is not None else b'"
         raise ReadError(text.location, f"'{absent[0]}' has no value in some calls", hint)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -21,7 +22,7 @@ from ..model.signature import Kind, Signature, plain_spelling
 from ..text.diagnostics import ReadError, did_you_mean
 from ..text.source import Location
 from ..text.tokens import Tokens
-from .expression_parser import ExpressionParser
+from .expressions import ExpressionReader, Typed
 from .operations import Term, condition, integer
 
 
@@ -68,9 +69,8 @@ class Names:
     def condition(self, tokens: Tokens, sees_strides: bool = False) -> Requirement:
         """The rest of the tokens."""
         first = tokens.index
-        parser = _RequirementParser if sees_strides else ExpressionParser
-        truth = condition(parser(tokens, self.resolve).expression())
-        tokens.expect_end()
+        reader = _RequirementReader if sees_strides else ExpressionReader
+        truth = condition(reader(tokens, self.resolve).read())
         return Requirement(truth, tokens.written(first), tokens.since(first))
 
     def uncertain_in(self, expression: Expression) -> list[str]:
@@ -92,13 +92,13 @@ class Names:
         return not argument.is_optional if argument else name in self.certain
 
 
-class _RequirementParser(ExpressionParser):
-    def attribute(self, owner: Term) -> tuple[Expression, str]:
-        tokens = self.tokens
-        if owner.present != "Tensor" or tokens.peek() != "stride":
-            return super().attribute(owner)
-        tokens.move_to(tokens.index + 2)
-        tokens.expect("(", "'(' and an axis, as in 'x.stride(0)'")
-        axis = integer(self.expression(), "an axis")
-        tokens.expect(")")
-        return Builtin("stride", owner.expression, axis), "int"
+class _RequirementReader(ExpressionReader):
+    def meaning(self, node: ast.expr, location: Location) -> Typed:
+        match node:
+            case ast.Call(ast.Attribute(ast.Name() as owner) as method, [index], []):
+                tensor = self.term(owner)
+                if tensor.present == "Tensor" and self.syntax.word(method)[0] == "stride":
+                    self.count_operations(1, location)
+                    axis = integer(self.term(index), "an axis")
+                    return Builtin("stride", tensor.expression, axis), "int"
+        return super().meaning(node, location)

@@ -92,27 +92,27 @@ def integer(term: Term, what: str) -> Expression:
     return term.expression
 
 
-def builtin(name: str, operands: list[Term], location: Location) -> Term:
+def builtin(name: str, operands: list[Term], location: Location) -> tuple[Expression, str]:
     count, words = (2, "two arguments") if name == "ceil_div" else (1, "one argument")
     if name in ("min", "max"):
         count, words = max(len(operands), 2), "two or more arguments"
     if len(operands) != count:
         raise ReadError(location, f"{name}() takes {words}, not {len(operands)}")
     if len(operands) == 1:
-        return Term(_measure(name, operands[0]), "int", location)
+        return _measure(name, operands[0]), "int"
     type_ = _widest(name, operands, _INTEGERS if name == "ceil_div" else NUMBERS)
     values = [each.expression for each in operands]
-    return Term(reduce(lambda a, b: Builtin(name, a, b), values), type_, location)
+    return reduce(lambda a, b: Builtin(name, a, b), values), type_
 
 
-def list_of(items: list[Term], location: Location) -> Term:
+def list_of(items: list[Term], location: Location) -> tuple[Expression, str]:
     """A list's type is that of its widest element. An empty one is "[]"."""
     types = {each.type for each in items}
     if types and types <= set(NUMBERS):
         types = {max(types, key=NUMBERS.index)}
     if len(types) > 1:
         raise ReadError(location, f"a list cannot mix {' and '.join(sorted(types))}")
-    return Term(ListOf(tuple(each.expression for each in items)), f"{''.join(types)}[]", location)
+    return ListOf(tuple(each.expression for each in items)), f"{''.join(types)}[]"
 
 
 def _measure(name: str, operand: Term) -> Expression:

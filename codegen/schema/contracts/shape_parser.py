@@ -13,7 +13,7 @@ from ..text.limits import MAX_ALTERNATIVES, MAX_DIMENSIONS
 from ..text.source import Location
 from ..text.tokens import Tokens
 from ..text.values import argument_named
-from .expression_parser import ExpressionParser
+from .expressions import ExpressionReader
 from .operations import Term, integer
 
 
@@ -139,7 +139,7 @@ class ShapeParser:
 
     def size(self, may_be_negative: bool = False) -> Size:
         first = self.tokens.index
-        term = ExpressionParser(self.tokens, self.resolve).expression()
+        term = ExpressionReader(self.tokens, self.resolve, ends=(",", "@")).read()
         value = integer(term, "a size")
         match value:
             case Unary("-", Constant()) if not may_be_negative:

@@ -53,6 +53,8 @@ def read_entry(node: Node, diagnostics: Diagnostics, version: str | None) -> Ent
 
         for message, hint in batching_faults(operator):
             diagnostics.error(node.pairs["batchable"][1].location, message, hint)
+    if usable and (operator.is_cast or operator.onnx == "Cast"):
+        operator = _with_cast(operator, node, diagnostics)
     return Entry(operator, node.pairs, diagnostics.error_count == errors)
 
 
@@ -67,6 +69,17 @@ def _with_contract(operator: Operator, node: Mapping, diagnostics: Diagnostics) 
     return operator
 
 
+def _with_cast(operator: Operator, node: Mapping, diagnostics: Diagnostics) -> Operator:
+    from .casts import as_cast, can_be_cast
+
+    if can_be_cast(operator.signature):
+        return as_cast(operator)
+    if operator.is_cast:
+        message = "a cast takes a 'Tensor' first, writes nothing, and returns one 'Tensor'"
+        diagnostics.error(node.pairs["cast"][1].location, message)
+    return operator
+
+
 def _read_fields(
     node: Mapping, signature: Signature | None, diagnostics: Diagnostics, version: str | None
 ) -> dict[str, Any]:
@@ -77,6 +90,8 @@ def _read_fields(
         try:
             if name == "onnx" and "(" in as_text(value, "'onnx'").value:
                 fields["onnx_call"] = signature and _onnx_call(value, signature)
+            elif name == "cast":
+                fields["is_cast"] = as_bool(value, "'cast'")
             elif read := _FIELDS.get(name):
                 fields[name] = read(value, diagnostics)
             elif check := _WITHOUT_EFFECT.get(name):
@@ -212,6 +227,7 @@ _KEYS = {
     "func",
     "backward",
     "tangents",
+    "cast",
     *_FIELDS,
     *_SIGNATURE_FIELDS,
     *_CONTRACT_KEYS,

@@ -35,7 +35,7 @@ def link(entries: list[Entry], unread: Collection[str], diagnostics: Diagnostics
             is_valid &= _check_delegate(entry, by_name, structured, unread, diagnostics)
         has_formulas = "backward" in entry.keys or "tangents" in entry.keys
         if has_formulas and has_known_types(operator.signature):
-            from .backward import DerivativeReader
+            from ..formulas.derivatives import DerivativeReader
 
             reader = DerivativeReader(entry, overloads, unread, diagnostics)
             operator = replace(operator, backward=reader.backward(), tangents=reader.tangents())

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ..contracts.expression_parser import ExpressionParser
-from ..contracts.operations import BUILTINS, Term, condition, list_of
+import ast
+
+from ..contracts.expressions import ExpressionReader, Typed
+from ..contracts.operations import Term, condition, list_of
 from ..model.constants import constant_named
-from ..model.expression import Call, Conditional, Constant, Expression, Name, Role, names_in
+from ..model.expression import Call, Conditional, Constant, Name, Role, names_in
 from ..model.signature import Kind, Signature, plain_spelling
 from ..text.diagnostics import ReadError
 from ..text.source import Location, Text
@@ -15,9 +17,7 @@ from ..text.values import argument_named
 
 def read_onnx_call(text: Text, signature: Signature) -> Call:
     """Inputs have no name among a call's arguments, and attributes have theirs."""
-    parser = _NodeParser(text, signature)
-    call = parser.expression().expression
-    parser.tokens.expect_end()
+    call = _NodeReader(Tokens(text), signature).read().expression
     if not isinstance(call, Call):
         hint = "write 'Relu', or 'LeakyRelu(x, alpha=slope)'"
         raise ReadError(text.location, "'onnx' must name or call one of ONNX's operators", hint)
@@ -31,56 +31,43 @@ def read_onnx_call(text: Text, signature: Signature) -> Call:
     return call
 
 
-class _NodeParser(ExpressionParser):
-    def __init__(self, text: Text, signature: Signature) -> None:
-        super().__init__(Tokens(text), self.name)
+class _NodeReader(ExpressionReader):
+    def __init__(self, tokens: Tokens, signature: Signature) -> None:
+        super().__init__(tokens, self._name)
         self.signature = signature
 
-    def name(self, word: str, location: Location) -> Term:
+    def meaning(self, node: ast.expr, location: Location) -> Typed:
+        match node:
+            case ast.List(items) | ast.Tuple(items):
+                terms = [*map(self.term, items)]
+                if any(each.type.startswith("Tensor") for each in terms):
+                    raise ReadError(
+                        location, "a list here holds numbers", "pass tensors one by one"
+                    )
+                return list_of(terms, location)
+            case ast.Call(ast.Name() as callee) if self.syntax.word(callee)[0][0].isupper():
+                self.count_operations(1, location)
+                return _node(self.syntax.word(callee)[0], self.arguments(node)), "Tensor"
+        return super().meaning(node, location)
+
+    def conditional(self, test: Term, then: Term, otherwise: Term) -> Typed:
+        if then.type == otherwise.type:
+            return Conditional(condition(test), then.expression, otherwise.expression), then.type
+        return super().conditional(test, then, otherwise)
+
+    def _name(self, word: str, location: Location) -> Term:
         dtype = constant_named(Kind.SCALAR_TYPE, word)
         if dtype and not self.signature.argument(word):
             return Term(Constant(dtype), "ScalarType", location)
         argument = argument_named(self.signature, word, location)
         return Term(Name(word, Role.ARGUMENT), plain_spelling(argument.type), location)
 
-    def list_of(self, items: list[Term], location: Location) -> Term:
-        if any(each.type.startswith("Tensor") for each in items):
-            raise ReadError(location, "a list here holds numbers", "pass tensors one by one")
-        return list_of(items, location)
 
-    def conditional(self, test: Term, then: Term, otherwise: Term) -> tuple[Expression, str]:
-        if then.type == otherwise.type:
-            return Conditional(condition(test), then.expression, otherwise.expression), then.type
-        return super().conditional(test, then, otherwise)
-
-    def call(self) -> Term:
-        tokens = self.tokens
-        if tokens.word in BUILTINS or not tokens.word[0].isupper():
-            return super().call()
-        first, name = tokens.index, tokens.name("an operator of ONNX's")
-        self.count_operations(1)
-        tokens.expect("(")
-        named: set[str] = set()
-        arguments = tokens.separated(lambda: self.operand(named), ")")
-        return Term(Call(name, "", tuple(arguments)), "Tensor", tokens.since(first))
-
-    def operand(self, named: set[str]) -> tuple[str, Expression]:
-        tokens = self.tokens
-        location = tokens.here()
-        if tokens.peek() != "=":
-            term = self.expression()
-            if named:
-                raise ReadError(term.location, "an input cannot follow an attribute")
-            if term.type.startswith(("str", "ScalarType", "Device", "Generator")):
-                hint = "name it, to make it an attribute"
-                raise ReadError(term.location, f"an input cannot be '{term.type}'", hint)
-            return "", term.expression
-        name = tokens.name("an attribute")
-        tokens.take()
-        term = self.expression()
-        if name in named:
-            raise ReadError(location, f"the attribute '{name}' is given twice")
-        if term.type.startswith(("Tensor", "Generator")):
+def _node(op_type: str, given: list[tuple[str | None, Term]]) -> Call:
+    for name, term in given:
+        if name and term.type.startswith(("Tensor", "Generator")):
             raise ReadError(term.location, f"the attribute '{name}' cannot be '{term.type}'")
-        named.add(name)
-        return name, term.expression
+        if not name and term.type.startswith(("str", "ScalarType", "Device", "Generator")):
+            hint = "name it, to make it an attribute"
+            raise ReadError(term.location, f"an input cannot be '{term.type}'", hint)
+    return Call(op_type, "", tuple((name or "", term.expression) for name, term in given))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum
+from types import EllipsisType
 from typing import TypeAlias
 
 # The types that an expression computes with, each wider than the one before.
 NUMBERS = ("bool", "int", "float", "Scalar")
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
 class Role(Enum):
@@ -20,11 +22,15 @@ class Role(Enum):
     TANGENT = "tangent"
 
 
+# What a derivative starts from.
+SEEDS = (Role.GRADIENT, Role.TANGENT)
+
+
 @dataclass(frozen=True, slots=True)
 class Constant:
-    """Shapes hold only ints. In a `backward` call, a dtype is its name."""
+    """Shapes hold only ints. A dtype is its name, and `...` stands only in a subscript."""
 
-    value: bool | int | float | str | None
+    value: bool | int | float | str | EllipsisType | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +46,7 @@ class Name:
 class Unary:
     """`operator` is `-`, `not`, `len`, `prod`, `ceil` or `floor`.
 
-    In a formula it may also be a tensor's `shape`, `ndim` or `dtype`.
+    In a formula it may also be `float`, the `*` that unpacks a list, or an attribute's name.
     """
 
     operator: str
@@ -51,7 +57,8 @@ class Unary:
 class Binary:
     """`operator` is one of `+ - * / // % == != < <= > >= and or`, with Python's meaning.
 
-    `a < b < c` is read as `a < b and b < c`, and `x is None` as `x == None`.
+    `a < b < c` is read as `a < b and b < c`, and `x is None` as `x == None`. A formula also has
+    `** & | ^ << >>`.
     """
 
     operator: str
@@ -82,9 +89,18 @@ class Conditional:
 
 @dataclass(frozen=True, slots=True)
 class ListOf:
-    """`[a, b]` as an argument of a `backward` call."""
+    """`[a, b]` or `(a, b)`."""
 
     items: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Slice:
+    """`start:stop:step` in a formula's subscript."""
+
+    start: Expression
+    stop: Expression
+    step: Expression
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,24 +121,51 @@ class Call:
         return f"{self.name}.{self.overload}" if self.overload else self.name
 
 
-Expression: TypeAlias = Constant | Name | Unary | Binary | Builtin | Conditional | ListOf | Call
+Expression: TypeAlias = (
+    Constant | Name | Unary | Binary | Builtin | Conditional | ListOf | Slice | Call
+)
+
+
+def with_children(expression: Expression, new: Callable[[Expression], Expression]) -> Expression:
+    """The expression with each of its operands replaced, left to right."""
+    match expression:
+        case Unary(operator, operand):
+            return Unary(operator, new(operand))
+        case Binary(_, left, right) | Builtin(_, left, right):
+            return replace(expression, left=new(left), right=new(right))
+        case Conditional(test, then, otherwise):
+            return Conditional(then=new(then), test=new(test), otherwise=new(otherwise))
+        case ListOf(items):
+            return ListOf(tuple(map(new, items)))
+        case Slice(start, stop, step):
+            return Slice(new(start), new(stop), new(step))
+        case Call(_, _, arguments):
+            return replace(expression, arguments=tuple((k, new(v)) for k, v in arguments))
+    return expression
+
+
+def children(expression: Expression) -> tuple[Expression, ...]:
+    """Its operands, left to right."""
+    match expression:
+        case Unary(_, operand):
+            return (operand,)
+        case Binary(_, left, right) | Builtin(_, left, right):
+            return left, right
+        case Conditional(test, then, otherwise):
+            return then, test, otherwise
+        case ListOf(items):
+            return items
+        case Slice(start, stop, step):
+            return start, stop, step
+        case Call(_, _, arguments):
+            return tuple(value for _, value in arguments)
+    return ()
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
     """The expression and everything inside it, left to right."""
     yield expression
-    children: tuple[Expression, ...] = ()
-    if isinstance(expression, Unary):
-        children = (expression.operand,)
-    elif isinstance(expression, Binary | Builtin):
-        children = (expression.left, expression.right)
-    elif isinstance(expression, Conditional):
-        children = (expression.then, expression.test, expression.otherwise)
-    elif isinstance(expression, ListOf):
-        children = expression.items
-    elif isinstance(expression, Call):
-        children = tuple(value for _, value in expression.arguments)
-    for child in children:
+    for child in children(expression):
         yield from walk(child)
 
 

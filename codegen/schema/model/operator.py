@@ -99,6 +99,8 @@ class Operator:
     # The `onnx` key is either an operator's name or a call of one.
     onnx: str | None = None
     onnx_call: Call | None = None
+    # Its result is its first argument, perhaps with another dtype, device or layout.
+    is_cast: bool = False
     torch_fallback: str | None = None
     contract: Contract | None = None
     elementwise: str | None = None

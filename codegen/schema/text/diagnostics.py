@@ -94,7 +94,7 @@ class Diagnostics:
         sys.stderr.write(self.render())
 
 
-def did_you_mean(word: str, choices: Collection[str]) -> str:
+def did_you_mean(word: str, choices: Collection[str], likeness: float = 0.6) -> str:
     """A hint naming the nearest choice, or "" when none is near.
 
     Many choices, which should be a set or a mapping, are only looked up: comparing each with each
@@ -105,7 +105,7 @@ def did_you_mean(word: str, choices: Collection[str]) -> str:
     if len(choices) > _MOST_COMPARED:
         choices = [each for each in _slips(word[:100]) if each in choices]
     by_lower_case = {choice.lower(): choice for choice in choices}
-    near = get_close_matches(word[:100].lower(), by_lower_case, n=1)
+    near = get_close_matches(word[:100].lower(), by_lower_case, 1, likeness)
     return f"did you mean '{by_lower_case[near[0]]}'?" if near else ""
 
 

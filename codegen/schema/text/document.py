@@ -20,6 +20,7 @@ _ENDS: dict[type, type] = {
     yaml.MappingStartEvent: yaml.MappingEndEvent,
 }
 _QUOTE_IT = "put quotes around a value that holds ': ' or ' #', or that starts with a symbol"
+QUOTE_IN_FLOW = "inside {...} or [...], put quotes around any text that holds a comma or brackets"
 
 
 class Sequence(Span):
@@ -71,6 +72,8 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> ReadError:
         # libyaml looks ahead, and so may reach its own, higher limit first.
         return ReadError(Span(source, index, index).location, TOO_DEEP)
     hint = _QUOTE_IT if problem.startswith("mapping values") else ""
+    if problem.startswith("did not find expected ','"):
+        hint = QUOTE_IN_FLOW
     if source.text[index : index + 1] == "\t":
         hint = "YAML is indented with spaces, not tabs"
     _, first, last = source.line_at(index)
@@ -78,6 +81,17 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> ReadError:
         hint = "a no-break space on this line or the one before is not a space to YAML"
     message = f"invalid YAML: {problem} {error.context or ''}".rstrip()
     return ReadError(Span(source, index, index).location, message, hint)
+
+
+def _check_commas(items: list[Node]) -> None:
+    """In `{x: f(a, b)}`, YAML ends the value at the comma."""
+    opener = None
+    for item in (each for each in items if isinstance(each, Text) and not each.style):
+        unclosed = item.value.count("(") - item.value.count(")")
+        if opener and unclosed < 0:
+            whole = Span(item.source, opener.start, item.end)
+            raise ReadError(whole.location, "YAML splits this at each comma", QUOTE_IN_FLOW)
+        opener = opener or (item if unclosed > 0 else None)
 
 
 class _Composer:
@@ -129,6 +143,8 @@ class _Composer:
             if type(item) is closer:
                 break
             items.append(self.node(item, depth))
+        if event.flow_style:
+            _check_commas(items)
         start, end = event.start_mark.index, item.end_mark.index
         if closer is yaml.SequenceEndEvent:
             sequence = Sequence(self.source, start, end)

@@ -15,3 +15,4 @@ MAX_ALTERNATIVES = 16
 MAX_INSTANCES = 1024
 
 TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH} levels"
+TOO_MANY_OPERATIONS = f"this expression has more than the limit of {MAX_OPERATIONS} operations"

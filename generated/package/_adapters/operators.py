@@ -2,6 +2,7 @@
 # mypy: ignore-errors
 """The package's operators and functions, as the adapter of every framework sees them."""
 
+from .common.defaults import create, create_floats, floating
 from .common.description import Argument, Autocast, Form, Formula, Function, Layout, Operator, Output, Parameter
 from .common.formulas import ceil, ceil_div, floor, prod
 
@@ -9,44 +10,93 @@ _OPERATORS = [
     Operator(
         'to.device',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('device', 'Device?'),
             Argument('dtype', 'ScalarType?'),
             Argument('non_blocking', 'bool', default=False),
             Argument('copy', 'bool', default=False),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'to.dtype',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('dtype', 'ScalarType'),
             Argument('non_blocking', 'bool', default=False),
             Argument('copy', 'bool', default=False),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'to.other',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('tensor', 'Tensor', layout=Layout()),
             Argument('non_blocking', 'bool', default=False),
             Argument('copy', 'bool', default=False),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+            Formula(('tensor',)),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'to.dtype_layout',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('dtype', 'ScalarType?'),
             Argument('layout', 'Layout?'),
             Argument('device', 'Device?'),
@@ -55,8 +105,24 @@ _OPERATORS = [
             Argument('copy', 'bool', default=False),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'cpu',
@@ -81,16 +147,33 @@ _OPERATORS = [
     Operator(
         'type_as',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('other', 'Tensor', layout=Layout()),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+            Formula(('other',)),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         '_to_copy',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('dtype', 'ScalarType?'),
             Argument('layout', 'Layout?'),
             Argument('device', 'Device?'),
@@ -98,8 +181,24 @@ _OPERATORS = [
             Argument('non_blocking', 'bool', default=False),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'clone',
@@ -313,146 +412,386 @@ _OPERATORS = [
     Operator(
         'type',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('dtype', 'ScalarType'),
             Argument('non_blocking', 'bool', default=False),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'bool',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'byte',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'char',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'short',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'int',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'long',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'half',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'bfloat16',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'float',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'double',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('memory_format', 'MemoryFormat?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         '_autocast_to_reduced_precision',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('cuda_enabled', 'bool'),
             Argument('cpu_enabled', 'bool'),
             Argument('cuda_dtype', 'ScalarType'),
             Argument('cpu_dtype', 'ScalarType'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         '_autocast_to_full_precision',
         (
-            Argument('self', 'Tensor', layout=Layout()),
+            Argument('self', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('cuda_enabled', 'bool'),
             Argument('cpu_enabled', 'bool'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('self',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['self_t'],
+                seeds=('self_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'tensor',
         (
-            Argument('data', 'Tensor', layout=Layout()),
+            Argument('data', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('dtype', 'ScalarType?'),
             Argument('device', 'Device?'),
             Argument('pin_memory', 'bool?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('data',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['data_t'],
+                seeds=('data_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'as_tensor',
         (
-            Argument('data', 'Tensor', layout=Layout()),
+            Argument('data', 'Tensor', layout=Layout(), leading=(0, 0)),
             Argument('dtype', 'ScalarType?'),
             Argument('device', 'Device?'),
         ),
-        outputs=(Output('result', 'Tensor', 'grad'),),
+        outputs=(Output('result', 'Tensor', 'grad', leading=(0, 0)),),
         returns=(0,),
+        gradients=(
+            Formula(
+                ('data',),
+                lambda v, xp, ops: v['grad'],
+                seeds=('grad',),
+            ),
+        ),
+        tangents=(
+            Formula(
+                ('result',),
+                lambda v, xp, ops: v['data_t'],
+                seeds=('data_t',),
+            ),
+        ),
+        batchable=True,
+        is_cast=True,
     ),
     Operator(
         'from_numpy',

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import jax
@@ -11,45 +11,27 @@ from jax.interpreters import batching
 
 from ..common.batching import Batched, fold, takes_one_call
 from ..common.calls import leaves, packed
-from ..common.description import Formula, Operator, Target, Values
+from ..common.description import Operator, Target, Values
 from ..operators import OPERATORS
 from . import private
 from .partitioning import on_typed_shards, typed_mesh
 from .primitive import call_p
 from .shapes import output_shapes
 from .sites import Axes, Site, fill, split
-from .support import CASTS, REFUSED
-from .values import PACKAGE, base_type, complete
+from .support import REFUSED
+from .values import PACKAGE, complete
 
 
-@cache
 def described(full_name: str) -> Operator:
     if full_name in REFUSED:
         raise NotImplementedError(f"JAX cannot trace {PACKAGE}.{full_name}: {REFUSED[full_name]}")
-    operator = OPERATORS[full_name]
-    return _as_cast(operator) if full_name in CASTS else operator
-
-
-def _as_cast(operator: Operator) -> Operator:
-    """Every derivative is given the dtype of what it belongs to, so a cast's has no more to do."""
-    (first, *others), [output] = operator.arguments, operator.outputs
-    seed = f"{first.name}_t"
-    constants = tuple(each.name for each in others if each.holds_tensors)
-    return operator._replace(
-        arguments=(first._replace(leading=(0, 0)), *others),
-        outputs=(output._replace(leading=(0, 0)),),
-        gradients=(Formula((first.name,), lambda v, *_: v["grad"], ("grad",)), Formula(constants)),
-        tangents=(Formula((output.name,), lambda v, *_: v[seed], (seed,)),),
-        batchable=True,
-    )
+    return OPERATORS[full_name]
 
 
 def outputs_of(operator: Operator, given: Values, fill_value: Any = None) -> list[Any]:
     """The new values of the written arguments, and then the results."""
     values = complete(operator, given)
     shapes, bounded = output_shapes(operator, values)
-    if operator.full_name in CASTS:
-        values = _without_layouts(operator, values)
     site, operands = split(operator, values)
     if bounded and fill_value is None:
         raise TypeError(
@@ -65,18 +47,6 @@ def outputs_of(operator: Operator, given: Values, fill_value: Any = None) -> lis
         axes = site.axes(operands, list(leaves(shapes)))
         flat = on_typed_shards(partial(_bind, site), operands, *axes)
     return list(fill(site.outputs, flat))
-
-
-def _without_layouts(operator: Operator, values: Values) -> Values:
-    """JAX's arrays have no strides, and of a second tensor a cast needs only the dtype."""
-    plain = dict(values)
-    for argument in operator.arguments[1:]:
-        value = values[argument.name]
-        if argument.type == "Tensor":
-            plain[argument.name] = jnp.zeros(0, value.dtype)
-        elif base_type(argument) == "MemoryFormat" and value is not None:
-            plain[argument.name] = "contiguous_format"
-    return plain
 
 
 def _bind(site: Site, *operands: Any) -> Sequence[Any]:

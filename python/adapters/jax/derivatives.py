@@ -23,6 +23,7 @@ from ..common.formulas import (
     tangent_formulas,
     without_grad,
 )
+from . import arrays as xp
 from . import private
 from .calls import declared_target
 from .composites import composite, on_shards
@@ -60,7 +61,7 @@ class _Derivative:
         values = self._kept(formulas, arrays[:first])
         for name in (each.name for each in operator.arguments if each.holds_tensors):
             values.setdefault(f"{name}_t", fill(site.values[name], seeds))
-        found = formulas.evaluate(values, jnp, _Operators())
+        found = formulas.evaluate(values, xp, _Operators())
         parts: dict[int, Any] = {}
         for output, slots in zip(operator.outputs, site.outputs, strict=True):
             if any(each.index in self.changing for each in leaves(slots)):
@@ -104,7 +105,7 @@ class _Derivative:
         values = self._kept(formulas, arrays)
         for output, slots in zip(operator.outputs, site.outputs, strict=True):
             values[output.gradient] = fill(slots, grads)
-        found = formulas.evaluate(values, jnp, _Operators())
+        found = formulas.evaluate(values, xp, _Operators())
         parts: dict[int, Any] = {}
         for name in self.moving_names:
             pairs = paired(site.values[name], found.get(name), f"{operator.name}(): {name}")

@@ -14,7 +14,6 @@ from ..common.outlines import Outline
 from ..common.shapes import dimension_values, outline_results
 from ..common.symbols import COMPARISONS, Operand, Symbols
 from .private import Inconclusive
-from .support import CASTS
 from .values import base_type, check_width, dtype_named, extension, is_symbolic
 
 
@@ -69,10 +68,9 @@ def output_shapes(operator: Operator, values: Values) -> tuple[list[Any], list[i
     """
     name = operator.full_name
     call = entry_target(operator, _entry(operator.entry or name))
-    if name in CASTS:
-        outlines: Any = [_cast_outline(operator, values, call)]
-    else:
-        outlines = outline_results(name, call, _described(operator, values, _operand), _SYMBOLS)
+    outlines = outline_results(name, call, _described(operator, values, _operand), _SYMBOLS)
+    if outlines is None:
+        outlines = [_cast_outline(operator, values, call)]
     outputs, bounded = [values[each] for each in operator.written], []
     for result, outline in zip(operator.results, outlines, strict=True):
         if outline is None:
@@ -119,6 +117,6 @@ def _described(operator: Operator, values: Values, describe: Callable[[Any, bool
 
 
 def _cast_outline(operator: Operator, values: Values, call: Callable[[Values], Any]) -> Outline:
-    """The operator itself says which dtype, given an array with no elements."""
+    """Only a cast is traced with no contract. Given an empty array, it shows which dtype."""
     empty = _described(operator, values, lambda each, _: np.zeros((0,) * each.ndim, each.dtype))
     return Outline(values[operator.arguments[0].name].shape, call(empty).dtype.name)

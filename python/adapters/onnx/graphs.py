@@ -28,6 +28,11 @@ class Builder(Protocol):
     def element_type(self, dtype: str) -> int: ...
 
 
+def cast_node(source: Any, dtype: str) -> Node:
+    """Our casts to float8_e5m2 overflow to infinity, where ONNX would clamp."""
+    return Node("Cast", [source], {"to": dtype, "saturate": 0 if dtype == "float8_e5m2" else None})
+
+
 def build(node: Node, output_count: int, builder: Builder) -> Sequence[Any]:
     """Add the node after those that it reads, and return its outputs."""
 

@@ -1,23 +1,28 @@
 """Adds the node that a package's own adapter makes of one of its calls."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .._adapters.common.calls import leaves, map_leaves
 from .._C import Tensor
 from ._graph import dtype_name
-
-if TYPE_CHECKING:
-    from ._trace import Trace
+from ._values import TracedValues
 
 
-class Reported:
+def is_random(name: str, package: str, position: int) -> bool:
+    """Whether the overload at that position of a package's function draws random numbers."""
+    described = _adapter(package, "operators")
+    form = next(each for each in described.FUNCTIONS if each.name == name).forms[position]
+    overloads = filter(None, (form.overload, form.out_overload))
+    return any(described.OPERATORS[each].is_random for each in overloads)
+
+
+class ReportedCall:
     """A call that has been made. `position` is its overload's, and `given` goes by parameter."""
 
     def __init__(
-        self, trace: Trace, name: str, package: str, position: int, given: Mapping[int, Any]
+        self, trace: TracedValues, name: str, package: str, position: int, given: Mapping[int, Any]
     ) -> None:
         self.trace, self.name, self.package = trace, name, package
         self.operator, self.values = self._adapter("onnx.calls").resolve(name, position, given)
@@ -27,7 +32,6 @@ class Reported:
         if self.operator is None:
             return False
         trace, graph = self.trace, self.trace.graph
-        leaves = self._adapter("common.calls").leaves
         written = [*leaves([self.values[each] for each in self.operator.written])]
         if not all(map(trace.is_traced, written)):
             trace.refuse(f"{self.name}() writes to a constant; make that tensor an input")
@@ -37,6 +41,8 @@ class Reported:
             node = self._adapter("onnx.nodes").node_for(self.operator, self._mapped(trace.value))
         except ValueError as error:
             trace.refuse(str(error))
+        if written and not node.domain:
+            trace.refuse(f"{self.name}() writes to an argument, which an ONNX node cannot do")
         if not tensors:
             return True
         made = self._adapter("onnx.graphs").build(node, len(tensors), graph)
@@ -61,7 +67,6 @@ class Reported:
         return [*filter(None, sizes.describe_results(self.operator, self._mapped(operand)))]
 
     def _mapped(self, function: Callable[[Tensor], Any]) -> dict[str, Any]:
-        map_leaves = self._adapter("common.calls").map_leaves
         tensors = [each.name for each in self.operator.arguments if each.holds_tensors]
         return {
             **self.values,
@@ -69,4 +74,8 @@ class Reported:
         }
 
     def _adapter(self, module: str) -> Any:
-        return import_module(f"{self.package}._adapters.{module}")
+        return _adapter(self.package, module)
+
+
+def _adapter(package: str, module: str) -> Any:
+    return import_module(f"{package}._adapters.{module}")

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 from onnx.shape_inference import InferenceError, infer_node_outputs
 
+from .._adapters.onnx.graphs import build, cast_node
 from .._C import Tensor, dtype, from_dlpack
 
 _OLDEST_OPSET = 7  # ONNX Runtime loads nothing older.
@@ -114,12 +115,9 @@ class Graph:
         before, after = dtype_name(source), dtype_name(target)
         if "complex" in before + after:
             raise TypeError(f"export(): ONNX has no Cast from {before} to {after}")
-        attributes = {"to": self.element_type(after)}
-        if after == "float8_e5m2":
-            attributes["saturate"] = 0  # It overflows to infinity, where ONNX would clamp.
-        [result] = self.add_node("Cast", [value], 1, attributes)
+        [result] = build(cast_node(value, after), 1, self)
         self.declare(result, after, self.describe(value)[1])
-        return result
+        return cast(Value, result)
 
     def declare(self, value: Value, element: str, sizes: Sizes) -> None:
         named = [f"{value.name}_size{at}" if s is None else s for at, s in enumerate(sizes)]

@@ -1,28 +1,25 @@
 """Follows the values that depend on a model's inputs from one operator call to the next."""
 
-from __future__ import annotations
-
 import copy
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, NoReturn
+from typing import Any
 
 from .._C import Tensor, strided
-from ._calls import Reported
-from ._graph import Graph, Value
+from ._calls import ReportedCall, is_random
+from ._graph import Graph
+from ._values import TracedValues
 
 
-class Trace:
+class Trace(TracedValues):
     """Builds a graph from what the runtime reports to `on_call`, `on_exit` and `on_size`."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        # By identity. Holding each tensor stops its identity from passing to a later one.
-        self._traced: dict[int, tuple[Value, Tensor]] = {}
-        self._refusal: RuntimeError | None = None
+        super().__init__(graph)
         # Making a node takes calls and reads sizes, none of which is the function's doing.
-        self._own_work = threading.local()
+        self._thread = threading.local()
 
     def add_input(self, example: Tensor) -> Tensor:
         """Return the tensor that stands for a new input.
@@ -40,17 +37,17 @@ class Trace:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Receive the reports of every extension that an input belongs to."""
+        """Receive the reports of every loaded extension, since any may have a random operator."""
         with ExitStack() as stack:
-            for tensor_type in {type(tensor) for _, tensor in self._traced.values()}:
+            for tensor_type in _tensor_types():
                 tensor_type._add_tracer(self)
                 stack.callback(tensor_type._remove_tracer, self)
             try:
                 yield
             finally:
                 # The function, or NumPy on its behalf, may have caught the refusal and gone on.
-                if self._refusal is not None:
-                    raise self._refusal
+                if self.refusal is not None:
+                    raise self.refusal
 
     def on_call(
         self,
@@ -58,18 +55,18 @@ class Trace:
         op_type: str | None,
         inputs: Sequence[Tensor],
         outputs: Sequence[Tensor],
-        details: tuple[str, int, Mapping[int, Any]] | None = None,
+        details: tuple[str, int, Mapping[int, Any]],
     ) -> None:
-        """An extension of the first release gives no `details`."""
-        if not any(map(self.is_traced, inputs)):
+        """`details` has the package, the overload's position and the arguments by parameter."""
+        is_traced = any(map(self.is_traced, inputs))
+        if self._is_making_node or not (is_traced or is_random(name, *details[:2])):
             return
-        with self._working():
-            if op_type in ("Cast", "Identity"):
+        with self._making_node():
+            if op_type in ("Cast", "Identity") and is_traced:
                 self._convert(inputs[0], outputs)
-            elif op_type:
-                self._add_plain_node(name, op_type, inputs, outputs)
-            elif not (details and Reported(self, name, *details).add_node(outputs)):
-                self.refuse(f"a traced value passes through {name}(), which has no ONNX mapping")
+            elif not ReportedCall(self, name, *details).add_node(outputs):
+                subject = "a traced value passes through" if is_traced else "numbers are drawn by"
+                self.refuse(f"{subject} {name}(), which has no ONNX mapping")
 
     def on_exit(self, route: str, tensor: Tensor) -> None:
         if self.is_traced(tensor):
@@ -77,7 +74,7 @@ class Trace:
 
     def on_size(self, tensor: Tensor, axis: int) -> None:
         """An `axis` of -1 stands for them all."""
-        if not self.is_traced(tensor) or getattr(self._own_work, "is_going_on", False):
+        if not self.is_traced(tensor) or self._is_making_node:
             return
         for at, size in enumerate(self.graph.describe(self.value(tensor))[1]):
             if axis in (at, -1) and not isinstance(size, int):
@@ -86,38 +83,17 @@ class Trace:
                     "though it varies; size(axis) reads an axis that does not"
                 )
 
-    def is_traced(self, tensor: Tensor) -> bool:
-        return tensor._identity() in self._traced
-
-    def bind(self, tensor: Tensor, value: Value) -> None:
-        self._traced[tensor._identity()] = value, tensor
-
-    def value(self, tensor: Tensor) -> Value:
-        if self.is_traced(tensor):
-            return self._traced[tensor._identity()][0]
-        return self.graph.add_constant(tensor)
-
-    def refuse(self, reason: str) -> NoReturn:
-        self._refusal = self._refusal or RuntimeError(f"export(): {reason}")
-        raise self._refusal
+    @property
+    def _is_making_node(self) -> bool:
+        return getattr(self._thread, "is_making_node", False)
 
     @contextmanager
-    def _working(self) -> Iterator[None]:
-        self._own_work.is_going_on = True
+    def _making_node(self) -> Iterator[None]:
+        self._thread.is_making_node = True
         try:
             yield
         finally:
-            self._own_work.is_going_on = False
-
-    def _add_plain_node(
-        self, name: str, op_type: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor]
-    ) -> None:
-        if not outputs or _identities(outputs) & _identities(inputs):
-            self.refuse(f"{name}() writes to an argument, which an ONNX node cannot do")
-        values = self.graph.add_node(op_type, [self.value(x) for x in inputs], len(outputs))
-        for output, value in zip(outputs, values, strict=True):
-            self.graph.complete(value, output)
-            self.bind(output, value)
+            self._thread.is_making_node = False
 
     def _convert(self, source: Tensor, outputs: Sequence[Tensor]) -> None:
         # Further tensor arguments lend only their dtype and device, as in `constant.to(x)`.
@@ -127,5 +103,7 @@ class Trace:
                 self.bind(output, value)
 
 
-def _identities(tensors: Sequence[Tensor]) -> set[int]:
-    return {tensor._identity() for tensor in tensors}
+def _tensor_types() -> set[type[Tensor]]:
+    extensions = (each for name, each in sys.modules.copy().items() if name.endswith("._C"))
+    types: Iterator[Any] = (getattr(each, "Tensor", None) for each in extensions)
+    return {each for each in types if hasattr(each, "_add_tracer")}

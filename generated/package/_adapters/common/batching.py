@@ -21,11 +21,15 @@ def is_batched(value: Any) -> bool:
 
 
 def takes_one_call(operator: Operator, values: Values) -> bool:
-    """Whether only tensors with `...` are batched. Otherwise each example needs a call."""
+    """Whether only tensors with `...` are batched. Otherwise each example needs a call.
+
+    So it does if it is to be `channels_last`, which is an order of one example's axes.
+    """
     return operator.batchable and not any(
         each.leading is None and is_batched(values[each.name])
-        for each in operator.arguments
         if each.holds_tensors
+        else each.type.startswith("MemoryFormat") and "channels_last" in str(values[each.name])
+        for each in operator.arguments
     )
 
 

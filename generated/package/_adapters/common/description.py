@@ -59,6 +59,8 @@ class Formula(NamedTuple):
     The targets of a gradient are arguments, and those of a tangent are outputs. `seeds` are the
     incoming gradients or tangents that it uses, and `saves` the rest: arguments as they were before
     the call, outputs, facts such as "x.shape" and, if it `has_dimensions`, the contract's names.
+    Its own derivative needs those of the results that it `varies_with`. Each of these follows the
+    full name of the operator that the formula calls for it, or "" if it is a saved one.
     """
 
     targets: tuple[str, ...]
@@ -66,6 +68,7 @@ class Formula(NamedTuple):
     seeds: tuple[str, ...] = ()
     saves: tuple[str, ...] = ()
     has_dimensions: bool = False
+    varies_with: tuple[tuple[str, str], ...] = ()
 
 
 class Autocast(NamedTuple):
@@ -79,7 +82,7 @@ class Operator(NamedTuple):
     `outputs` are the written arguments and then the other results; `returns` has the position there
     of each declared return. The extension knows it as the overload `entry`, if that is not its own
     name, which takes the arguments in `out` together and last. If it `broadcasts`, the `...` of its
-    tensors need not be equal.
+    tensors need not be equal. If it `is_cast`, its result has the shape of its first argument.
     """
 
     full_name: str
@@ -94,6 +97,7 @@ class Operator(NamedTuple):
     broadcasts: bool = False
     autocast: Autocast | None = None
     is_random: bool = False
+    is_cast: bool = False
 
     @property
     def name(self) -> str:

@@ -32,6 +32,7 @@ class Formulas:
         self.seeds = {name for each in self.formulas for name in each.seeds}
         self.saves = list(dict.fromkeys(name for each in self.formulas for name in each.saves))
         self.has_dimensions = any(each.has_dimensions for each in self.formulas)
+        self.varies_with = {result for each in self.formulas for result in each.varies_with}
 
     def keep(
         self, arguments: Values, outputs: Sequence[Any], dimensions: Callable[[str, Values], Values]
@@ -102,6 +103,22 @@ def without_grad(operator: Operator) -> set[str]:
     """The outputs whose gradient no formula uses."""
     used = {name for each in operator.gradients for name in each.seeds}
     return {each.name for each in operator.outputs if each.gradient not in used}
+
+
+def unexplained_results(operator: Operator) -> set[str]:
+    """The outputs that its callers take for constants, though nothing says that they are."""
+    declared = {name for each in operator.tangents if not each.evaluate for name in each.targets}
+    return without_grad(operator) - declared
+
+
+def unexplained_error(operator: Operator, output: str) -> RuntimeError:
+    """For a derivative that is taken through such an output."""
+    gradient = next(each.gradient for each in operator.outputs if each.name == output)
+    return RuntimeError(
+        f"{operator.name}(): this derivative needs that of the result '{output}', which has no "
+        f"formula. In its schema entry, use `{gradient}` under `backward:` and give `{output}` a "
+        f"formula under `tangents:`, or write `{output}: non_differentiable` there if it has none"
+    )
 
 
 def paired(value: Any, derivative: Any, what: str) -> list[tuple[Any, Any]]:

@@ -71,7 +71,6 @@ REFUSED: dict[str, str] = {
     "q_per_channel_zero_points": "'result' is a view, and JAX has none; return a new tensor",
     "q_per_channel_axis": "it returns a Python value, 'int'; return a Tensor",
 }
-CASTS: list[str] = ["to.device", "to.dtype", "to.other", "to.dtype_layout", "type_as", "_to_copy", "tensor", "as_tensor"]
 # XLA may record these in a CUDA graph.
 CAPTURED: list[str] = []
 CONSTANTS = {

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 
+from ..entries.entry import Entry
 from ..model.expression import Name, Role
 from ..model.formula import Gradient
 from ..model.outputs import outputs_of
 from ..model.signature import Kind, plain_spelling
 from ..text.diagnostics import Diagnostics, ReadError, did_you_mean
+from ..text.document import QUOTE_IN_FLOW
 from ..text.source import Location
+from ..text.tokens import Tokens
 from ..text.values import argument_named, as_pairs, as_text, as_words
-from .entry import Entry
-from .formulas import AlreadyReportedError, FormulaParser, Seeds
+from .reader import AlreadyReportedError, FormulaReader, Seeds
 
 # Gives the usual name and the type of what a key names, or raises `ReadError`.
 _Target = Callable[[str, Location], tuple[str, str]]
@@ -70,16 +73,14 @@ class DerivativeReader:
         with self.diagnostics:
             for names, value in as_pairs(self.entry.keys[key][1], f"'{key}'"):
                 targets = self._targets(as_words(names, f"'{key}'"), what, target, covered)
-                with self.diagnostics:
-                    text = as_text(value, "a formula")
-                    parser = FormulaParser(text, self.entry, seeds, self.overloads, self.unread)
-                    try:
-                        formula = parser.formula(targets, what)
-                    except AlreadyReportedError:
-                        continue
-                    yield Gradient(
-                        tuple(targets), formula, parser.tokens.written(0), value.location
-                    )
+                with self.diagnostics, suppress(AlreadyReportedError):
+                    tokens = Tokens(as_text(value, "a formula"))
+                    if not tokens.word:
+                        message = f"'{names.value}' has no formula"
+                        raise ReadError(names.location, message, QUOTE_IN_FLOW)
+                    reader = FormulaReader(tokens, self.entry, seeds, self.overloads, self.unread)
+                    formula = reader.formula(targets, what)
+                    yield Gradient(tuple(targets), formula, tokens.written(0), value.location)
 
     def _targets(
         self, words: list[tuple[str, Location]], what: str, target: _Target, covered: set[str]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..contracts.expressions import Typed
 from ..contracts.operations import Term
 from ..model.expression import Call, Expression
 from ..model.signature import Signature, plain_spelling
@@ -12,13 +13,11 @@ from ..text.values import argument_named
 
 def operator_call(
     callee: Signature, given: list[tuple[str | None, Term]], location: Location
-) -> Term:
+) -> Typed:
     """The call, by Python's rules for positions and keywords."""
     positional = [each for each in callee.arguments if not each.keyword_only]
     values: dict[str, Expression] = {}
     for index, (keyword, term) in enumerate(given):
-        if keyword is None and index > 0 and given[index - 1][0] is not None:
-            raise ReadError(term.location, "a positional argument cannot follow a keyword")
         if keyword is None and index >= len(positional):
             message = f"'{callee.full_name}' takes {len(positional)} positional arguments"
             raise ReadError(term.location, message, f"it is {callee}")
@@ -37,7 +36,7 @@ def operator_call(
     ordered = tuple((a.name, values[a.name]) for a in callee.arguments if a.name in values)
     results = ", ".join(callee.return_types)
     type_ = results if len(callee.returns) == 1 else f"({results})"
-    return Term(Call(callee.name, callee.overload, ordered), type_, location)
+    return Call(callee.name, callee.overload, ordered), type_
 
 
 def _fits(given: str, wanted: str) -> bool:

@@ -1,0 +1,130 @@
+"""What a formula's operators do to tensors and lists.
+
+Frameworks give different dtypes to a float that is made of integers, bools or Python's numbers. So
+such an operand goes through `floating` of adapters/common/defaults.py, which settles it for all.
+"""
+
+from __future__ import annotations
+
+from ..contracts import operations
+from ..contracts.expressions import Typed
+from ..contracts.operations import Term, condition
+from ..model.expression import (
+    COMPARISONS,
+    NUMBERS,
+    SEEDS,
+    Binary,
+    Call,
+    Conditional,
+    Constant,
+    Expression,
+    Name,
+    Unary,
+)
+from ..text.diagnostics import ReadError
+
+FLOATS = ("float", "Scalar")
+_BITWISE = ("&", "|", "^", "<<", ">>")
+
+
+def combine(operator: str, left: Term, right: Term) -> Typed:
+    if operator == "@":
+        return _matrix_product(left, right)
+    if are_tensor_operands(left, right):
+        terms = promoted([left, right], is_always=operator == "/")
+        terms = [*map(subtractable, terms)] if operator == "-" else terms
+        return Binary(operator, *map(_zero_if_absent, terms)), "Tensor"
+    if operator == "+" and _is_list(left) and _is_list(right):
+        parts = [unpacked(each) for each in (left, right) if each.type != "[]"]
+        return operations.list_of(parts, left.location)
+    if operator == "*" and _is_list(left) and right.present == "int":
+        return Binary("*", left.expression, right.expression), left.present
+    if operator in _BITWISE:
+        raise ReadError(left.location, f"'{operator}' needs a tensor", "write 'and' or 'or'")
+    expression, type_ = operations.arithmetic(operator, left, right)
+    may_be_fraction = operator == "**" and not isinstance(right.expression, Constant)
+    return expression, "float" if may_be_fraction and type_ == "int" else type_
+
+
+def conditional(test: Term, then: Term, otherwise: Term) -> Typed:
+    if test.type == "Tensor":
+        hint = "choose element by element with xp.where()"
+        raise ReadError(test.location, "expected a condition, not 'Tensor'", hint)
+    types = {then.present, otherwise.present}
+    if types <= set(NUMBERS):
+        return operations.conditional(test, then, otherwise)
+    if are_tensor_operands(then, otherwise):
+        hint = "use xp.zeros_like() or xp.ones_like()"
+        if len(types) > 1:
+            raise ReadError(test.location, "'if' cannot mix a tensor and a number", hint)
+    elif len(types - {"None"}) != 1:
+        raise ReadError(test.location, f"'if' cannot mix '{then.type}' and '{otherwise.type}'")
+    is_optional = "None" in types or any(each.type.endswith("?") for each in (then, otherwise))
+    type_ = (types - {"None"}).pop() + "?" * is_optional
+    return Conditional(condition(test), then.expression, otherwise.expression), type_
+
+
+def unpacked(items: Term) -> Term:
+    """`*items` in a list, with the type of one element."""
+    if not _is_list(items):
+        raise ReadError(items.location, f"'{items.type}' cannot be unpacked")
+    return Term(Unary("*", items.expression), items.present.removesuffix("[]"), items.location)
+
+
+def are_tensor_operands(left: Term, right: Term) -> bool:
+    types = {left.present, right.present}
+    return "Tensor" in types and types <= {"Tensor", *NUMBERS}
+
+
+def promoted(terms: list[Term], is_always: bool = False) -> list[Term]:
+    """The operands of one operation, whose result is floating if one is a float or `is_always`."""
+    needs_floats = is_always or any(each.present in FLOATS for each in terms)
+    if not needs_floats or any(_is_floating(each.expression) for each in terms):
+        return terms
+    return [_floating(each) if each.present == "Tensor" else each for each in terms]
+
+
+def subtractable(term: Term) -> Term:
+    """Frameworks refuse to negate or subtract a comparison's bools, which count as 0 and 1."""
+    value = term.expression
+    is_mask = term.type == "Tensor" and isinstance(value, Binary) and value.operator in COMPARISONS
+    return _floating(term) if is_mask else term
+
+
+def array_function(name: str, *arguments: Expression) -> Call:
+    return Call(name, "", tuple(("", each) for each in arguments), of_xp=True)
+
+
+def _floating(term: Term) -> Term:
+    return term._replace(expression=array_function("floating", term.expression))
+
+
+def _is_floating(expression: Expression) -> bool:
+    """Whether it is known to be a floating tensor, as gradients and tangents are."""
+    match expression:
+        case Name(_, role):
+            return role in SEEDS
+        case Unary("-", operand):
+            return _is_floating(operand)
+        case Binary("+" | "-" | "*" | "/" | "**", left, right):
+            return _is_floating(left) or _is_floating(right)
+    return isinstance(expression, Call) and expression.of_xp and expression.name == "floating"
+
+
+def _matrix_product(left: Term, right: Term) -> Typed:
+    for each in (left, right):
+        if each.present != "Tensor":
+            raise ReadError(each.location, f"'@' cannot be applied to '{each.type}'")
+    return array_function("matmul", left.expression, right.expression), "Tensor"
+
+
+def _is_list(term: Term) -> bool:
+    return term.present.endswith("[]")
+
+
+def _zero_if_absent(term: Term) -> Expression:
+    """An optional tensor that is absent has a gradient or tangent of zero."""
+    value = term.expression
+    if not (isinstance(value, Name) and value.role in SEEDS and term.type == "Tensor?"):
+        return value
+    return Conditional(Binary("==", value, Constant(None)), Constant(0), value)

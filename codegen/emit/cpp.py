@@ -86,7 +86,7 @@ def _dispatch_headers(overload: Overload) -> Iterable[str]:
     plan = overload.locals and overload.locals.plan
     if (plan and plan.copying) or (table.forward and table.forward.shape_function):
         yield "opwright/core/contract/inputs.h"
-    elif plan:
+    elif overload.can_infer:
         yield "opwright/core/contract/check.h"
     if table.elementwise:
         yield "opwright/core/isa.h"

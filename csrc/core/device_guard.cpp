@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "opwright/core/call/context.h"
+
 namespace opwright {
 namespace {
-
-thread_local DeviceGuard* innermost_guard = nullptr;
 
 template <class Body>
 void unless_device_is_lost(const Body& body) noexcept {
@@ -24,12 +24,12 @@ void DeviceGuard::enter(Device device) {
   previous_ = owner.save_device();
   owner.enter_device(index);
   owner_ = &owner;
-  outer_ = std::exchange(innermost_guard, this);
+  outer_ = std::exchange(detail::call_context.guard, this);
 }
 
 void DeviceGuard::leave() noexcept {
   // A guard on the heap need not be the innermost when it goes.
-  DeviceGuard** link = &innermost_guard;
+  DeviceGuard** link = &detail::call_context.guard;
   while (*link != nullptr && *link != this) link = &(*link)->outer_;
   if (*link == this) *link = outer_;
   unless_device_is_lost([&] { owner_->restore_device(previous_); });
@@ -37,7 +37,7 @@ void DeviceGuard::leave() noexcept {
 
 DeviceGuard* DeviceGuard::outermost(const Backend& owner) {
   DeviceGuard* found = nullptr;
-  for (DeviceGuard* each = innermost_guard; each != nullptr; each = each->outer_) {
+  for (DeviceGuard* each = detail::call_context.guard; each != nullptr; each = each->outer_) {
     if (each->owner_ == &owner) found = each;
   }
   return found;
@@ -47,12 +47,12 @@ detail::Unguarded::Unguarded(Backend& owner) : outermost_(DeviceGuard::outermost
   if (outermost_ == nullptr) return;
   inside_ = owner.save_device();
   owner.restore_device(outermost_->previous_);
-  innermost_ = std::exchange(innermost_guard, nullptr);
+  innermost_ = std::exchange(detail::call_context.guard, nullptr);
 }
 
 detail::Unguarded::~Unguarded() {
   if (outermost_ == nullptr) return;
-  innermost_guard = innermost_;
+  detail::call_context.guard = innermost_;
   unless_device_is_lost([&] {
     outermost_->previous_ = outermost_->owner_->save_device();
     outermost_->owner_->restore_device(inside_);

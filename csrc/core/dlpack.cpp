@@ -98,9 +98,15 @@ DataType to_data_type(ScalarType dtype) {
   fail(ErrorKind::Buffer, "DLPack cannot describe a tensor of ", dtype, ": dequantize it first");
 }
 
-ScalarType from_data_type(DataType type) {
+std::optional<ScalarType> find_dtype(DataType type) {
   const ScalarType dtype = kBySlot[slot_of(type)];
-  if (kDataTypes[static_cast<size_t>(dtype)] == type) return dtype;
+  const auto bits = [](DataType each) { return std::bit_cast<uint32_t>(each); };
+  if (bits(kDataTypes[static_cast<size_t>(dtype)]) != bits(type)) return std::nullopt;
+  return dtype;
+}
+
+ScalarType from_data_type(DataType type) {
+  if (const std::optional<ScalarType> dtype = find_dtype(type)) return *dtype;
   fail(ErrorKind::Type, "has an unsupported dtype (DLPack code ", type.code, ", ", type.bits,
        " bits, ", type.lanes, " lanes)");
 }

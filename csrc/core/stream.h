@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <optional>
-#include <utility>
 
 #include "opwright/core/backend.h"
+#include "opwright/core/call/context.h"
 
 namespace opwright {
 
@@ -56,20 +56,9 @@ class ForeignRuntime {
   ~ForeignRuntime() = default;
 };
 
-// While one exists, a backend that shares its devices with `runtime` takes this thread's streams
-// and memory from there. A null `runtime` brings back our own.
-class ForeignScope {
- public:
-  explicit ForeignScope(ForeignRuntime* runtime) : previous_(std::exchange(active_, runtime)) {}
-  ForeignScope(const ForeignScope&) = delete;
-  ForeignScope& operator=(const ForeignScope&) = delete;
-  ~ForeignScope() { active_ = previous_; }
-
-  static ForeignRuntime* active() { return active_; }
-
- private:
-  static inline thread_local ForeignRuntime* active_ = nullptr;
-  ForeignRuntime* previous_;
-};
+// While one exists, a backend that shares its devices with the given runtime takes this thread's
+// streams and memory from there, and finds it in `ForeignScope::active()`. Null brings back our
+// own.
+using ForeignScope = detail::ContextScope<&detail::CallContext::runtime>;
 
 }  // namespace opwright

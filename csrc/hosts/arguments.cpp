@@ -1,69 +1,61 @@
 // Reads the table's tagged values as the C++ types of an entry point's parameters.
-#include "opwright/core/call/rehearsal.h"
+#include "opwright/hosts/codes.h"
 #include "opwright/hosts/frame.h"
-#include "opwright/hosts/views.h"
+#include "opwright/hosts/operands.h"
 #include "opwright/toolkit/random.h"
 
 namespace opwright::hosts {
 namespace {
 
-[[gnu::cold, gnu::noinline]] TensorBase placeholder_for(const OpwrightTensor& view) {
-  const auto rank = static_cast<size_t>(view.ndim);
-  OPWRIGHT_CHECK(rank <= kMaxDims && (rank == 0 || view.shape != nullptr), "has no valid shape");
-  const IntSpan sizes(view.shape, rank);
-  const Dims strides = view.strides ? Dims(IntSpan(view.strides, rank)) : dense_strides(sizes);
-  const int64_t offset = checked_numel(sizes) == 0 ? 0 : -byte_extent(sizes, strides, 1).begin;
-  return make_view(placeholder_storage(from_table(view.device)), sizes, strides, offset,
-                   from_table(view.dtype));
-}
+// JAX has no default generator, and XLA may merge or repeat calls that have the same operands.
+class NoSeeds final : detail::SeedSource {
+  uint64_t next() override {
+    fail(ErrorKind::Value, "the kernel draws random numbers, so its generator must be a JAX key");
+  }
+
+  detail::DefaultSeeds scope_{this};
+};
 
 }  // namespace
 
-struct Frame::KeptSeeds : Kept {
-  explicit KeptSeeds(uint64_t seed) : seeds(seed) {}
-  toolkit::FixedSeeds seeds;
-};
-
-Frame::~Frame() {
-  while (kept_ != nullptr) delete std::exchange(kept_, kept_->earlier);
-}
-
-void Frame::expect(bool holds, const char* what) const {
-  if (!holds) fail(ErrorKind::Type, row_.head.name, "(): argument ", reading_, " must be ", what);
-}
-
 void Frame::read(const OpwrightValue& value, TensorBase& tensor) {
-  expect(value.tag == OPWRIGHT_TENSOR && value.as.tensor != nullptr, "a tensor");
-  try {
-    tensor = has_data_ ? borrow_(*value.as.tensor) : placeholder_for(*value.as.tensor);
-  } catch (const Error& error) {
-    fail(error.kind(), row_.head.name, "(): argument ", reading_, " ", error.what());
+  const TensorBase* found = nullptr;
+  if (value.tag == kRead) {
+    found = &operand(value.as.integer);
+  } else if (value.tag == OPWRIGHT_TENSOR && value.as.tensor != nullptr) {
+    found = &borrow(*value.as.tensor);
+  } else {
+    found = &tensor_operand(value);
   }
-  if (!tensor.is_cpu()) device_ = tensor.device();
+  new (&tensor) TensorBase(found->impl());
 }
 
-void Frame::read(const OpwrightValue& value, bool& flag) const {
+void Frame::read(const OpwrightValue& given, bool& flag) {
+  const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_BOOL, "a bool");
   flag = value.as.integer != 0;
 }
 
-void Frame::read(const OpwrightValue& value, int64_t& number) const {
+void Frame::read(const OpwrightValue& given, int64_t& number) {
+  const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_INT, "an int");
   number = value.as.integer;
 }
 
-void Frame::read(const OpwrightValue& value, double& number) const {
+void Frame::read(const OpwrightValue& given, double& number) {
+  const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_FLOAT || value.tag == OPWRIGHT_INT, "a float");
   number = value.tag == OPWRIGHT_INT ? static_cast<double>(value.as.integer) : value.as.real[0];
 }
 
-void Frame::read(const OpwrightValue& value, Complex<double>& number) const {
+void Frame::read(const OpwrightValue& value, Complex<double>& number) {
   Scalar scalar;
   read(value, scalar);
   number = {scalar.real(), scalar.imag()};
 }
 
-void Frame::read(const OpwrightValue& value, Scalar& number) const {
+void Frame::read(const OpwrightValue& given, Scalar& number) {
+  const OpwrightValue& value = resolved(given);
   expect(value.tag >= OPWRIGHT_BOOL && value.tag <= OPWRIGHT_COMPLEX, "a number");
   if (value.tag == OPWRIGHT_BOOL) number = value.as.integer != 0;
   if (value.tag == OPWRIGHT_INT) number = value.as.integer;
@@ -85,28 +77,44 @@ void Frame::read(const OpwrightValue& value, ScalarType& dtype) const {
   dtype = found.value_or(dtype);
 }
 
-void Frame::read(const OpwrightValue& value, Layout& layout) const {
+void Frame::read(const OpwrightValue& given, Layout& layout) {
+  const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_INT && static_cast<size_t>(value.as.integer) < kLayoutCount,
          "the number of a layout");
   layout = static_cast<Layout>(value.as.integer);
 }
 
-void Frame::read(const OpwrightValue& value, MemoryFormat& format) const {
+void Frame::read(const OpwrightValue& given, MemoryFormat& format) {
+  const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_INT && static_cast<size_t>(value.as.integer) < kMemoryFormatCount,
          "the number of a memory format");
   format = static_cast<MemoryFormat>(value.as.integer);
 }
 
-void Frame::read(const OpwrightValue& value, Device& device) {
+void Frame::read(const OpwrightValue& value, Device& device) const {
   expect(value.tag == OPWRIGHT_DEVICE || value.tag == OPWRIGHT_STRING, "a device");
-  device = value.tag == OPWRIGHT_DEVICE ? from_table(value.as.device)
-                                        : Device(std::string_view(value.as.text, value.size));
-  if (device_.is_cpu()) device_ = device;
+  if (value.tag == OPWRIGHT_STRING) {
+    device = Device(std::string_view(value.as.text, value.size));
+    return;
+  }
+  // PyTorch has -1 for a device with no index, which is the current one.
+  const auto [type, index] = value.as.device;
+  device = from_table(OpwrightDevice{type, index == -1 ? 0 : index});
+  if (index == -1) device = device.type();
 }
 
-void Frame::read(const OpwrightValue& value, Generator& generator) {
+void Frame::read(const OpwrightValue& given, Generator& generator) {
+  const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_UINT || value.tag == OPWRIGHT_INT, "a seed");
-  generator = keep(new KeptSeeds(static_cast<uint64_t>(value.as.integer))).seeds;
+  generator = arena_.make<toolkit::FixedSeeds>(static_cast<uint64_t>(value.as.integer));
+}
+
+void Frame::read(const OpwrightValue& value, std::optional<Generator>& generator) {
+  if (value.tag == kNoSeed) {
+    arena_.make<NoSeeds>();
+  } else if (value.tag != OPWRIGHT_NONE) {
+    read(value, generator.emplace());
+  }
 }
 
 }  // namespace opwright::hosts

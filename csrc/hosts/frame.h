@@ -1,28 +1,49 @@
-// One call through the table, as an operator's generated row drives it:
+// One call from a host. Each host derives from this, and an operator's generated row drives it:
 //
-//   frame.finish(entry::gain(frame.get<Tensor>(0), frame.get<double>(1)));
+//   const auto& x = frame.get<Tensor>(0);
+//   const auto& by = frame.get<double>(1);
+//   frame.finish(Call_gain(x, by).run(&frame));
 #pragma once
 
+#include "opwright/core/call/arena.h"
 #include "opwright/core/call/kernel.h"
-#include "opwright/core/call/result_source.h"
+#include "opwright/core/call/outline.h"
 #include "opwright/hosts/row.h"
-#include "opwright/hosts/views.h"
+
+namespace opwright::detail {
+class DescriptorPool;
+}  // namespace opwright::detail
 
 namespace opwright::hosts {
 
-class Frame final : detail::ResultSource {
- public:
-  Frame(const Row& row, const OpwrightValue* arguments, OpwrightHost& host, bool has_data)
-      : row_(row), arguments_(arguments), host_(host), has_data_(has_data) {}
-  ~Frame();
+// A tensor that a host is asked to find memory for.
+struct Wanted {
+  IntSpan sizes;
+  const int64_t* strides;  // null for the row-major ones. Others than these cost a copy
+  ScalarType dtype;
+  Device device;
+};
 
+class Frame : public detail::ResultHost {
+ public:
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
+
+  // Makes the call, with a value for each argument. A tensor that the kernel has kept is no longer
+  // the host's afterwards.
+  void run(const OpwrightValue* arguments);
+
+  // It lasts until `run` returns. Its tensors count as no references, so it is never destroyed.
   template <class T>
-  T get(size_t index) {
-    T value{};
-    reading_ = index;
+  const T& get(size_t index) {
+    T& value = *new (arena_.take<T>()) T();
+    subject_ = {.index = static_cast<int32_t>(index)};
     read(arguments_[index], value);
     return value;
   }
+
+  // Null unless the call is only inferred.
+  detail::OutlineReceiver* outline_receiver() const { return outline_receiver_; }
 
   template <class... Results>
   void finish(const std::tuple<Results...>& results) {
@@ -34,38 +55,76 @@ class Frame final : detail::ResultSource {
     give(0, 0, result);
   }
 
-  // Shows the host a result that has no memory, for `infer`.
-  void describe(int32_t index, IntSpan sizes, IntSpan strides, ScalarType dtype, bool on_host);
-  void answer(int32_t index, int32_t item, const OpwrightValue& value) const;
+ protected:
+  // The argument or result that is being dealt with.
+  struct Subject {
+    int32_t index = 0;
+    bool is_result = false;
+  };
+  // A tensor over the host's memory.
+  struct Loan {
+    TensorBase tensor;
+    Subject subject;
+    Loan* next;
+  };
+
+  explicit Frame(const Row& row, detail::OutlineReceiver* outline_receiver = nullptr) noexcept
+      : row_(row), outline_receiver_(outline_receiver) {}
+  ~Frame() = default;
+
+  // Memory for a tensor of the result at `index`; `item` counts those of a list.
+  virtual const TensorBase& place(int32_t index, int32_t item, const Wanted& wanted) = 0;
+  // Takes a result, or an item of one, that is absent or is no tensor.
+  virtual void answer(int32_t /*index*/, int32_t /*item*/, const OpwrightValue& /*value*/) {}
+
+  // For the values of operands.h: an operand, and the output that takes a written one's place.
+  virtual const TensorBase& operand(int64_t position);
+  virtual const TensorBase& output_for(size_t position, const TensorBase& written);
+
+  // Makes a tensor that the kernel has kept valid for good. By default it is given a copy.
+  virtual void keep(const TensorBase& tensor) noexcept;
+
+  // Tensors over the host's memory, which last until `run` returns.
+  const TensorBase& borrow(const OpwrightTensor& view);
+  const TensorBase& borrow(void* data, IntSpan sizes, const int64_t* strides, ScalarType dtype,
+                           Device device);
+
+  // What messages call an argument.
+  virtual std::string argument_name(int32_t index) const { return concat(index); }
+  // Raises with a message that follows on from "gain(): argument 0 ".
+  template <class... Parts>
+  [[noreturn]] void refuse(ErrorKind kind, const Parts&... parts) const {
+    fail(kind, subject_text(), parts...);
+  }
+
+  const Row& row_;
+  Loan* loans_ = nullptr;  // in the order that they were made
+  detail::Arena arena_;
 
  private:
-  // Something that an argument points into. Every project compiles this header, and <memory> would
-  // make that a quarter longer.
-  struct Kept {
-    virtual ~Kept() = default;
-    Kept* earlier = nullptr;
-  };
-  template <class T>
-  struct KeptArray : Kept {
-    ~KeptArray() override { delete[] items; }
-    T* items = nullptr;
-  };
-  struct KeptSeeds;
+  // In frame.cpp.
+  const TensorBase& add_loan(TensorBase tensor);
+  [[gnu::cold]] const TensorBase& borrow_with_checks(const OpwrightTensor& view);
+  void end_loans() noexcept;
+  [[gnu::cold]] std::string subject_text() const;
 
   // In arguments.cpp.
   void read(const OpwrightValue& value, TensorBase& tensor);
-  void read(const OpwrightValue& value, bool& flag) const;
-  void read(const OpwrightValue& value, int64_t& number) const;
-  void read(const OpwrightValue& value, double& number) const;
-  void read(const OpwrightValue& value, Complex<double>& number) const;
-  void read(const OpwrightValue& value, Scalar& number) const;
+  void read(const OpwrightValue& value, bool& flag);
+  void read(const OpwrightValue& value, int64_t& number);
+  void read(const OpwrightValue& value, double& number);
+  void read(const OpwrightValue& value, Complex<double>& number);
+  void read(const OpwrightValue& value, Scalar& number);
   void read(const OpwrightValue& value, std::string_view& text) const;
   void read(const OpwrightValue& value, ScalarType& dtype) const;
-  void read(const OpwrightValue& value, Layout& layout) const;
-  void read(const OpwrightValue& value, MemoryFormat& format) const;
-  void read(const OpwrightValue& value, Device& device);
+  void read(const OpwrightValue& value, Layout& layout);
+  void read(const OpwrightValue& value, MemoryFormat& format);
+  void read(const OpwrightValue& value, Device& device) const;
   void read(const OpwrightValue& value, Generator& generator);
-  void expect(bool holds, const char* what) const;
+  void read(const OpwrightValue& value, std::optional<Generator>& generator);
+  void expect(bool holds, const char* what) const {
+    if (!holds) refuse(ErrorKind::Type, "must be ", what);
+  }
 
   template <class T>
   void read(const OpwrightValue& value, std::optional<T>& maybe) {
@@ -73,51 +132,55 @@ class Frame final : detail::ResultSource {
   }
   template <class T>
   void read(const OpwrightValue& value, std::span<const T>& list) {
-    expect(value.tag == OPWRIGHT_LIST, "a list");
-    auto& kept = keep(new KeptArray<T>);
-    kept.items = new T[value.size]();
-    for (size_t i = 0; i < value.size; ++i) read(value.as.items[i], kept.items[i]);
-    list = {kept.items, value.size};
-  }
-  template <class T>
-  T& keep(T* object) {
-    object->earlier = std::exchange(kept_, object);
-    return *object;
+    expect(value.tag == OPWRIGHT_LIST && value.size <= PTRDIFF_MAX / 2 / sizeof(T), "a list");
+    T* const items = arena_.take<T>(value.size);
+    for (size_t i = 0; i < value.size; ++i) read(value.as.items[i], *new (items + i) T());
+    list = {items, value.size};
   }
 
+  // In operands.cpp.
+  const TensorBase& tensor_operand(const OpwrightValue& value);
+  const TensorBase& operand_on_host(int64_t position);
+  const OpwrightValue& resolved(const OpwrightValue& value);
+  OpwrightValue number_operand(const OpwrightValue& value);
+
   // In results.cpp.
-  TensorBase take(IntSpan sizes, IntSpan strides, ScalarType dtype, Device device) override;
-  TensorBase place(int32_t index, int32_t item, IntSpan sizes, IntSpan strides, ScalarType dtype,
-                   Device device);
+  TensorBase provide(size_t index, const Outline& result, Device of_call) final;
+  void omit(size_t index) final { answer(static_cast<int32_t>(index), 0, {}); }
+  const int64_t* keep_strides(const Outline& result);
+  TensorBase allocate_for_copy(const TensorBase& target, const Outline& result, Device of_call);
+  void copy_to_host(int32_t index, int32_t item, const TensorBase& tensor);
   void give(int32_t index, int32_t item, const TensorBase& tensor);
-  void give(int32_t index, int32_t item, const Scalar& number) const;
-  void give(int32_t index, int32_t item, Complex<double> number) const;
-  void give(int32_t index, int32_t item, const std::string& text) const;
-  void give(int32_t index, int32_t item, ScalarType dtype) const;
-  void give(int32_t index, int32_t item, Device device) const;
-  void give(int32_t index, int32_t item, Layout layout) const;
-  void give(int32_t index, int32_t item, MemoryFormat format) const;
+  void give(int32_t index, int32_t item, const Scalar& number);
+  void give(int32_t index, int32_t item, Complex<double> number);
+  void give(int32_t index, int32_t item, const std::string& text);
+  void give(int32_t index, int32_t item, ScalarType dtype);
+  void give(int32_t index, int32_t item, Device device);
+  void give(int32_t index, int32_t item, Layout layout);
+  void give(int32_t index, int32_t item, MemoryFormat format);
 
   template <class T>
   void give(int32_t index, int32_t item, const std::optional<T>& maybe) {
-    maybe ? give(index, item, *maybe) : answer(index, item, {});
+    maybe ? give(index, item, *maybe) : give(index, item, TensorBase());
   }
   template <class T>
   void give(int32_t index, int32_t item, const std::vector<T>& list) {
     for (const T& each : list) give(index, item++, each);
   }
 
-  const Row& row_;
-  const OpwrightValue* arguments_;
-  OpwrightHost& host_;
-  Borrower borrow_;
-  bool has_data_;
-  size_t reading_ = 0;
-  size_t offered_ = 0;  // the results before this one have had their turn in `take`
-  Device device_;
-  Kept* kept_ = nullptr;
-  // The host's tensors that `take` could not hand on, by result.
-  std::vector<TensorBase> awaiting_copies_;
+  // The host's tensor for a result that `run` has had to allocate in another layout.
+  struct AwaitedCopy {
+    int32_t index;
+    const TensorBase& target;
+    const AwaitedCopy* earlier;
+  };
+
+  detail::OutlineReceiver* outline_receiver_;
+  const OpwrightValue* arguments_ = nullptr;
+  detail::DescriptorPool* descriptors_ = nullptr;
+  Loan** loans_end_ = &loans_;
+  const AwaitedCopy* awaited_copies_ = nullptr;
+  Subject subject_;
 };
 
 }  // namespace opwright::hosts

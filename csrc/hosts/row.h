@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 
 #include "opwright/hosts/table.h"
 
@@ -11,25 +12,26 @@ namespace opwright::hosts {
 class Frame;
 
 // Where one result comes from.
-enum class Made : uint8_t {
-  AsArgument,  // it is a written argument
-  ByEntry,     // the entry point allocates it, and so can use the host's memory
-  ToPlan,      // its shape is known beforehand, but it has to be copied to the host
-  ByKernel,
+enum class Origin : uint8_t {
+  Argument,   // it is a written argument
+  Allocated,  // `run` allocates it, and so can use the host's memory
+  Planned,    // its shape is known beforehand, but it has to be copied to the host
+  Kernel,
 };
 
 struct Row {
   OpwrightOperator head;
   size_t argument_count;
-  std::initializer_list<Made> results;
+  std::initializer_list<Origin> results;
   void (*call)(Frame& frame);
-  bool is_repeatable = false;  // its entry point ends with `launch_repeatable`
+  std::string_view name = head.name;
 };
 
 inline const Row& row_of(const OpwrightOperator& head) {
   return reinterpret_cast<const Row&>(head);
 }
 
+// The two functions of every row, in table.cpp.
 OpwrightCall infer;
 OpwrightCall run;
 

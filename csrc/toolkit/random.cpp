@@ -1,12 +1,12 @@
 #include "opwright/toolkit/random.h"
 
 #include "opwright/core/backend.h"
-#include "opwright/core/tensor/factory.h"
+#include "opwright/core/call/context.h"
 
 namespace opwright::toolkit {
 
 Seed draw_seed(const std::optional<Generator>& generator) {
-  const Device device = scratch::device();
+  const Device device = detail::call_context.device;
   if (Backend& owner = backend(device.type()); owner.is_capturing(owner.current_stream(device))) {
     fail(ErrorKind::Runtime, "a seed cannot be drawn while a CUDA graph is being captured: every ",
          "replay would give the same numbers. Call this operator outside the graph");

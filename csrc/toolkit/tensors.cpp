@@ -2,6 +2,7 @@
 
 #include "opwright/core/backend.h"
 #include "opwright/core/call/call.h"
+#include "opwright/core/call/scratch.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/toolkit/cast_routes.h"
 #include "opwright/toolkit/copy_steps.h"

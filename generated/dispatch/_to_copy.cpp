@@ -55,12 +55,17 @@ extern constinit const opwright::hosts::Row _to_copy{
         "_to_copy(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, bool non_blocking=False, MemoryFormat? memory_format=None) -> Tensor",
         nullptr, opwright::hosts::run},
     7,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::_to_copy(frame.get<Tensor>(0), frame.get<std::optional<ScalarType>>(1),
-          frame.get<std::optional<Layout>>(2), frame.get<std::optional<Device>>(3),
-          frame.get<std::optional<bool>>(4), frame.get<bool>(5),
-          frame.get<std::optional<MemoryFormat>>(6)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& self = call_host.get<Tensor>(0);
+      const auto& dtype = call_host.get<std::optional<ScalarType>>(1);
+      const auto& layout = call_host.get<std::optional<Layout>>(2);
+      const auto& device = call_host.get<std::optional<Device>>(3);
+      const auto& pin_memory = call_host.get<std::optional<bool>>(4);
+      const auto& non_blocking = call_host.get<bool>(5);
+      const auto& memory_format = call_host.get<std::optional<MemoryFormat>>(6);
+      call_host.finish(entry::_to_copy(self, dtype, layout, device, pin_memory, non_blocking,
+          memory_format));
     }};
 
 }  // namespace opwright::launch::Hosts

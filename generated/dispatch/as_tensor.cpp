@@ -40,10 +40,12 @@ extern constinit const opwright::hosts::Row as_tensor{
         "as_tensor(Tensor(a) data, ScalarType? dtype=None, Device? device=None) -> Tensor(a)",
         nullptr, opwright::hosts::run},
     3,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::as_tensor(frame.get<Tensor>(0), frame.get<std::optional<ScalarType>>(1),
-          frame.get<std::optional<Device>>(2)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& data = call_host.get<Tensor>(0);
+      const auto& dtype = call_host.get<std::optional<ScalarType>>(1);
+      const auto& device = call_host.get<std::optional<Device>>(2);
+      call_host.finish(entry::as_tensor(data, dtype, device));
     }};
 
 }  // namespace opwright::launch::Hosts

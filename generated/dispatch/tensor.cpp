@@ -42,10 +42,13 @@ extern constinit const opwright::hosts::Row tensor{
         "tensor(Tensor data, *, ScalarType? dtype=None, Device? device=None, bool? pin_memory=None) -> Tensor",
         nullptr, opwright::hosts::run},
     4,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::tensor(frame.get<Tensor>(0), frame.get<std::optional<ScalarType>>(1),
-          frame.get<std::optional<Device>>(2), frame.get<std::optional<bool>>(3)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& data = call_host.get<Tensor>(0);
+      const auto& dtype = call_host.get<std::optional<ScalarType>>(1);
+      const auto& device = call_host.get<std::optional<Device>>(2);
+      const auto& pin_memory = call_host.get<std::optional<bool>>(3);
+      call_host.finish(entry::tensor(data, dtype, device, pin_memory));
     }};
 
 }  // namespace opwright::launch::Hosts

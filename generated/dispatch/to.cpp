@@ -136,11 +136,15 @@ extern constinit const opwright::hosts::Row to_device{
         "to.device(Tensor(a) self, Device? device=None, ScalarType? dtype=None, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)",
         nullptr, opwright::hosts::run},
     6,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::to_device(frame.get<Tensor>(0), frame.get<std::optional<Device>>(1),
-          frame.get<std::optional<ScalarType>>(2), frame.get<bool>(3), frame.get<bool>(4),
-          frame.get<std::optional<MemoryFormat>>(5)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& self = call_host.get<Tensor>(0);
+      const auto& device = call_host.get<std::optional<Device>>(1);
+      const auto& dtype = call_host.get<std::optional<ScalarType>>(2);
+      const auto& non_blocking = call_host.get<bool>(3);
+      const auto& copy = call_host.get<bool>(4);
+      const auto& memory_format = call_host.get<std::optional<MemoryFormat>>(5);
+      call_host.finish(entry::to_device(self, device, dtype, non_blocking, copy, memory_format));
     }};
 
 extern constinit const opwright::hosts::Row to_dtype{
@@ -148,10 +152,14 @@ extern constinit const opwright::hosts::Row to_dtype{
         "to.dtype(Tensor(a) self, ScalarType dtype, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)",
         nullptr, opwright::hosts::run},
     5,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::to_dtype(frame.get<Tensor>(0), frame.get<ScalarType>(1),
-          frame.get<bool>(2), frame.get<bool>(3), frame.get<std::optional<MemoryFormat>>(4)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& self = call_host.get<Tensor>(0);
+      const auto& dtype = call_host.get<ScalarType>(1);
+      const auto& non_blocking = call_host.get<bool>(2);
+      const auto& copy = call_host.get<bool>(3);
+      const auto& memory_format = call_host.get<std::optional<MemoryFormat>>(4);
+      call_host.finish(entry::to_dtype(self, dtype, non_blocking, copy, memory_format));
     }};
 
 extern constinit const opwright::hosts::Row to_dtype_layout{
@@ -159,12 +167,18 @@ extern constinit const opwright::hosts::Row to_dtype_layout{
         "to.dtype_layout(Tensor(a) self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, bool non_blocking=False, bool copy=False, MemoryFormat? memory_format=None) -> Tensor(a)",
         nullptr, opwright::hosts::run},
     8,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::to_dtype_layout(frame.get<Tensor>(0),
-          frame.get<std::optional<ScalarType>>(1), frame.get<std::optional<Layout>>(2),
-          frame.get<std::optional<Device>>(3), frame.get<std::optional<bool>>(4),
-          frame.get<bool>(5), frame.get<bool>(6), frame.get<std::optional<MemoryFormat>>(7)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& self = call_host.get<Tensor>(0);
+      const auto& dtype = call_host.get<std::optional<ScalarType>>(1);
+      const auto& layout = call_host.get<std::optional<Layout>>(2);
+      const auto& device = call_host.get<std::optional<Device>>(3);
+      const auto& pin_memory = call_host.get<std::optional<bool>>(4);
+      const auto& non_blocking = call_host.get<bool>(5);
+      const auto& copy = call_host.get<bool>(6);
+      const auto& memory_format = call_host.get<std::optional<MemoryFormat>>(7);
+      call_host.finish(entry::to_dtype_layout(self, dtype, layout, device, pin_memory, non_blocking,
+          copy, memory_format));
     }};
 
 extern constinit const opwright::hosts::Row to_other{
@@ -172,10 +186,14 @@ extern constinit const opwright::hosts::Row to_other{
         "to.other(Tensor(a) self, Tensor tensor, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)",
         nullptr, opwright::hosts::run},
     5,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::to_other(frame.get<Tensor>(0), frame.get<Tensor>(1), frame.get<bool>(2),
-          frame.get<bool>(3), frame.get<std::optional<MemoryFormat>>(4)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& self = call_host.get<Tensor>(0);
+      const auto& tensor = call_host.get<Tensor>(1);
+      const auto& non_blocking = call_host.get<bool>(2);
+      const auto& copy = call_host.get<bool>(3);
+      const auto& memory_format = call_host.get<std::optional<MemoryFormat>>(4);
+      call_host.finish(entry::to_other(self, tensor, non_blocking, copy, memory_format));
     }};
 
 }  // namespace opwright::launch::Hosts

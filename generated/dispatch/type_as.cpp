@@ -40,9 +40,11 @@ extern constinit const opwright::hosts::Row type_as{
     {"type_as", "type_as(Tensor(a) self, Tensor other) -> Tensor(a)", nullptr,
         opwright::hosts::run},
     2,
-    {opwright::hosts::Made::ByKernel},
-    []([[maybe_unused]] opwright::hosts::Frame& frame) {
-      frame.finish(entry::type_as(frame.get<Tensor>(0), frame.get<Tensor>(1)));
+    {opwright::hosts::Origin::Kernel},
+    []([[maybe_unused]] opwright::hosts::Frame& call_host) {
+      const auto& self = call_host.get<Tensor>(0);
+      const auto& other = call_host.get<Tensor>(1);
+      call_host.finish(entry::type_as(self, other));
     }};
 
 }  // namespace opwright::launch::Hosts

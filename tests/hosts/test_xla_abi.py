@@ -19,12 +19,13 @@ Text ByteSpan data=ptr size=len
 Array Array element_type=dtype size data
 Attributes Attrs size types names items=attrs
 CreateFailure Error_Create_Args message code=errc
+GetMessage Error_GetMessage_Args failure=error message
 DestroyFailure Error_Destroy_Args failure=error
 GetStream Stream_Get_Args context=ctx stream
 Allocate DeviceMemory_Allocate_Args context=ctx size alignment data
 Free DeviceMemory_Free_Args context=ctx size data
 Api Api create_failure=XLA_FFI_Error_Create destroy_failure=XLA_FFI_Error_Destroy
-Api Api get_stream=XLA_FFI_Stream_Get
+Api Api get_message=XLA_FFI_Error_GetMessage get_stream=XLA_FFI_Stream_Get
 Api Api allocate=XLA_FFI_DeviceMemory_Allocate free=XLA_FFI_DeviceMemory_Free
 CallFrame CallFrame api context=ctx stage operands=args results=rets attributes=attrs
 """

@@ -15,6 +15,7 @@ FUNCTION = re.compile(r"(?!(?:operator|static_assert|void)$)[a-z]\w*(?<!_)")
 HEADERS = {
     "core/call/generator.h": "source",
     "core/call/kernel.h": "",
+    "core/call/scratch.h": "",
     "core/backend.h": "resolve_device",
     "core/device/device.h": "parse_device_type",
     "core/device_guard.h": "is_active",
@@ -29,9 +30,9 @@ HEADERS = {
     "core/numeric/small_floats.h": "decode encode",
     "core/platform/error.h": "set_warning_handler",
     "core/isa.h": "active_isa isa_name",
-    "core/dlpack.h": "",
+    "core/dlpack.h": "find_dtype",
     "core/tensor/factory.h": "allocate_pinned allocate_strided allocate_tensor borrow_tensor "
-    "broadcast_view device make_view",
+    "broadcast_view is_placeholder make_view placeholder_storage",
     "core/tensor/storage.h": "adopt disown",
     "core/tensor/tensor_base.h": "impl is_non_overlapping_and_dense key memory quantizer "
     "sparse_parts take_impl",

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from ...schema.model.operator import Operator
-from ...schema.model.signature import Argument, Kind, Signature, aliases_of, plain_spelling
+from ...schema.model.signature import Kind, Signature, aliases_of
 from .contracts import Locals
-from .table_model import Kernel, Parameter, Table
+from .table_model import Action, Kernel, Parameter, Table
 from .types import combined_type
 
 
@@ -54,17 +54,13 @@ class Result:
     name: str = ""
 
 
-def _is_borrowed(argument: Argument) -> bool:
-    """Whether a kernel is given only a view of it, which lasts for one call."""
-    return "[]" in plain_spelling(argument.type) or argument.kind in (Kind.STR, Kind.GENERATOR)
-
-
 @dataclass(frozen=True, slots=True)
 class Overload:
     """One signature: an entry's own, or an `out` variant that is generated for it.
 
     It is called as `<namespace>::entry::<entry>`, with every argument in schema order. `locals`
     has its plan, and `received` an expression for each listed result that the kernel makes.
+    `forwarded_parameters` are those of the overload that a delegate or an `autogen` variant calls.
     """
 
     operator: Operator
@@ -79,6 +75,7 @@ class Overload:
     locals: Locals | None = None
     received: Mapping[str, str] = field(default_factory=dict)
     shape_function: Kernel | None = None
+    forwarded_parameters: tuple[Parameter, ...] = ()
 
     @property
     def header(self) -> str:
@@ -145,18 +142,18 @@ class Overload:
         return is_all_returned and not (self.received or self.unaliased)
 
     @property
-    def is_repeatable(self) -> bool:
-        """Whether calling the kernel again, on other memory, is all of a call like the last."""
-        contract = self.operator.contract
-        return bool(
-            contract
-            and self.results
-            and all(each.origin is Origin.ALLOCATED for each in self.results)
-            and not any(
-                each.aligned or each.zeroed for each in (*contract.arguments, *contract.results)
-            )
-            and not any(each.is_mutable or _is_borrowed(each) for each in self.signature.arguments)
-        )
+    def delegates(self) -> bool:
+        """Whether a structured `out` overload serves the keys that have no kernel."""
+        return bool(self.table.fallback and self.table.fallback.action is Action.DELEGATE)
+
+    @property
+    def only_delegates(self) -> bool:
+        return self.delegates and len(self.table.routes) == 1
+
+    @property
+    def can_infer(self) -> bool:
+        """Whether a call can be checked without running a kernel."""
+        return self.locals is not None or self.delegates
 
     @property
     def kernels(self) -> tuple[Kernel, ...]:

@@ -84,7 +84,12 @@ class OverloadLowering:
             locals=frame.locals(),
             received={} if is_autogen else frame.received(),
             shape_function=self._shape_function(frame) if operator.structured else None,
+            forwarded_parameters=self._forwarded_parameters(operator) if table.forward else (),
         )
+
+    def _forwarded_parameters(self, operator: Operator) -> tuple[Parameter, ...]:
+        callee = self._operators.get(operator.structured_delegate or "", operator)
+        return frame_of(callee, callee.signature).parameters
 
     def _function(self, frame: Frame) -> Declaration:
         return _declare(self._functions, frame.signature, frame.parameters)

@@ -13,7 +13,7 @@ from .types import SUBSCRIPTS, borrowed_type
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`types` are those to read the arguments as, and `results` are enumerators of `Made`."""
+    """`types` are those to read the arguments as, and `results` are enumerators of `Origin`."""
 
     overload: Overload
     types: tuple[str, ...]
@@ -44,17 +44,15 @@ def _row(overload: Overload) -> Row:
 def _made(overload: Overload) -> tuple[str, ...]:
     operator = overload.operator
     specs = operator.result_specs
-    # The host's memory is handed out in order, so a result that may be skipped rules that out.
-    is_in_order = not any(each.condition for each in specs.values())
-    if operator.structured_delegate:
-        is_in_order = not operator.dispatch
 
     def made(index: int) -> str:
         origin = overload.results[index].origin
         if overload.results[index].type.endswith("&"):
-            return "AsArgument"
-        if origin is Origin.ALLOCATED or operator.structured_delegate:
-            return "ByEntry" if is_in_order else "ToPlan"
-        return "ToPlan" if operator.signature.result_names[index] in specs else "ByKernel"
+            return "Argument"
+        if origin is Origin.ALLOCATED or overload.only_delegates:
+            return "Allocated"
+        if overload.delegates:
+            return "Planned"
+        return "Planned" if operator.signature.result_names[index] in specs else "Kernel"
 
     return tuple(map(made, range(len(overload.results))))

@@ -62,14 +62,14 @@ def c_functions(name: str, row: Row) -> list[CFunction]:
 
     unknown = {each.name for each in operator.result_specs.values() if each.is_data_dependent}
     types = [
-        _result_type(result, "ByKernel" if own in unknown else made)
+        _result_type(result, "Kernel" if own in unknown else made)
         for result, own, made in zip(
             signature.returns, signature.result_names, row.results, strict=True
         )
     ]
     functions = [function(name, "run", types, "std::monostate()")]
     if row.can_infer:
-        outlines = ["OpwrightOutline*" * (made in ("ByEntry", "ToPlan")) for made in row.results]
+        outlines = ["OpwrightOutline*" * (made in ("Allocated", "Planned")) for made in row.results]
         functions.append(function(f"{name}_infer", "infer", outlines, "nullptr"))
     return functions
 
@@ -91,8 +91,8 @@ def _argument(argument: Argument, name: str, scope: Scope) -> tuple[list[str], s
 
 
 def _result_type(result: Return, made: str) -> str:
-    if made != "ByKernel":
-        return "" if made == "AsArgument" else "const DLTensor*"
+    if made != "Kernel":
+        return "" if made == "Argument" else "const DLTensor*"
     if result.is_tensor:
         return "DLTensor**"
     return _NUMBER_RESULTS.get(plain_spelling(result.type), "OpwrightValue**")

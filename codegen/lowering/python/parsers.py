@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...schema.model.operator import Form
 from ...schema.model.signature import Kind, ListType, Signature, Type, Value, without_optional
 from ..cpp.literals import default_expression
+from ..cpp.model import Overload as CppOverload
 from ..cpp.model import Package
 from ..cpp.types import dtype_constant
 from .converters import converter, converter_of
@@ -34,9 +35,9 @@ class Load:
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """The call of a C++ entry point."""
+    """The call of a C++ entry point, or of its `infer`."""
 
-    entry: str
+    callee: CppOverload
     arguments: tuple[str, ...]
     returns: bool
 
@@ -80,6 +81,12 @@ class Parser:
     branches: tuple[Branch, ...]
     named_results: tuple[NamedResult, ...]
     is_binary_operator: bool
+
+    @property
+    def inferred(self) -> list[CppOverload]:
+        """The overloads whose `infer` it may call."""
+        targets = (each for b in self.branches for each in (b.target, b.out_target) if each)
+        return list({t.callee.entry: t.callee for t in targets if t.callee.can_infer}.values())
 
 
 def lower_parser(function: Function, package: Package) -> Parser:
@@ -195,8 +202,7 @@ def _omitted(overload: Overload) -> Iterator[tuple[str, str, str]]:
 def _target(overload: Overload, signature: Signature, package: Package) -> Target:
     values = dict(_argument_values(overload))
     arguments = [values.get(each.name, f"default_{each.name}") for each in signature.arguments]
-    entry = package.overloads[signature.full_name].entry
-    return Target(entry, tuple(arguments), bool(signature.returns))
+    return Target(package.overloads[signature.full_name], tuple(arguments), bool(signature.returns))
 
 
 def _argument_values(overload: Overload) -> Iterator[tuple[str, str]]:

@@ -21,6 +21,13 @@ void fail_undefined_kernel(const char* overload, const char* kernel) {
        kernel);
 }
 
+void CallScope::enter() {
+  if (!has_left_cpu_.load(std::memory_order_relaxed)) has_left_cpu_ = true;
+  outer_device_ = std::exchange(call_context.device, device_);
+}
+
+void CallScope::leave() const { call_context.device = outer_device_.value_or(kCPU); }
+
 void unshare(TensorBase& result, const TensorBase& other) {
   if (!result.is_same(other) && !may_overlap(result, other)) return;
   const auto clone = [](const TensorBase& part) {

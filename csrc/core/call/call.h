@@ -1,12 +1,13 @@
 // The steps that generated entry points take between their arguments and their kernel.
 #pragma once
 
+#include <atomic>
 #include <initializer_list>
 #include <optional>
 #include <type_traits>
 
+#include "opwright/core/call/context.h"
 #include "opwright/core/call/dispatch.h"
-#include "opwright/core/call/launch.h"
 #include "opwright/core/device_guard.h"
 #include "opwright/core/tensor/factory.h"
 
@@ -67,14 +68,26 @@ enum class Guard : bool { Off, On };
 class CallScope {
  public:
   explicit CallScope(Device device, Guard guard = Guard::On)
-      : device_(device), guard_(guard == Guard::On ? device : Device(kCPU)), scratch_(device) {}
+      : device_(device), guard_(guard == Guard::On ? device : Device(kCPU)) {
+    // Thread-local storage is slow in a shared library, and most programs have nothing to change.
+    if (!device.is_cpu() || has_left_cpu_.load(std::memory_order_relaxed)) enter();
+  }
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+  ~CallScope() {
+    if (outer_device_) leave();
+  }
 
   Device device() const { return device_; }
 
  private:
+  void enter();
+  void leave() const;
+
+  static inline std::atomic<bool> has_left_cpu_{false};  // on any thread, ever
   Device device_;
   DeviceGuard guard_;
-  scratch::DeviceScope scratch_;
+  std::optional<Device> outer_device_;
 };
 
 // The Meta kernel of an operator whose entry point can make the results.

@@ -1,7 +1,5 @@
 #include "opwright/core/call/dispatch.h"
 
-#include "opwright/core/call/rehearsal.h"
-
 namespace opwright::detail {
 
 DispatchKey sparse_or_quantized_key(ScalarType dtype, Layout layout, DeviceType device) {
@@ -16,9 +14,7 @@ DispatchKey sparse_or_quantized_key(ScalarType dtype, Layout layout, DeviceType 
        " are not supported on device type ", device);
 }
 
-void report_missing_kernel(const char* name, DispatchKey key, uint32_t served) {
-  // A model may be traced for a device that only the machine it is meant for has.
-  if (Rehearsal::is_active()) return;
+void fail_missing_kernel(const char* name, DispatchKey key, uint32_t served) {
   std::string keys;
   for (size_t i = 0; i < kDispatchKeyCount; ++i) {
     if ((served >> i & 1) == 0) continue;

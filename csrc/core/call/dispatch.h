@@ -44,8 +44,9 @@ inline DispatchKey factory_key(std::optional<ScalarType> dtype, std::optional<La
 }
 
 namespace detail {
-// Raises, unless this is a rehearsal. `served` has a bit for each key that has a kernel.
-[[gnu::cold]] void report_missing_kernel(const char* name, DispatchKey key, uint32_t served);
+// `served` has a bit for each key that has a kernel.
+[[noreturn, gnu::cold]] void fail_missing_kernel(const char* name, DispatchKey key,
+                                                 uint32_t served);
 }  // namespace detail
 
 // One overload's kernels. `fallback` serves every key that has none of its own.
@@ -66,8 +67,7 @@ class DispatchTable {
 
   Signature* lookup(DispatchKey key) const {
     Signature* kernel = kernels_[static_cast<size_t>(key)];
-    if (kernel == nullptr) [[unlikely]]
-      detail::report_missing_kernel(name_, key, served());
+    if (kernel == nullptr) detail::fail_missing_kernel(name_, key, served());
     return kernel;
   }
 

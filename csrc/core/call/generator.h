@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
+
+#include "opwright/core/call/context.h"
 
 namespace opwright {
 namespace detail {
@@ -17,21 +18,6 @@ class SeedSource {
 
 // From the operating system, for a call that has neither a generator nor a framework.
 uint64_t system_seed();
-
-// Serves this thread's calls that are given no generator, for as long as it lives.
-class DefaultSeeds {
- public:
-  explicit DefaultSeeds(SeedSource& source) : previous_(std::exchange(active_, &source)) {}
-  DefaultSeeds(const DefaultSeeds&) = delete;
-  DefaultSeeds& operator=(const DefaultSeeds&) = delete;
-  ~DefaultSeeds() { active_ = previous_; }
-
-  static SeedSource* active() { return active_; }
-
- private:
-  static inline thread_local SeedSource* active_ = nullptr;
-  SeedSource* previous_;
-};
 
 }  // namespace detail
 

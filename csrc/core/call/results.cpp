@@ -1,6 +1,5 @@
 #include "opwright/core/call/results.h"
 
-#include "opwright/core/call/result_source.h"
 #include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/overlap.h"
 
@@ -16,18 +15,12 @@ void require_strided(const TensorBase& tensor) {
 
 }  // namespace
 
-void rehearse_results(std::initializer_list<ResultSpec> specs) {
-  std::vector<Outline> results;
-  for (const ResultSpec& spec : specs) {
-    checked_numel(spec.sizes);
-    results.emplace_back().sizes = spec.sizes;
-    results.back().dtype = spec.dtype;
-  }
-  Rehearsal::finish_with(std::move(results));
-}
-
-TensorBase allocate_result(const ResultSpec& spec, Device device) {
-  return ResultSource::allocate(spec.sizes, dense_strides(spec.sizes), spec.dtype, device);
+Outline outline_of(const ResultSpec& spec) {
+  checked_numel(spec.sizes);
+  Outline result;
+  result.sizes = spec.sizes;
+  result.dtype = spec.dtype;
+  return result;
 }
 
 void check_result(const char* op, const char* name, const TensorBase& out, const ResultSpec& spec) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "opwright/core/call/kernel.h"
-#include "opwright/core/call/rehearsal.h"
+#include "opwright/core/call/outline.h"
 
 namespace opwright::detail {
 
@@ -21,10 +21,7 @@ decltype(auto) on_behalf_of(const char* overload, const Call& call) {
   }
 }
 
-// Ends a rehearsal with what a shape function has said.
-[[noreturn]] void rehearse_results(std::initializer_list<ResultSpec> specs);
-
-TensorBase allocate_result(const ResultSpec& spec, Device device);
+Outline outline_of(const ResultSpec& spec);
 
 // Refuses an output that is not exactly what the operator produces. Outputs are never resized.
 void check_result(const char* op, const char* name, const TensorBase& out, const ResultSpec& spec);

@@ -1,4 +1,4 @@
-// Judges one call by its contract. Generated entry points drive it, a step at a time.
+// Judges one call by its contract. A generated `infer` drives it, a step at a time.
 //
 // python/adapters/common/contract.py follows the same steps for sizes that are symbolic.
 #pragma once
@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "opwright/core/call/rehearsal.h"
+#include "opwright/core/call/outline.h"
 #include "opwright/core/contract/choices.h"
 #include "opwright/core/contract/terms.h"
 #include "opwright/core/tensor/overlap.h"
@@ -17,9 +17,8 @@ namespace opwright::contract {
 
 // A result as the contract has it, and the words for one that differs.
 struct Planned : Outline {
-  Planned(const char* name, const Form& form) : name(name), text(form.text), source(form.dtype) {}
-
-  TensorBase allocate(Device device) const;
+  Planned(const char* name, Dtype source, const char* text)
+      : name(name), text(text), source(source) {}
 
   const char* name;
   const char* text;
@@ -39,12 +38,31 @@ class Check {
   // The condition of a loop around the steps of a contract that has alternatives.
   bool searches();
 
-  // Takes a form that the tensor has, and gives its position, or -1 if the tensor is absent.
-  int choose(Operand operand, Forms forms);
+  // Whether the tensor is absent, or has this dtype and these sizes, runs and anchored items. A
+  // size that is not yet known matches anything. The first tensor with a run or a dtype variable
+  // binds it.
+  template <class... Items>
+  [[gnu::always_inline]] bool fits(const Operand& operand, const Dtype& dtype, Items&&... items) {
+    if (operand.tensor == nullptr || choices_.has_failed()) return true;
+    if (!dtype.admits(operand.tensor->dtype()) || !has_sizes(operand, 0, items...)) return false;
+    accept_dtype(operand, dtype);
+    choices_.count_step();
+    return true;
+  }
 
-  // The tensor must have one of the forms, or else the `chosen` one. A size that is not yet known
-  // matches anything. The first tensor with a run or a dtype variable binds it.
-  void match(const Operand& operand, Forms forms, int chosen = -1);
+  // The same for one of several alternatives, which the search may come back to.
+  template <class... Items>
+  bool chooses(size_t alternative, const Operand& operand, const Dtype& dtype, Items&&... items) {
+    const bool is_open = operand.tensor != nullptr && !choices_.has_failed() &&
+                         alternative >= choices_.first_untried();
+    if (!is_open || !fits(operand, dtype, items...)) return false;
+    choices_.take(alternative);
+    return true;
+  }
+
+  // Follows a tensor that fits none of `alternatives`. It raises, unless the tensor is absent or
+  // the search has more to try, and then gives -1 as the alternative that was chosen.
+  [[gnu::cold]] int reject(Operand operand, Alternatives alternatives);
 
   // As matching `dtype[...]`, except that `...` grows to what all such tensors broadcast to.
   void broadcast(Operand operand, Dtype dtype, Run& leading);
@@ -78,8 +96,16 @@ class Check {
 
   // --- Results, in planned.cpp ---
 
-  Planned plan(const char* name, const Form& form) const;
-  Planned plan_if(Value condition, const char* text, const char* name, const Form& form) const;
+  template <class... Items>
+  [[gnu::always_inline]] void plan(Planned& result, const Items&... items) const {
+    (append(result, items), ...);
+    const Dtype& dtype = result.source;
+    result.dtype = dtype.variable != nullptr
+                       ? dtype.variable->value()
+                       : dtype.fixed.value_or(first_dtype_.value_or(kFloat32));
+  }
+  // Marks the result as absent unless the condition holds.
+  bool is_present(Planned& result, Value condition, const char* text) const;
   void order_like(Planned& result, Operand model) const;
   void order_channels_last(Planned& result) const;
 
@@ -106,14 +132,72 @@ class Check {
     name.axis_ = axis.integer();
   }
   void forget_bindings();
-  bool takes(const Operand& operand, const Form& form);
-  static bool has_sizes(IntSpan sizes, Dimensions dimensions);
-  void accept_dtype(const Operand& operand, const Dtype& dtype);
-  [[noreturn]] void fail_match(Operand operand, Forms forms) const;
+
+  // Whether the items account for the sizes from `axis` on. If so, each run among them is bound.
+  static bool has_sizes(const Operand& operand, int64_t axis) {
+    return axis == operand.tensor->dim();
+  }
+  template <class... Rest>
+  [[gnu::always_inline]] static bool has_sizes(const Operand& operand, int64_t axis, Value size,
+                                               Rest&&... rest) {
+    if (axis == operand.tensor->dim()) return false;
+    const int64_t actual = operand.tensor->sizes()[axis];
+    return (size.is_integer() ? size.integer() == actual : size.is_absent()) &&
+           has_sizes(operand, axis + 1, rest...);
+  }
+  template <class... Rest>
+  [[gnu::always_inline]] static bool has_sizes(const Operand& operand, int64_t axis, Run& run,
+                                               Rest&&... rest) {
+    const int64_t rank = operand.tensor->dim();
+    const int64_t end = run ? axis + std::ssize(*run) : start_of(rank, rest...);
+    if (end < axis || end > rank) return false;
+    const IntSpan actual = operand.tensor->sizes().subspan(axis, end - axis);
+    if (run && actual != IntSpan(*run)) return false;
+    const bool binds = !run && !run.is_argument_;
+    if (binds) run.emplace(actual);
+    const bool is_whole = has_sizes(operand, end, rest...);
+    if (binds) is_whole ? void(run.source_ = operand.label) : run.reset();
+    return is_whole;
+  }
+  template <class... Rest>
+  static bool has_sizes(const Operand& operand, int64_t axis, const Anchored& item,
+                        Rest&&... rest) {
+    if (item.axis(operand.tensor->dim()) != axis) return false;
+    return item.run != nullptr ? has_sizes(operand, axis, *item.run, rest...)
+                               : has_sizes(operand, axis, item.size, rest...);
+  }
+
+  // The axis at which the items must start, to reach their first anchor or else the end.
+  static int64_t start_of(int64_t rank) { return rank; }
+  template <class Item, class... Rest>
+  static int64_t start_of(int64_t rank, const Item& item, const Rest&... rest) {
+    if constexpr (std::is_same_v<Item, Anchored>) {
+      return item.axis(rank);
+    } else if constexpr (std::is_same_v<Item, Run>) {
+      return start_of(rank, rest...) - (item ? std::ssize(*item) : 0);
+    } else {
+      return start_of(rank, rest...) - 1;
+    }
+  }
+
+  void accept_dtype(const Operand& operand, const Dtype& dtype) {
+    const TensorBase& tensor = *operand.tensor;
+    if (tensor.is_sparse()) fail_layout(operand);
+    if (dtype.variable != nullptr) dtype.variable->bind(tensor.dtype(), operand.label);
+    if (!first_dtype_) first_dtype_ = tensor.dtype();
+  }
+  [[noreturn]] void fail_layout(Operand operand) const;
+  [[noreturn]] void fail_match(Operand operand, Alternatives alternatives) const;
 
   static bool is_channels_last(const TensorBase& tensor);
   bool has_strides(const TensorBase& tensor, const Demands& demands) const;
 
+  void append(Planned& result, Value size) const {
+    result.sizes.push_back(result_size(result, size));
+  }
+  void append(Planned& result, const Run& run) const;
+  void append(Planned& result, const Anchored& item) const;
+  void append(Planned& result, Unknown unknown) const;
   int64_t result_size(const Planned& result, Value size) const {
     if (!size.is_integer() || size.integer() < 0) fail_size(result, size);
     return size.integer();

@@ -49,32 +49,39 @@ Dims strides_to_meet(const TensorBase& tensor, const Demands& demands, bool beyo
 
 template <class Copy>
 TensorBase copied(const TensorBase& tensor, const Copy& copy_values) {
-  if (Rehearsal::is_active()) return {};
   const DeviceGuard guard(tensor.device());
   return map_parts(tensor, copy_values, [](const TensorBase& part) { return part; });
 }
 
 }  // namespace
 
-TensorBase Inputs::copy_to_meet(const Check& check, Operand operand, const Demands& demands) {
+// The tensor's own, if only its address is at fault.
+Dims Inputs::strides_of_copy(const Check& check, Operand operand, const Demands& demands) {
   const TensorBase& tensor = *operand.tensor;
   Demands of_strides = demands;
   of_strides.alignment = 1;
-  if (check.meets(tensor, of_strides)) return copy_as_it_lies(tensor, demands.alignment);
-  if (demands.channels_last && tensor.dim() != 4 && tensor.dim() != 5)
+  if (check.meets(tensor, of_strides)) return Dims(tensor.strides());
+  if (demands.channels_last && tensor.dim() != 4 && tensor.dim() != 5) {
     check.refuse(operand, demands);
+  }
   for (const bool beyond_all : {false, true}) {
     const Dims strides = strides_to_meet(tensor, demands, beyond_all);
     const TensorBase trial = make_view(placeholder_storage(kMeta), tensor.sizes(), strides,
                                        -byte_extent(tensor.sizes(), strides, 1).begin);
-    if (!check.meets(trial, of_strides) || overlaps_itself(trial)) continue;
-    return copied(tensor, [&](const TensorBase& values) {
-      TensorBase copy = allocate_like(values, strides, demands.alignment);
-      copy_elements(copy, values);
-      return copy;
-    });
+    if (check.meets(trial, of_strides) && !overlaps_itself(trial)) return strides;
   }
   check.refuse(operand, demands);
+}
+
+TensorBase Inputs::copy_to_meet(const Check& check, Operand operand, const Demands& demands) {
+  const TensorBase& tensor = *operand.tensor;
+  const Dims strides = strides_of_copy(check, operand, demands);
+  if (tensor.strides() == IntSpan(strides)) return copy_as_it_lies(tensor, demands.alignment);
+  return copied(tensor, [&](const TensorBase& values) {
+    TensorBase copy = allocate_like(values, strides, demands.alignment);
+    copy_elements(copy, values);
+    return copy;
+  });
 }
 
 // With the same strides, the copy meets whatever the contract asked of the original.

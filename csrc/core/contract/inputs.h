@@ -7,8 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "opwright/core/call/arena.h"
 #include "opwright/core/contract/check.h"
 #include "opwright/core/contract/writes.h"
+#include "opwright/core/tensor/factory.h"
 
 namespace opwright::contract {
 
@@ -16,14 +18,14 @@ namespace opwright::contract {
 // the unfit tensors are replaced. That lasts as long as this does.
 class Inputs {
  public:
-  Inputs() = default;
-  Inputs(const Inputs&) = delete;
-  Inputs& operator=(const Inputs&) = delete;
-  ~Inputs() {
-    while (kept_ != nullptr) delete std::exchange(kept_, kept_->earlier);
+  // For `accepts: copy`. Refuses only what no copy could meet, such as a stride of zero.
+  static void require_conformable(const Check& check, const Operand& operand,
+                                  const Demands& demands) {
+    if (operand.tensor != nullptr && !check.meets(*operand.tensor, demands)) {
+      strides_of_copy(check, operand, demands);
+    }
   }
 
-  // For `accepts: copy`. Refuses only what no copy could meet, such as a stride of zero.
   template <class Argument>
   const Argument& conformed(const Check& check, const char* name, const Argument& argument,
                             Demands demands) {
@@ -41,31 +43,24 @@ class Inputs {
         [&](const Operand& each) { return copy_as_it_lies(*each.tensor, alignment); });
   }
 
-  // The same shapes on Meta. Arguments of other types pass through.
+  // Placeholders become the same shapes on Meta. Arguments of other types pass through.
   template <class Argument>
-  const Argument& without_data(const Argument& argument) {
+  const Argument& placeholders_on_meta(const Argument& argument) {
     if constexpr (holds_tensors<Argument>()) {
-      return with_copies("", argument, [](const Operand&) { return true; }, on_meta);
+      return replacing(
+          "", argument, [](const Operand& each) { return is_placeholder(*each.tensor); }, on_meta);
     } else {
       return argument;
     }
   }
 
  private:
-  struct Kept {
-    virtual ~Kept() = default;
-    Kept* earlier = nullptr;
-  };
-  template <class T>
-  struct KeptValue : Kept {
-    T value;
-  };
   struct Replacement {
     const TensorBase* original;
     TensorBase copy;
   };
 
-  // In a rehearsal these copy nothing, and return an undefined tensor.
+  static Dims strides_of_copy(const Check& check, Operand operand, const Demands& demands);
   static TensorBase copy_to_meet(const Check& check, Operand operand, const Demands& demands);
   static TensorBase copy_as_it_lies(const TensorBase& tensor, int64_t alignment);
   static TensorBase on_meta(const Operand& operand);
@@ -83,11 +78,10 @@ class Inputs {
                                                 const Unfit& is_unfit, const Copy& copy_of) {
     std::vector<Replacement> replacements;
     for_each_operand(name, argument, [&](const Operand& each) {
-      TensorBase copy = is_unfit(each) ? copy_of(each) : TensorBase();
-      if (copy.defined()) replacements.push_back({each.tensor, std::move(copy)});
+      if (is_unfit(each)) replacements.push_back({each.tensor, copy_of(each)});
     });
     std::span<const Replacement> remaining = replacements;
-    return keep(rebuilt(argument, remaining));
+    return kept_.make<Argument>(rebuilt(argument, remaining));
   }
 
   template <class Argument>
@@ -98,29 +92,21 @@ class Inputs {
     } else if constexpr (requires { argument.has_value(); }) {
       return argument ? Argument(rebuilt(*argument, remaining)) : argument;
     } else {
-      std::vector<typename Argument::value_type> elements;
-      for (const auto& each : argument) elements.push_back(rebuilt(each, remaining));
-      return keep(std::move(elements));
+      const auto elements = kept_.make_array<typename Argument::value_type>(argument.size());
+      for (size_t i = 0; i < elements.size(); ++i) elements[i] = rebuilt(argument[i], remaining);
+      return elements;
     }
   }
 
-  template <class T>
-  const T& keep(T value) {
-    auto* kept = new KeptValue<T>;
-    kept->earlier = std::exchange(kept_, kept);
-    return kept->value = std::move(value);
-  }
-
-  Kept* kept_ = nullptr;
+  detail::Arena kept_;
 };
 
-// Calls a shape function. In a rehearsal it gets Meta tensors, as there is no data for it to read.
+// Calls a shape function. In a call that is only inferred it gets Meta tensors, as there is no data
+// for it to read.
 template <class Function, class... Arguments>
 auto shapes_from(const Function& function, const Arguments&... arguments) {
-  if (!Rehearsal::is_active()) return function(arguments...);
   Inputs inputs;
-  const Rehearsal::Pause pause;
-  return function(inputs.without_data(arguments)...);
+  return function(inputs.placeholders_on_meta(arguments)...);
 }
 
 }  // namespace opwright::contract

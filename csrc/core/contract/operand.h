@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "opwright/core/call/dispatch.h"
 
@@ -57,15 +56,14 @@ void for_each_operand(const char* name, const Argument& argument, const Function
   }
 }
 
-// The tensors that are present in a list.
-struct Operands : std::vector<Operand> {
-  template <class List>
-  Operands(const char* name, const List& list) {
-    for_each_operand(name, list, [&](Operand each) { push_back(each); });
-  }
-
-  // The one that binds names for all.
-  Operand first() const { return empty() ? Operand() : front(); }
-};
+// The element of a list that binds names for all.
+template <class List>
+Operand first_operand(const char* name, const List& list) {
+  Operand first;
+  for_each_operand(name, list, [&](const Operand& each) {
+    if (first.tensor == nullptr) first = each;
+  });
+  return first;
+}
 
 }  // namespace opwright::contract

@@ -2,7 +2,6 @@
 #include <cstdlib>
 
 #include "opwright/core/backend.h"
-#include "opwright/core/call/result_source.h"
 #include "opwright/core/contract/check.h"
 #include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
@@ -41,15 +40,6 @@ Dims order_of(const TensorBase& model) {
   return usual.size() == order.size() && fits(usual) ? usual : with_sorted(order);
 }
 
-bool is_in_order(const Outline& result, const TensorBase& tensor) {
-  if (result.order.empty() || tensor.numel() == 0) return tensor.is_contiguous();
-  const Dims strides = result.strides_for(tensor.sizes());
-  for (int64_t axis = 0; axis < tensor.dim(); ++axis) {
-    if (tensor.size(axis) > 1 && tensor.stride(axis) != strides[axis]) return false;
-  }
-  return true;
-}
-
 bool has_planned_sizes(const Outline& result, IntSpan sizes) {
   if (sizes.size() != result.sizes.size()) return false;
   const int64_t* limit = result.limits.begin();
@@ -65,30 +55,24 @@ bool has_planned_sizes(const Outline& result, IntSpan sizes) {
 
 }  // namespace
 
-TensorBase Planned::allocate(Device device) const {
-  return detail::ResultSource::allocate(sizes, strides_for(sizes), dtype,
-                                        on_host ? Device(kCPU) : device);
+[[gnu::flatten]] void Check::append(Planned& result, const Run& run) const {
+  if (!run) {
+    if (!run.is_argument_) measure(Value(), result.text);
+    return;
+  }
+  const size_t first = result.sizes.size();
+  int64_t* size = result.sizes.overwrite(first + run->size()) + first;
+  for (const int64_t each : *run) *size++ = result_size(result, each);
 }
 
-Planned Check::plan(const char* name, const Form& form) const {
-  Planned result(name, form);
-  for (const Dimension& dimension : form.dimensions) {
-    if (dimension.is_unknown) {
-      const bool is_bounded = !dimension.size.is_absent();
-      result.sizes.push_back(Outline::kUnknown);
-      result.limits.push_back(is_bounded ? result_size(result, dimension.size) : Outline::kUnknown);
-    } else if (dimension.run == nullptr) {
-      result.sizes.push_back(result_size(result, dimension.size));
-    } else if (dimension.run->has_value()) {
-      for (const int64_t size : **dimension.run) result.sizes.push_back(result_size(result, size));
-    } else if (!dimension.run->is_argument_) {
-      measure(Value(), form.text);
-    }
-  }
-  const Dtype& dtype = form.dtype;
-  result.dtype = dtype.variable != nullptr ? dtype.variable->value()
-                                           : dtype.fixed.value_or(first_dtype_.value_or(kFloat32));
-  return result;
+void Check::append(Planned& result, const Anchored& item) const {
+  item.run != nullptr ? append(result, *item.run) : append(result, item.size);
+}
+
+void Check::append(Planned& result, Unknown unknown) const {
+  const bool is_bounded = !unknown.limit.is_absent();
+  result.sizes.push_back(Outline::kUnknown);
+  result.limits.push_back(is_bounded ? result_size(result, unknown.limit) : Outline::kUnknown);
 }
 
 void Check::fail_size(const Planned& result, Value size) const {
@@ -96,14 +80,11 @@ void Check::fail_size(const Planned& result, Value size) const {
        measure(size, result.text), ", which is negative, in ", result.text, where(result.text));
 }
 
-Planned Check::plan_if(Value condition, const char* text, const char* name,
-                       const Form& form) const {
+bool Check::is_present(Planned& result, Value condition, const char* text) const {
   check_computed(condition, text);
-  if (condition.is_number() && condition.is_true()) return plan(name, form);
-  Planned absent(name, form);
-  absent.text = text;
-  absent.is_present = false;
-  return absent;
+  result.is_present = condition.is_number() && condition.is_true();
+  if (!result.is_present) result.text = text;
+  return result.is_present;
 }
 
 void Check::order_like(Planned& result, Operand model) const {
@@ -135,10 +116,7 @@ void Check::compare(const Planned& result, const Operand& actual) const {
     fail(ErrorKind::Type, op_, "(): ", actual.label, " has dtype ", tensor.dtype(), ", expected ",
          is_open ? concat(result.dtype) : result.source.expectation());
   }
-  if (tensor.is_sparse()) {
-    fail(ErrorKind::Type, op_, "(): ", actual.label, " has layout ", tensor.layout(), ", expected ",
-         kStrided);
-  }
+  if (tensor.is_sparse()) fail_layout(actual);
   OPWRIGHT_CHECK(has_planned_sizes(result, tensor.sizes()), op_, "(): ", actual.label,
                  " has shape ", tensor.sizes(), ", expected ", result.text, where(result.text));
   if (result.on_host) on_host(actual);
@@ -152,7 +130,7 @@ void Check::fail_order(const Planned& result, Operand actual) const {
 
 void Check::supplied(const Planned& result, const Operand& out) const {
   compare(result, out);
-  if (result.is_present && !is_in_order(result, *out.tensor)) fail_order(result, out);
+  if (result.is_present && !result.is_order_of(*out.tensor)) fail_order(result, out);
 }
 
 void Check::zero(Operand result) {
@@ -168,8 +146,8 @@ TensorBase Check::received(const Planned& result, Operand returned, Device devic
   compare(result, returned);
   if (!result.is_present) return {};
   const TensorBase& tensor = *returned.tensor;
-  if (is_in_order(result, tensor) && tensor.storage_offset() == 0) return tensor;
-  if (!may_copy && !is_in_order(result, tensor)) fail_order(result, returned);
+  if (result.is_order_of(tensor) && tensor.storage_offset() == 0) return tensor;
+  if (!may_copy && !result.is_order_of(tensor)) fail_order(result, returned);
   TensorBase copy = allocate_strided(tensor.sizes(), result.strides_for(tensor.sizes()),
                                      tensor.dtype(), tensor.device());
   copy_elements(copy, tensor);

@@ -7,7 +7,7 @@ std::string to_string(Label label) {
   return label.index < 0 ? name : concat(name, "[", label.index, "]");
 }
 
-bool DtypeVariable::agrees_with(size_t row) const {
+[[gnu::flatten]] bool DtypeVariable::agrees_with(size_t row) const {
   const DtypeVariable* variable = this;
   do {
     if (variable->is_bound() && variable->choices_[row] != variable->bound_) return false;
@@ -18,24 +18,11 @@ bool DtypeVariable::agrees_with(size_t row) const {
   return true;
 }
 
-size_t DtypeVariable::row() const {
-  size_t row = 0;
-  while (!agrees_with(row)) ++row;
-  return row;
-}
-
-bool DtypeVariable::admits(ScalarType dtype) const {
-  if (is_bound()) return dtype == bound_;
+[[gnu::flatten]] bool DtypeVariable::has_row_with(ScalarType dtype) const {
   for (size_t row = 0; row < choices_.size(); ++row) {
     if (choices_[row] == dtype && agrees_with(row)) return true;
   }
   return false;
-}
-
-void DtypeVariable::bind(ScalarType dtype, Label source) {
-  if (is_bound()) return;
-  source_ = source;
-  bound_ = dtype;
 }
 
 std::string DtypeVariable::binding() const {

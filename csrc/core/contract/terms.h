@@ -80,11 +80,19 @@ class DtypeVariable {
   }
 
   // The first row that agrees with every variable bound so far.
-  size_t row() const;
-  ScalarType value() const { return choices_[row()]; }
+  size_t row() const {
+    size_t row = 0;
+    while (!agrees_with(row)) ++row;
+    return row;
+  }
+  ScalarType value() const { return is_bound() ? bound_ : choices_[row()]; }
 
-  bool admits(ScalarType dtype) const;
-  void bind(ScalarType dtype, Label source);
+  bool admits(ScalarType dtype) const { return is_bound() ? dtype == bound_ : has_row_with(dtype); }
+  void bind(ScalarType dtype, Label source) {
+    if (is_bound()) return;
+    source_ = source;
+    bound_ = dtype;
+  }
 
   // What `admits` would take, and why: "T = float32, from x.dtype".
   std::string expectation() const;
@@ -94,6 +102,7 @@ class DtypeVariable {
 
   bool is_bound() const { return source_.name != nullptr; }
   bool agrees_with(size_t row) const;
+  bool has_row_with(ScalarType dtype) const;
   std::string binding() const;
 
   const char* name_;
@@ -124,40 +133,44 @@ struct Dtype {
 
 inline constexpr Value kAny;
 
-// One item between a shape's brackets.
+// One item between a shape's brackets, of any kind, as a message needs it.
 struct Dimension {
   Dimension(Value size) : size(size) {}
   Dimension(int64_t size) : size(size) {}
   Dimension(Run& run) : run(&run) {}
 
-  Value size;  // or the bound of an unknown one
+  Value size;
   Run* run = nullptr;
   const Name* anchor = nullptr;
-  bool is_unknown = false;
 };
 
-// `size @ axis`.
-inline Dimension at(Dimension size, const Name& axis) {
-  size.anchor = &axis;
-  return size;
-}
+// `item @ axis`.
+struct Anchored : Dimension {
+  Anchored(Dimension item, const Name& axis) : Dimension(item) { anchor = &axis; }
+
+  // The axis that it stands at, or -1 if a tensor of that rank has no such.
+  int64_t axis(int64_t rank) const {
+    const int64_t given = anchor->integer();
+    return given < -rank || given >= rank ? -1 : (given + rank) % rank;
+  }
+};
 
 // `?`, or `? <= limit`.
-inline Dimension unknown(Dimension limit = kAny) {
-  limit.is_unknown = true;
-  return limit;
-}
+struct Unknown {
+  Value limit{};
+};
 
 using Dimensions = std::initializer_list<Dimension>;
 
-// One alternative, such as `T[..., d]`. It views temporaries, so it is only ever an argument.
-struct Form {
+// One of a tensor's shapes, such as `T[..., d]`. It views temporaries, so it is only ever an
+// argument.
+struct Alternative {
   Dtype dtype;
   Dimensions dimensions;
   const char* text;
 };
 
-using Forms = std::initializer_list<Form>;
+using Alternatives = std::initializer_list<Alternative>;
 
 // What an argument's modifiers ask of its layout. It too is only ever an argument.
 struct Demands {

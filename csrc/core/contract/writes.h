@@ -14,16 +14,17 @@ namespace opwright::contract {
 // They are kept in order of address, since an optimiser may pass thousands in its lists.
 class Writes {
  public:
+  explicit Writes(const char* op) : op_(op) {}
+  Writes(const Writes&) = delete;
+  Writes& operator=(const Writes&) = delete;
+
   // `names` has one name for each argument. Raises ValueError where elements are shared.
   template <class... Arguments>
-  Writes(const char* op, std::initializer_list<const char*> names, const Arguments&... arguments)
-      : op_(op) {
+  void distinguish(std::initializer_list<const char*> names, const Arguments&... arguments) {
     const char* const* name = names.begin();
     (for_each_operand(*name++, arguments, [&](const Operand& each) { add(each); }), ...);
     if (count_ > 1) refuse_sharing();
   }
-  Writes(const Writes&) = delete;
-  Writes& operator=(const Writes&) = delete;
 
   // Whether the call could change `input` before reading it. The written arguments that are
   // `in_place` may be its very elements.

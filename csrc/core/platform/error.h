@@ -12,7 +12,18 @@
 namespace opwright {
 
 // Each becomes the Python exception of the same name.
-enum class ErrorKind { Runtime, Value, Type, Index, Overflow, NotImplemented, OutOfMemory, Buffer };
+enum class ErrorKind {
+  Runtime,
+  Value,
+  Type,
+  Index,
+  Overflow,
+  NotImplemented,
+  OutOfMemory,
+  Buffer,
+  ZeroDivision,
+  Assertion,
+};
 
 class Error : public std::exception {
  public:

@@ -74,7 +74,7 @@ class Dims {
     int64_t* const items = overwrite(values.size());
     for (size_t i = 0; i < values.size(); ++i) items[i] = values[i];
   }
-  // Takes that length, and leaves the values for the caller to write.
+  // Takes that length, and leaves any new values for the caller to write.
   int64_t* overwrite(size_t count) {
     reserve(count);
     size_ = static_cast<uint32_t>(count);

@@ -1,8 +1,8 @@
 #include "opwright/core/tensor/factory.h"
 
 #include "opwright/core/backend.h"
+#include "opwright/core/call/context.h"
 #include "opwright/core/call/long_work.h"
-#include "opwright/core/tensor/allocator_scope.h"
 #include "opwright/core/tensor/ordinary.h"
 #include "opwright/core/tensor/tensor_parts.h"
 
@@ -52,8 +52,8 @@ Described describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device devi
   return {std::move(tensor), extent};
 }
 
-void check_aligned(const TensorBase& tensor) {
-  const auto address = reinterpret_cast<uintptr_t>(tensor.data_ptr());
+void check_aligned(const TensorBase& tensor, const void* data) {
+  const auto address = reinterpret_cast<uintptr_t>(data);
   OPWRIGHT_CHECK((address & (element_alignment(tensor.dtype()) - 1)) == 0 || tensor.numel() == 0,
                  "the data is not aligned for ", tensor.dtype());
 }
@@ -68,7 +68,8 @@ TensorBase with_new_memory(Described described, const Allocate& allocate) {
   const auto nbytes = static_cast<size_t>(described.extent.end);
   if (nbytes >= kLongWorkBytes || !tensor.is_cpu()) detail::announce_long_work();
   impl.storage = allocate(tensor, nbytes);
-  impl.data = static_cast<char*>(impl.storage.memory().data);
+  const Memory& memory = impl.storage.memory();
+  if (memory.is_lent) *static_cast<TensorBase*>(memory.context) = tensor;
   if (const auto hook = detail::new_memory_hook.load(std::memory_order_relaxed)) hook(tensor);
   return tensor;
 }
@@ -79,8 +80,6 @@ Storage allocate_for(const TensorBase& layout, size_t nbytes) {
   }
   return backend(layout.device().type()).allocate(layout.device(), nbytes);
 }
-
-thread_local Device scratch_device;
 
 }  // namespace
 
@@ -103,11 +102,12 @@ TensorBase borrow_tensor(const Memory& memory, IntSpan sizes, IntSpan strides, S
   try {
     auto [tensor, extent] = describe(sizes, strides, dtype, memory.device);
     detail::TensorImpl& impl = *tensor.impl();
-    impl.data = static_cast<char*>(memory.data);
-    check_aligned(tensor);
+    check_aligned(tensor, memory.data);
     // Negative strides reach below the first element.
+    impl.data_offset = -extent.begin;
     if (extent.begin < 0) impl.storage_offset = -extent.begin / tensor.element_size();
-    impl.storage.adopt(memory, impl.data + extent.begin, extent.end - extent.begin);
+    impl.storage.adopt(memory, static_cast<char*>(memory.data) + extent.begin,
+                       extent.end - extent.begin);
     return std::move(tensor);
   } catch (...) {
     const Storage released(memory);
@@ -141,11 +141,10 @@ TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int
   detail::TensorImpl& impl = *view.impl();
   impl.storage_offset = storage_offset;
   // An empty view may start past the end, where no pointer can be formed.
-  impl.data = static_cast<char*>(memory.data);
-  if (impl.data != nullptr && start <= capacity) impl.data += start;
+  if (memory.data != nullptr && start <= capacity) impl.data_offset = start;
   impl.owner = base.impl()->owner;
   impl.owner->references.fetch_add(1, std::memory_order_relaxed);
-  check_aligned(view);
+  check_aligned(view, view.data_ptr());
   return std::move(view);
 }
 
@@ -155,24 +154,8 @@ TensorBase broadcast_view(const TensorBase& tensor, IntSpan sizes) {
                    tensor.storage_offset());
 }
 
-namespace scratch {
-
-void DeviceScope::enter(Device device) {
-  entered_.fetch_add(1, std::memory_order_relaxed);
-  previous_ = std::exchange(scratch_device, device);
+TensorBase placeholder_storage(Device device) {
+  return borrow_tensor({.device = device}, {INT64_MAX}, {1}, kUInt8);
 }
 
-void DeviceScope::leave(Device previous) {
-  scratch_device = previous;
-  entered_.fetch_sub(1, std::memory_order_relaxed);
-}
-
-Device device() { return scratch_device; }
-
-TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
-  const detail::AllocatorScope no_result(nullptr);
-  return allocate_tensor(sizes, dtype, device.value_or(scratch_device));
-}
-
-}  // namespace scratch
 }  // namespace opwright

@@ -29,39 +29,14 @@ TensorBase make_view(const TensorBase& base, IntSpan sizes, IntSpan strides, int
 // `tensor` repeated to fill `sizes`, without a copy.
 TensorBase broadcast_view(const TensorBase& tensor, IntSpan sizes);
 
+// A storage with no memory and room for anything. Its views stand for the arguments of a call that
+// is only inferred, and only views of the same one can overlap.
+TensorBase placeholder_storage(Device device);
+inline bool is_placeholder(const TensorBase& tensor) { return tensor.memory().nbytes == INT64_MAX; }
+
 namespace detail {
 // Called with each tensor over new memory, so that tests can tell what a kernel left unwritten.
 inline std::atomic<void (*)(const TensorBase&)> new_memory_hook = nullptr;
 }  // namespace detail
 
-namespace scratch {
-
-// While one exists, `empty` on this thread allocates on `device` rather than the CPU.
-class DeviceScope {
- public:
-  explicit DeviceScope(Device device) {
-    // Thread-local storage is slow in a shared library, and most calls have nothing to change.
-    if (!device.is_cpu() || entered_.load(std::memory_order_relaxed) != 0) enter(device);
-  }
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope() {
-    if (previous_) leave(*previous_);
-  }
-
- private:
-  void enter(Device device);
-  static void leave(Device previous);
-
-  static inline std::atomic<int> entered_{0};  // on all threads
-  std::optional<Device> previous_;
-};
-
-// The device of the call that this thread is in.
-Device device();
-
-// Working space for a kernel: contiguous, uninitialised, on the call's device and stream.
-TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device = std::nullopt);
-
-}  // namespace scratch
 }  // namespace opwright

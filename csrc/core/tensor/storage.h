@@ -18,6 +18,9 @@ struct Memory {
   void* context = nullptr;  // for `release`
   bool read_only = false;
   bool pinned = false;
+  // A host wants it back when its call ends. `context` is then a handle, to which the new tensor is
+  // assigned, so that it can be moved to other memory if the kernel keeps it.
+  bool is_lent = false;
 };
 
 // Owns a block: `Storage({.data = p, .nbytes = n, .device = d, .release = f})`.

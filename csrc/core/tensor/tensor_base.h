@@ -24,11 +24,11 @@ struct SparseParts;
 
 namespace detail {
 
-// Never changed once built, so threads share it freely. A tensor that owns its memory takes one
-// allocation; a view keeps that owner alive.
+// Threads share it freely. A tensor that owns its memory takes one allocation; a view keeps that
+// owner alive, and finds its data through it, since a host's memory may be replaced by a copy.
 struct TensorImpl {
   std::atomic<int64_t> references{1};
-  char* data = nullptr;
+  long long data_offset = 0;  // in bytes. No int64_t can alias it, so a kernel's loop reads it once
   int64_t numel = 0;
   int64_t storage_offset = 0;
   Device device;
@@ -117,12 +117,12 @@ class TensorBase {
   bool is_quantized() const { return impl_->quantizer != nullptr; }
 
   // The first element. Null on Meta and when sparse, and possibly when empty.
-  void* data_ptr() const { return impl_->data; }
+  void* data_ptr() const { return static_cast<char*>(memory().data) + impl_->data_offset; }
   // The same, but an error if there are elements and no memory, or if T would misread them.
   template <class T>
   T* data() const {
     if (!detail::can_read<std::remove_cv_t<T>>(dtype())) fail_element_type();
-    if (data_ptr() == nullptr && numel() != 0) fail_no_data();
+    if (memory().data == nullptr && numel() != 0) fail_no_data();
     return static_cast<T*>(data_ptr());
   }
 

@@ -13,10 +13,12 @@ inline bool wants_whole_storage = false;
 inline void set_whole_storage(const TensorBase& tensor, int64_t offset, int64_t nbytes) {
   TensorImpl& impl = *tensor.impl();
   Memory& memory = impl.storage.memory();
-  const bool has_data = impl.data != nullptr;
   impl.storage_offset = offset;
-  memory.data = has_data ? impl.data - offset * tensor.element_size() : nullptr;
-  memory.nbytes = has_data ? static_cast<size_t>(nbytes) : 0;
+  if (memory.data == nullptr) return;
+  char* first = static_cast<char*>(tensor.data_ptr());
+  impl.data_offset = offset * tensor.element_size();
+  memory.data = first - impl.data_offset;
+  memory.nbytes = static_cast<size_t>(nbytes);
 }
 
 }  // namespace opwright::detail

@@ -2,10 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <forward_list>
-#include <memory>
 #include <span>
-#include <utility>
 
 #include "opwright/hosts/row.h"
 
@@ -55,10 +52,7 @@ struct Export {
   bool is_onnx_node = false;
 
   bool is_new(size_t result) const {
-    return row.results.begin()[result] != hosts::Made::AsArgument;
-  }
-  OpwrightStatus run(const OpwrightValue* arguments, OpwrightHost& host) const {
-    return row.head.run(&row.head, arguments, parameters.size(), &host);
+    return row.results.begin()[result] != hosts::Origin::Argument;
   }
 };
 
@@ -67,31 +61,6 @@ struct Library {
   const char* prefix;  // of its C names
   const char* torch_namespace;
   std::span<const Export* const> exports;
-};
-
-// Memory for one call's values, which is on the stack unless there are very many.
-class Arena {
- public:
-  Arena() noexcept {}  // NOLINT: `= default` would have the buffer zeroed on every call
-
-  template <class T>
-    requires std::is_trivially_destructible_v<T>
-  T* take(size_t count = 1) {
-    const size_t words = (count * sizeof(T) + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-    if (words > std::size(few_) - used_) return reinterpret_cast<T*>(take_from_heap(words));
-    return reinterpret_cast<T*>(few_ + std::exchange(used_, used_ + words));
-  }
-
- private:
-  using Word = std::byte[sizeof(uint64_t)];
-
-  [[gnu::cold, gnu::noinline]] Word* take_from_heap(size_t words) {
-    return more_.emplace_front(new Word[words]).get();
-  }
-
-  size_t used_ = 0;
-  std::forward_list<std::unique_ptr<Word[]>> more_;
-  alignas(uint64_t) Word few_[256];
 };
 
 }  // namespace opwright::library

@@ -66,6 +66,9 @@ struct Header {
   Extension* extension;
 };
 
+template <class Struct>
+inline constexpr Header kHeaderOf{sizeof(Struct), nullptr};
+
 struct Version {
   Header header;
   int major;
@@ -124,6 +127,12 @@ struct CreateFailure {
   int code;
 };
 
+struct GetMessage {
+  Header header;
+  Failure* failure;
+  const char* message;
+};
+
 struct DestroyFailure {
   Header header;
   Failure* failure;
@@ -156,7 +165,7 @@ struct Api {
   Version version;
   const void* internal;
   Failure* (*create_failure)(CreateFailure*);
-  const void* get_message;
+  void (*get_message)(GetMessage*);
   void (*destroy_failure)(DestroyFailure*);
   const void* register_handler;
   Failure* (*get_stream)(GetStream*);

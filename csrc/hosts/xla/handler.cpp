@@ -1,96 +1,94 @@
 #include "opwright/hosts/xla/handler.h"
 
-#include <vector>
+#include <array>
 
 #include "opwright/core/copy/float_mode.h"
-#include "opwright/hosts/row.h"
-#include "opwright/hosts/runtime.h"
-#include "opwright/hosts/views.h"
+#include "opwright/hosts/failure.h"
+#include "opwright/hosts/frame.h"
 #include "opwright/hosts/xla/request.h"
-#include "opwright/hosts/xla/sites.h"
+#include "opwright/hosts/xla/runtime.h"
 
 namespace opwright::xla {
 namespace {
 
-constexpr size_t kScratchAlignment = 256;
+ScalarType dtype_of(const Buffer& buffer) {
+  static constexpr auto kByNumber = [] {
+    std::array<std::optional<ScalarType>, std::end(kElementTypes)[-1].number + 1> dtypes{};
+    for (const auto& [number, dtype] : kElementTypes) dtypes[number] = dtype;
+    return dtypes;
+  }();
+  if (const auto number = static_cast<size_t>(buffer.element_type); number < kByNumber.size()) {
+    if (const std::optional<ScalarType> dtype = kByNumber[number]) return *dtype;
+  }
+  fail(ErrorKind::Type, "XLA's element type ", buffer.element_type, " is not supported");
+}
 
-template <class Struct>
-constexpr Header kHeaderOf{sizeof(Struct), nullptr};
+IntSpan sizes_of(const Buffer& buffer) { return {buffer.dims, static_cast<size_t>(buffer.rank)}; }
 
-int code_for(OpwrightStatus status) {
-  if (status == OPWRIGHT_NOT_IMPLEMENTED) return kUnimplemented;
-  if (status == OPWRIGHT_OUT_OF_MEMORY) return kResourceExhausted;
-  return status == OPWRIGHT_RUNTIME_ERROR ? kInternal : kInvalidArgument;
+const Buffer& buffer_at(const Buffers& buffers, int64_t position) {
+  check_intact(position >= 0 && position < buffers.size);
+  return *buffers.items[position];
 }
 
 // XLA as the host of one call.
-class Host : public OpwrightHost {
+class XlaFrame final : hosts::Frame {
  public:
-  Host(const CallFrame& frame, Platform platform)
-      : OpwrightHost{place_result, nullptr, record_failure, nullptr, nullptr}, frame_(frame) {
-    if (platform == Platform::Cpu) return;
-    stream = find_stream;
-    scratch = allocate_scratch;
-  }
-  Host(const Host&) = delete;
-  Host& operator=(const Host&) = delete;
-  // XLA orders a block's next use after the work that its stream has now.
-  ~Host() {
-    for (Free& block : blocks_) dismiss(frame_.api->free(&block));
-  }
+  XlaFrame(Request& request, const CallFrame& frame, Device device)
+      : Frame(request.row()), request_(request), frame_(frame), device_(device) {}
 
-  void run(Request& request) {
-    request_ = &request;
-    const auto arguments = request.read_arguments();
-    request.callee().run(&request.callee(), arguments.data(), arguments.size(), this);
-  }
-
-  Failure* failure() const { return failure_; }
+  void call() { run(request_.read_arguments(arena_)); }
 
  private:
-  static Host& self(OpwrightHost* host) { return *static_cast<Host*>(host); }
-
-  static const char* place_result(OpwrightHost* host, int32_t index, int32_t item,
-                                  OpwrightTensor* tensor) {
-    return item == 0 ? self(host).request_->place(index, *tensor) : "it is a list";
+  [[gnu::flatten]] const TensorBase& operand(int64_t position) override {
+    const Buffer& buffer = buffer_at(frame_.operands, position);
+    return borrow(buffer.data, sizes_of(buffer), nullptr, dtype_of(buffer), device_);
   }
 
-  static void record_failure(OpwrightHost* host, OpwrightStatus status, const char* message) {
-    CreateFailure arguments{kHeaderOf<CreateFailure>, message, code_for(status)};
-    self(host).failure_ = self(host).frame_.api->create_failure(&arguments);
+  const TensorBase& output_for(size_t position, const TensorBase& written) override {
+    const Buffer& buffer = buffer_at(frame_.results, static_cast<int64_t>(position));
+    check_intact(sizes_of(buffer) == written.sizes() && dtype_of(buffer) == written.dtype());
+    if (buffer.data == written.data_ptr()) return written;
+    return borrow(buffer.data, written.sizes(), nullptr, written.dtype(), device_);
   }
 
-  static void* find_stream(OpwrightHost* host, OpwrightDevice /*device*/) {
-    const CallFrame& frame = self(host).frame_;
-    GetStream arguments{kHeaderOf<GetStream>, frame.context, nullptr};
-    if (self(host).dismiss(frame.api->get_stream(&arguments))) {
-      opwright::fail(ErrorKind::Runtime, "XLA has no stream for this call");
+  [[gnu::flatten]] const TensorBase& place(int32_t index, int32_t item,
+                                           const hosts::Wanted& wanted) override {
+    const int64_t position = request_.buffer_of(index);
+    if (item != 0 || position < 0) refuse(ErrorKind::Runtime, "was not there when it was traced");
+    const Buffer& buffer = buffer_at(frame_.results, position);
+    if (dtype_of(buffer) != wanted.dtype || sizes_of(buffer) != wanted.sizes) [[unlikely]] {
+      return place_in_padding(buffer, request_.is_padded(index), wanted);
     }
-    return arguments.stream;
+    return borrow(buffer.data, wanted.sizes, nullptr, wanted.dtype, device_);
   }
 
-  static void* allocate_scratch(OpwrightHost* host, OpwrightDevice /*device*/, size_t nbytes) {
-    const CallFrame& frame = self(host).frame_;
-    std::vector<Free>& blocks = self(host).blocks_;
-    blocks.reserve(blocks.size() + 1);
-    Allocate arguments{kHeaderOf<Allocate>, frame.context, nbytes, kScratchAlignment, nullptr};
-    if (self(host).dismiss(frame.api->allocate(&arguments))) return nullptr;
-    blocks.push_back({kHeaderOf<Free>, frame.context, nbytes, arguments.data});
-    return arguments.data;
+  [[gnu::noinline]] const TensorBase& place_in_padding(const Buffer& buffer, bool is_padded,
+                                                       const hosts::Wanted& wanted) {
+    const IntSpan room = sizes_of(buffer);
+    bool fits = is_padded && dtype_of(buffer) == wanted.dtype && room.size() == wanted.sizes.size();
+    for (size_t d = 0; fits && d < room.size(); ++d) fits = wanted.sizes[d] <= room[d];
+    if (!fits) refuse(ErrorKind::Runtime, "was traced with another shape or dtype");
+    return borrow(buffer.data, wanted.sizes, dense_strides(room).data(), wanted.dtype, device_);
   }
 
-  // Whether one of XLA's functions failed.
-  bool dismiss(Failure* failure) const {
-    DestroyFailure arguments{kHeaderOf<DestroyFailure>, failure};
-    if (failure != nullptr) frame_.api->destroy_failure(&arguments);
-    return failure != nullptr;
-  }
-
+  Request& request_;
   const CallFrame& frame_;
-  Request* request_ = nullptr;
-  Failure* failure_ = nullptr;
-  std::vector<Free> blocks_;
+  Device device_;
 };
+
+[[gnu::flatten]] void call_on(Device device, const OpwrightTable& table, const CallFrame& frame) {
+  Request request(table, frame.attributes);
+  XlaFrame(request, frame, device).call();
+}
+
+[[gnu::cold]] Failure* report_failure(const Api& api) {
+  const auto [status, message] = hosts::current_failure();
+  int code = status == OPWRIGHT_RUNTIME_ERROR ? kInternal : kInvalidArgument;
+  if (status == OPWRIGHT_NOT_IMPLEMENTED) code = kUnimplemented;
+  if (status == OPWRIGHT_OUT_OF_MEMORY) code = kResourceExhausted;
+  CreateFailure arguments{kHeaderOf<CreateFailure>, message, code};
+  return api.create_failure(&arguments);
+}
 
 void describe_handler(Metadata& metadata, Platform platform) {
   metadata.version = {kHeaderOf<Version>, kMajorVersion, kMinorVersion};
@@ -107,27 +105,18 @@ Failure* handle(const OpwrightTable& table, Platform platform, const CallFrame& 
   }
   // XLA's threads flush subnormals, and a kernel must compute what it does on any other route.
   const cpu::DefaultFloatMode mode;
-  Host host(frame, platform);
   try {
-    check_attributes(frame);
-    Site* site = platform == Platform::Cpu ? &Site::of(frame) : nullptr;
-    if (site != nullptr && site->repeat(frame)) return nullptr;
-    // Reading the arguments may copy, which belongs on XLA's stream too.
-    const hosts::HostScope scope(host);
-    // XLA has made the call's device current.
-    const OpwrightDevice device = platform == Platform::Cpu
-                                      ? OpwrightDevice{dlpack::kCpu, 0}
-                                      : hosts::to_table(resolve_device(kCUDA));
-    Request request(table, frame, device);
-    std::optional<Site::Recorder> recorder;
-    if (site != nullptr && hosts::row_of(request.callee()).is_repeatable && site->is_due()) {
-      recorder.emplace(*site, frame);
+    if (platform == Platform::Cpu) {
+      call_on(kCPU, table, frame);
+    } else {
+      const Runtime runtime(frame);
+      // XLA has made the call's device current.
+      call_on(resolve_device(kCUDA), table, frame);
     }
-    host.run(request);
+    return nullptr;
   } catch (...) {
-    hosts::report_exception(host);
+    return report_failure(*frame.api);
   }
-  return host.failure();
 }
 
 }  // namespace opwright::xla

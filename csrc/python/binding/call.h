@@ -13,6 +13,7 @@
 
 #include <initializer_list>
 
+#include "opwright/core/call/outline.h"
 #include "opwright/python/binding/arguments.h"
 #include "opwright/python/binding/converters.h"
 #include "opwright/python/binding/results.h"
@@ -39,6 +40,8 @@ class Call {
     tensors_.admit_torch();
     tensors_.return_to_torch();
   }
+  // Before `run`: the call is only checked, and its results are described to `receiver`.
+  void only_infer(opwright::detail::OutlineReceiver* receiver) noexcept { receiver_ = receiver; }
   // Parses and makes the call. The result is null if a Python error is set.
   PyObject* run() noexcept;
 
@@ -71,6 +74,12 @@ class Call {
     const auto copy = arena_.make_array<typename Element::Value>(values.size());
     for (size_t i = 0; i < copy.size(); ++i) copy[i] = values.begin()[i];
     return copy;
+  }
+
+  // Null for a call that is to be made. Otherwise the parser infers it, and never starts it.
+  opwright::detail::OutlineReceiver* outline_receiver() noexcept {
+    loading_ = kNotLoading;
+    return receiver_;
   }
 
   void start() {
@@ -123,6 +132,7 @@ class Call {
   size_t loading_ = kNotLoading;
   TorchNeed need_;
   bool is_direct_ = false;
+  opwright::detail::OutlineReceiver* receiver_ = nullptr;
   GilRelease gil_;
   Arguments arguments_;
   Arena arena_;

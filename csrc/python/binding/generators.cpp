@@ -47,7 +47,7 @@ class GivenGenerator final : public opwright::detail::SeedSource {
 // one.
 class DefaultGenerator final : public opwright::detail::SeedSource {
  public:
-  explicit DefaultGenerator(const TensorArguments& tensors) : tensors_(tensors), scope_(*this) {}
+  explicit DefaultGenerator(const TensorArguments& tensors) : tensors_(tensors), scope_(this) {}
 
   uint64_t next() override {
     const AcquireGil gil;

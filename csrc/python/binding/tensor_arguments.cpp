@@ -1,7 +1,6 @@
 // Borrows other frameworks' arrays for one call, and gives results back in their kind.
 #include "opwright/python/binding/tensor_arguments.h"
 
-#include "opwright/core/call/rehearsal.h"
 #include "opwright/python/exchange/loans.h"
 #include "opwright/python/frameworks/numpy/arrays.h"
 #include "opwright/python/frameworks/runtimes.h"
@@ -79,7 +78,6 @@ void TensorArguments::return_to_torch() {
 }
 
 void TensorArguments::enter_framework() {
-  if (Rehearsal::is_active()) return;
   const auto is_on_device = [](const Entry& each) {
     return !each.tensor.is_cpu() && !each.tensor.is_meta();
   };

@@ -4,13 +4,15 @@
 #include <optional>
 #include <vector>
 
+#include "opwright/core/call/arena.h"
 #include "opwright/core/stream.h"
-#include "opwright/python/binding/arena.h"
 #include "opwright/python/binding/gil.h"
 #include "opwright/python/frameworks/arrays.h"
 #include "opwright/python/types/tensor_object.h"
 
 namespace opwright::python {
+
+using opwright::detail::Arena;
 
 enum class Use : uint8_t {
   Input,

@@ -1,7 +1,4 @@
 // Tensors over memory that a Python object keeps alive. Everything here needs the GIL.
-//
-// Allocating a tensor's description costs as much as the rest of a small call, so those that calls
-// have finished with are filled in again.
 #pragma once
 
 #include "opwright/core/tensor/tensor_base.h"

@@ -26,6 +26,10 @@ PyObject* exception_type(ErrorKind kind) {
       return out_of_memory_error;
     case ErrorKind::Buffer:
       return PyExc_BufferError;
+    case ErrorKind::ZeroDivision:
+      return PyExc_ZeroDivisionError;
+    case ErrorKind::Assertion:
+      return PyExc_AssertionError;
     default:
       return PyExc_RuntimeError;
   }

@@ -38,6 +38,7 @@ PyObject* call_overload(PyObject* capsule, PyObject* const* values, Py_ssize_t c
   const ExtensionLock lock;
   Call call(function, overload.places, nullptr, values, count, nullptr);
   call.reserve_for(overload);
+  call.only_infer(std::exchange(opwright::detail::call_context.outlines, nullptr));
   if (is_direct && guarded_status([&] { return call.keep_from_torch(), 0; }) != 0) return nullptr;
   return call.run();
 }

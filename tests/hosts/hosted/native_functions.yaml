@@ -108,6 +108,11 @@
 - func: count(Tensor x) -> Tensor
   tensors: {x: "float32[n]", result: "int64[]"}
 
+- func: recall(Tensor x) -> Tensor
+  doc: x[0], packed again only for another tensor; x[1] of the call before; that call's result[0].
+  tags: nondeterministic_seeded
+  tensors: {x: "float32[2] contiguous", result: "float32[3]"}
+
 - func: require_positive(Tensor x) -> ()
   tensors: {x: "float32[...] contiguous"}
 

@@ -3,6 +3,7 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
 from torch.autograd import forward_ad
@@ -67,6 +68,26 @@ def test_writes_are_made_and_counted(ops):
     ops.negate_(total)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_a_tensor_that_the_kernel_keeps_stays_valid(ops, library):
+    session = session_for(written_by_hand("recall", 1), library)
+
+    def by_torch(values):
+        x = torch.tensor(values)
+        found = ops.recall(x).tolist()
+        x.set_(torch.zeros(2))
+        return found
+
+    def by_onnx_runtime(values):
+        x = np.float32(values)
+        found = run(session, x)[0].tolist()
+        x[:] = 0
+        return found
+
+    for call in (by_torch, by_onnx_runtime):
+        seen = [call([n, 10 * n]) for n in (2.0, 3.0, 4.0)]
+        assert seen[1:] == [[3, 20, 2], [4, 30, 3]]
 
 
 def test_a_write_leaves_a_lazy_copy_alone(ops):

@@ -1,6 +1,7 @@
 /* Calls the library's typed functions, and prints a line for each thing that it tries. */
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "deployed.h"
@@ -59,13 +60,13 @@ static void buffers(void) {
   show("kernel", deployed_require_positive(&y), ys, 0);
 }
 
-/* A call like the last one skips its checks, but must still see every difference. */
+/* A call must see every way in which it differs from the last. */
 static void repeats(void) {
   float xs[] = {1, 2, 3, 4, 5, 6}, ys[3];
   int64_t three[] = {3}, every_other[] = {2};
   const DLTensor x = tensor(xs, kFloat32, 1, three), y = tensor(ys, kFloat32, 1, three);
   DLTensor other = tensor(xs + 3, kFloat32, 1, three);
-  for (int i = 0; i < 200; ++i) deployed_scale(&x, &x, NULL, 1, &y);
+  deployed_scale(&x, &x, NULL, 1, &y);
   show("other memory", deployed_scale(&x, &other, NULL, 1, &y), ys, 3);
   show("other number", deployed_scale(&x, &x, NULL, 2, &y), ys, 3);
   show("other optional", deployed_scale(&x, &x, &x, 1, &y), ys, 3);
@@ -77,6 +78,22 @@ static void repeats(void) {
   show("now misaligned", deployed_scale(&other, &x, NULL, 1, &y), ys, 3);
   other = x, other.dtype.code = kDLInt;
   printf("other dtype: %d\n", deployed_scale(&other, &x, NULL, 1, &y));
+}
+
+static void kept_tensors(void) {
+  float xs[2], ys[3];
+  const DLTensor x = tensor(xs, kFloat32, 1, two), y = tensor(ys, kFloat32, 1, (int64_t[]){3});
+  for (int i = 2; i <= 4; ++i) {
+    xs[0] = (float)i, xs[1] = 10 * (float)i;
+    show("recalled", deployed_recall(&x, &y), ys, 3);
+  }
+}
+
+static void at_exit(void) {
+  float xs[] = {2, 3}, ys[2];
+  const DLTensor x = tensor(xs, kFloat32, 1, two), y = tensor(ys, kFloat32, 1, two);
+  show("at exit", deployed_scale(&x, &x, NULL, 1, &y), ys, 2);
+  show("refused at exit", deployed_scale(&x, &x, NULL, 1, &x), ys, 2);
 }
 
 static void inference(void) {
@@ -167,8 +184,10 @@ static void* work(void* own) {
 int main(void) {
   pthread_t threads[3];
   int64_t sizes[] = {2, 3, 4};
+  atexit(at_exit);
   buffers();
   repeats();
+  kept_tensors();
   inference();
   writes_and_lists();
   plain_values();

@@ -36,6 +36,9 @@ now overlapping: 2 scale(): result 0 shares memory with x
 other strides: 1 6 15
 now misaligned: 2 scale(): argument 0 is misaligned for float32: pass a copy
 other dtype: 3
+recalled: 2 0 0
+recalled: 3 20 2
+recalled: 4 30 3
 channels last: 4 axes, 2 by 60, 3 by 1, 4 by 15, 5 by 3
 data-dependent: 1 axes, -1 by -1
 absent: -1 axes
@@ -57,6 +60,8 @@ threads: 0 wrong
 version: 1 deployed
 no libtorch: 1 this process has not loaded libtorch_cpu.so
 no CUDA: 2 use_stream(): the stream is on cuda:0, but this extension was built without CUDA
+at exit: 4 9
+refused at exit: 2 scale(): result 0 shares memory with x
 """
 
 

@@ -14,8 +14,8 @@ LIBTORCH = """
 #define USE_CUDA
 #include <torch/csrc/stable/c/shim.h>
 #include <torch/headeronly/core/DeviceType.h>
-#include "opwright/hosts/library/libtorch/shim.h"
-using namespace opwright::library::libtorch;
+#include "opwright/hosts/libtorch_shim.h"
+using namespace opwright::libtorch;
 #define SAME(name, ...) static_assert(std::is_same_v<Pointer<__VA_ARGS__>, decltype(&::name)>);
 OPWRIGHT_SHIM_FUNCTIONS(SAME)
 OPWRIGHT_NEWER_SHIM_FUNCTIONS(SAME)

@@ -14,7 +14,7 @@ HERE = Path(__file__).parent
 
 
 def test_the_library_alone_and_then_the_package(deployed_project):
-    command = sys.executable, "-m", "pytest", "-q", "--show-capture=no", "-p", "no:cacheprovider"
+    command = sys.executable, "-m", "pytest", "--show-capture=no", "-p", "no:cacheprovider"
     strict = "-W", "error:.*Overriding a previously registered kernel"
     result = Scratch(REPOSITORY).run(
         *command, *strict, HERE / "alone.py", OPWRIGHT_TEST_DEPLOYED=str(deployed_project.root)

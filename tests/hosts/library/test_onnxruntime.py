@@ -183,7 +183,7 @@ def test_a_node_written_by_hand_has_the_defaults_and_serves_many_threads(library
     ("model", "message"),
     [
         (written_by_hand("first_half", 1), r"first_half\(\): x has shape \(2,\), expected"),
-        (written_by_hand("scale", 1), "argument 1 must be a tensor"),
+        (written_by_hand("scale", 1), "argument 'weight' must be a tensor"),
         (written_by_hand("scale", 4), "has 4 inputs, expected 3"),
         (written_by_hand("scale", 2, [TensorProto.UINT8]), "uint8 in the model, expected float32"),
         (written_by_hand("scale", 2, [TensorProto.STRING]), "element type 8 is not supported"),

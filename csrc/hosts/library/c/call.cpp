@@ -1,69 +1,65 @@
 #include "opwright/hosts/library/c/call.h"
 
-#include <algorithm>
 #include <memory>
 
 #include "opwright/core/backend.h"
-#include "opwright/hosts/library/c/buffers.h"
+#include "opwright/core/platform/per_thread.h"
+#include "opwright/core/tensor/overlap.h"
+#include "opwright/hosts/failure.h"
+#include "opwright/hosts/frame.h"
 #include "opwright/hosts/library/c/owned.h"
-#include "opwright/hosts/library/memo.h"
-#include "opwright/hosts/runtime.h"
 
 namespace opwright::library::c {
 namespace {
 
 static_assert(OPWRIGHT_MAX_DIMS == kMaxDims);
 
-thread_local std::string latest_message;
+std::string& latest_message() { return detail::PerThread<std::string>::get(); }
 
 void keep_message(OpwrightHost* /*host*/, OpwrightStatus /*status*/, const char* message) noexcept {
   try {
-    latest_message = message;
-  } catch (const std::bad_alloc&) {
-    latest_message.clear();
+    latest_message() = message;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the status still tells
   }
 }
 
-class Caller : public OpwrightHost {
- public:
-  Caller(const Export& callee, const OpwrightValue* arguments, const Place* places)
-      : OpwrightHost{place_result, take_answer, keep_message, nullptr, nullptr},
-        callee_(callee),
-        arguments_(arguments),
-        places_(places) {}
+// Whether the stretches of memory that two borrowed tensors span have a byte in common.
+bool spans_meet(const Memory& a, const Memory& b) {
+  const auto start = [](const Memory& each) { return reinterpret_cast<uintptr_t>(each.data); };
+  return start(a) < start(b) + b.nbytes && start(b) < start(a) + a.nbytes;
+}
 
-  OpwrightStatus call(Memo* memo) {
-    bool owns_results = false;
+class CFrame final : hosts::Frame {
+ public:
+  CFrame(const Export& callee, const Place* places)
+      : Frame(callee.row), callee_(callee), places_(places) {}
+
+  void call(const OpwrightValue* arguments) {
     for (size_t index = 0; index < callee_.results.size(); ++index) {
-      if (!std::holds_alternative<const DLTensor*>(places_[index])) owns_results |= prepare(index);
+      if (!std::holds_alternative<const DLTensor*>(places_[index])) prepare(index);
     }
-    const OpwrightStatus status =
-        memo != nullptr ? memo->run(callee_, arguments_, *this) : callee_.run(arguments_, *this);
-    if (owns_results && status == OPWRIGHT_OK) hand_out();
-    return status;
+    run(arguments);
+    if (!owned_.empty()) hand_out();
   }
 
  private:
-  static Caller& self(OpwrightHost* host) { return *static_cast<Caller*>(host); }
-
-  // Whether the result is one for the library to allocate. A failed call leaves null for it.
-  bool prepare(size_t index) {
+  // A failed call leaves null for a result that the library allocates.
+  [[gnu::noinline]] void prepare(size_t index) {
     const auto start = [&]<class T>(T target) {
       if constexpr (std::is_pointer_v<T>) {
-        OPWRIGHT_CHECK(target != nullptr, callee_.row.head.name, "(): result ", index,
+        OPWRIGHT_CHECK(target != nullptr, row_.name, "(): result ", index,
                        " is null, and needs a place");
       }
       if constexpr (std::is_pointer_v<std::remove_pointer_t<T>>) {
         *target = nullptr;
-        owned_.resize(callee_.results.size());
+        if (owned_.empty()) owned_ = arena_.make_array<std::unique_ptr<Owned>>(row_.results.size());
         owned_[index] = std::make_unique<Owned>(callee_.results.begin()[index].is_list());
       }
-      return std::is_pointer_v<std::remove_pointer_t<T>>;
     };
-    return std::visit(start, places_[index]);
+    std::visit(start, places_[index]);
   }
 
-  void hand_out() {
+  [[gnu::noinline]] void hand_out() {
     for (size_t index = 0; index < owned_.size(); ++index) {
       if (auto* const* value = std::get_if<OpwrightValue**>(&places_[index])) {
         **value = owned_[index].release()->as_value();
@@ -74,60 +70,49 @@ class Caller : public OpwrightHost {
     }
   }
 
-  static const char* place_result(OpwrightHost* host, int32_t index, int32_t /*item*/,
-                                  OpwrightTensor* wanted) {
-    if (const auto* buffer = std::get_if<const DLTensor*>(&self(host).places_[index])) {
-      self(host).use_buffer(index, reinterpret_cast<const OpwrightTensor*>(*buffer), *wanted);
-    } else {
-      self(host).owned_[index]->add_tensor(*wanted);
-    }
-    return nullptr;
+  const TensorBase& place(int32_t index, int32_t /*item*/, const hosts::Wanted& wanted) override {
+    const auto* buffer = std::get_if<const DLTensor*>(&places_[index]);
+    if (buffer == nullptr) return owned_[index]->add_tensor(wanted);
+    if (*buffer == nullptr) refuse(ErrorKind::Value, "is null, and needs a tensor");
+    const TensorBase& given = borrow(*reinterpret_cast<const OpwrightTensor*>(*buffer));
+    check_buffer(given, wanted);
+    return given;
   }
 
-  void use_buffer(int32_t index, const OpwrightTensor* buffer, OpwrightTensor& wanted) {
-    const char* name = callee_.row.head.name;
-    check_buffer(name, index, buffer, wanted);
-    for (size_t i = 0; i < callee_.parameters.size(); ++i) {
-      OPWRIGHT_CHECK(!shares_elements(*buffer, arguments_[i]), name, "(): result ", index,
-                     " shares memory with ", callee_.parameters.begin()[i].name);
+  [[gnu::flatten]] void check_buffer(const TensorBase& given, const hosts::Wanted& wanted) const {
+    if (given.dtype() != wanted.dtype) {
+      refuse(ErrorKind::Type, "has dtype ", given.dtype(), ", expected ", wanted.dtype);
     }
-    for (const Used* each = used_; each != nullptr; each = each->earlier) {
-      OPWRIGHT_CHECK(!shares_elements(*buffer, each->buffer), name, "(): result ", index,
-                     " shares memory with another result");
+    if (given.sizes() != wanted.sizes) {
+      refuse(ErrorKind::Value, "has shape ", given.sizes(), ", expected ", wanted.sizes);
     }
-    if (callee_.results.size() > 1) {
-      if (!arena_) arena_.emplace();
-      used_ = new (arena_->take<Used>()) Used{{OPWRIGHT_TENSOR, 0, {.tensor = buffer}}, used_};
+    if (given.device() != wanted.device) {
+      refuse(ErrorKind::Value, "is on ", given.device(), ", expected ", wanted.device);
     }
-    wanted = *buffer;
+    if (!given.is_contiguous() && overlaps_itself(given)) {
+      refuse(ErrorKind::Value, "has elements that share memory");
+    }
+    for (const Loan* each = loans_; &each->tensor != &given; each = each->next) {
+      if (!spans_meet(each->tensor.memory(), given.memory())) continue;
+      if (!share_elements(each->tensor, given)) continue;
+      const auto [other, is_result] = each->subject;
+      refuse(ErrorKind::Value, "shares memory with ",
+             is_result ? "another result" : callee_.parameters.begin()[other].name);
+    }
   }
 
-  static void take_answer(OpwrightHost* host, int32_t index, int32_t /*item*/,
-                          const OpwrightValue* value) {
-    const Place& place = self(host).places_[index];
-    if (auto* const* flag = std::get_if<bool*>(&place)) **flag = value->as.integer != 0;
-    if (auto* const* integer = std::get_if<int64_t*>(&place)) **integer = value->as.integer;
-    if (auto* const* real = std::get_if<double*>(&place)) **real = value->as.real[0];
-    if (std::holds_alternative<OpwrightValue**>(place)) self(host).owned_[index]->add(*value);
+  void answer(int32_t index, int32_t /*item*/, const OpwrightValue& value) override {
+    const Place& place = places_[index];
+    if (auto* const* flag = std::get_if<bool*>(&place)) **flag = value.as.integer != 0;
+    if (auto* const* integer = std::get_if<int64_t*>(&place)) **integer = value.as.integer;
+    if (auto* const* real = std::get_if<double*>(&place)) **real = value.as.real[0];
+    if (std::holds_alternative<OpwrightValue**>(place)) owned_[index]->add(value);
   }
-
-  struct Used {
-    OpwrightValue buffer;
-    const Used* earlier;
-  };
 
   const Export& callee_;
-  const OpwrightValue* arguments_;
   const Place* places_;
-  const Used* used_ = nullptr;
-  std::vector<std::unique_ptr<Owned>> owned_;
-  std::optional<Arena> arena_;
+  std::span<std::unique_ptr<Owned>> owned_;
 };
-
-[[gnu::noinline]] OpwrightStatus run_in_full(const Export& callee, const OpwrightValue* arguments,
-                                             const Place* places, Memo* memo) {
-  return Caller(callee, arguments, places).call(memo);
-}
 
 struct Outliner : OpwrightHost {
   explicit Outliner(OpwrightOutline* const* given)
@@ -157,16 +142,10 @@ struct Outliner : OpwrightHost {
 
 }  // namespace
 
-OpwrightStatus run(const Export& callee, std::initializer_list<OpwrightValue> arguments,
-                   std::initializer_list<Place> places) {
-  Memo* memo = callee.row.is_repeatable ? &Memo::of(callee, arguments.begin()) : nullptr;
-  bool is_repeat = memo != nullptr && memo->take_arguments(callee, arguments.begin());
-  for (size_t i = 0; is_repeat && i < places.size(); ++i) {
-    const DLTensor* buffer = *std::get_if<const DLTensor*>(places.begin() + i);
-    is_repeat = memo->take_result(i, reinterpret_cast<const OpwrightTensor*>(buffer));
-  }
-  if (!is_repeat) return run_in_full(callee, arguments.begin(), places.begin(), memo);
-  memo->launch();
+[[gnu::flatten]] OpwrightStatus run(const Export& callee,
+                                    std::initializer_list<OpwrightValue> arguments,
+                                    std::initializer_list<Place> places) {
+  CFrame(callee, places.begin()).call(arguments.begin());
   return OPWRIGHT_OK;
 }
 
@@ -192,10 +171,11 @@ void free_result(void* result) noexcept {
 }
 
 OpwrightStatus report() noexcept {
-  OpwrightHost host{nullptr, nullptr, keep_message, nullptr, nullptr};
-  return hosts::report_exception(host);
+  const auto [status, message] = hosts::current_failure();
+  keep_message(nullptr, status, message);
+  return status;
 }
 
-const char* last_error() noexcept { return latest_message.c_str(); }
+const char* last_error() noexcept { return latest_message().c_str(); }
 
 }  // namespace opwright::library::c

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "opwright/core/tensor/factory.h"
-#include "opwright/hosts/views.h"
+#include "opwright/hosts/codes.h"
+#include "opwright/hosts/frame.h"
 
 namespace opwright::library::c {
 
@@ -16,14 +17,14 @@ class Owned {
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
 
-  // Sets `wanted.data`.
-  void add_tensor(OpwrightTensor& wanted) {
+  const TensorBase& add_tensor(const hosts::Wanted& wanted) {
+    const auto& [sizes, strides, dtype, device] = wanted;
     const TensorBase& tensor = tensors_.emplace_back(
-        allocate_strided(IntSpan(wanted.shape, wanted.ndim), IntSpan(wanted.strides, wanted.ndim),
-                         hosts::from_table(wanted.dtype), hosts::from_table(wanted.device)));
+        strides != nullptr ? allocate_strided(sizes, {strides, sizes.size()}, dtype, device)
+                           : allocate_tensor(sizes, dtype, device));
     views_.push_back(std::bit_cast<OpwrightTensor>(dlpack::view_of(tensor)));
-    wanted.data = views_.back().data;
     items_.push_back({OPWRIGHT_TENSOR, 0, {.tensor = &views_.back()}});
+    return tensor;
   }
 
   void add(OpwrightValue value) {

@@ -5,7 +5,7 @@
 // uses five of libtorch's C++ symbols. Without them, operators run only in inference mode.
 #pragma once
 
-#include "opwright/hosts/library/libtorch/shim.h"
+#include "opwright/hosts/library/libtorch/host.h"
 
 namespace opwright::library::libtorch::autograd {
 

@@ -1,68 +1,180 @@
 // One call from PyTorch's dispatcher.
 #include <stdexcept>
-#include <string>
-#include <vector>
 
+#include "opwright/core/stream.h"
+#include "opwright/core/tensor/whole_storage.h"
+#include "opwright/hosts/failure.h"
+#include "opwright/hosts/frame.h"
 #include "opwright/hosts/library/libtorch/host.h"
 #include "opwright/hosts/library/libtorch/stack.h"
-#include "opwright/hosts/library/memo.h"
-#include "opwright/hosts/views.h"
 
 namespace opwright::library::libtorch {
 namespace {
 
 // Standard exceptions, which a C++ caller can catch without our headers.
-[[noreturn]] void raise_standard(ErrorKind kind, const std::string& message) {
-  if (kind == ErrorKind::Value || kind == ErrorKind::Type) throw std::invalid_argument(message);
-  if (kind == ErrorKind::Index) throw std::out_of_range(message);
-  if (kind == ErrorKind::Overflow) throw std::overflow_error(message);
+[[noreturn]] void raise_standard() {
+  const auto [status, message] = hosts::current_failure();
+  if (status == OPWRIGHT_VALUE_ERROR || status == OPWRIGHT_TYPE_ERROR) {
+    throw std::invalid_argument(message);
+  }
+  if (status == OPWRIGHT_INDEX_ERROR) throw std::out_of_range(message);
+  if (status == OPWRIGHT_OVERFLOW_ERROR) throw std::overflow_error(message);
   throw std::runtime_error(message);
 }
 
-class Dispatcher : public OpwrightHost {
+// PyTorch orders a block's next use after the work that its stream has now.
+void release_handle(const Memory& memory) {
+  shim.aoti_torch_delete_tensor_object(static_cast<TensorHandle>(memory.context));
+}
+
+class TorchRuntime final : public ForeignRuntime {
+  StreamHandle current_stream(Device device) override {
+    void* stream = nullptr;
+    if (cuda_shim().aoti_torch_get_current_cuda_stream(device.index(), &stream) != 0) {
+      fail(ErrorKind::Runtime, "PyTorch has no stream for ", device);
+    }
+    return stream;
+  }
+
+  Storage allocate(Device device, size_t nbytes) override {
+    TensorHandle bytes = empty_strided({static_cast<int64_t>(nbytes)}, nullptr, kUInt8, device);
+    Storage storage(
+        {.nbytes = nbytes, .device = device, .release = release_handle, .context = bytes});
+    shim.torch_get_mutable_data_ptr(bytes, &storage.memory().data);
+    return storage;
+  }
+};
+
+constinit TorchRuntime torch_runtime;
+
+class TorchFrame final : hosts::Frame {
  public:
-  Dispatcher() : OpwrightHost{place_result, take_none, keep_failure, find_stream, lend_scratch} {}
-  Dispatcher(const Dispatcher&) = delete;
-  Dispatcher& operator=(const Dispatcher&) = delete;
-  // PyTorch orders a block's next use after the work that its stream has now.
-  ~Dispatcher() {
-    for (const Made* each = first_; each != nullptr; each = each->next) {
+  explicit TorchFrame(const Export& callee)
+      : Frame(callee.row), callee_(callee), arguments_(callee, arena_) {}
+  ~TorchFrame() {
+    for (const Result* each = results_; each != nullptr; each = each->next) {
       if (each->tensor != nullptr) shim.aoti_torch_delete_tensor_object(each->tensor);
     }
   }
 
-  void run(const Export& callee, const OpwrightValue* arguments, Word* stack) {
-    if (const OpwrightStatus status = run_operator(callee, arguments, *this);
-        status != OPWRIGHT_OK) {
-      raise_standard(static_cast<ErrorKind>(status - OPWRIGHT_RUNTIME_ERROR), message_);
-    }
-    for (int32_t index = 0; std::cmp_less(index, callee.results.size()); ++index) {
-      if (callee.is_new(index)) *stack++ = release(index, callee.results.begin()[index]);
+  void call(Word* stack) {
+    const OpwrightValue* values = arguments_.take(stack);
+    arguments_.prepare_writes();
+    const ForeignScope runtime(&torch_runtime);
+    std::optional<detail::DefaultSeeds> seeds;
+    if (callee_.is_random) seeds.emplace(&arguments_);
+    run(values);
+    for (int32_t index = 0; std::cmp_less(index, callee_.results.size()); ++index) {
+      if (callee_.is_new(index)) *stack++ = release(index, callee_.results.begin()[index]);
     }
   }
 
  private:
-  static constexpr int32_t kScratch = -1;
-
   // A tensor of the result at `index`, or null for an absent one.
-  struct Made {
+  struct Result {
     int32_t index;
     TensorHandle tensor;
-    Made* next;
+    Result* next;
   };
 
-  static Dispatcher& self(OpwrightHost* host) { return *static_cast<Dispatcher*>(host); }
+  std::string argument_name(int32_t index) const override {
+    return concat("'", callee_.parameters.begin()[index].name, "'");
+  }
 
-  Made& add(int32_t index) {
-    Made* made = *last_ = new (arena_.take<Made>()) Made{index, nullptr, nullptr};
-    last_ = &made->next;
-    return *made;
+  [[gnu::flatten]] const TensorBase& operand(int64_t position) override {
+    const auto& [handle, parameter, earlier] = Arguments::held_at(position);
+    int32_t type = 0;
+    int32_t number = 0;
+    shim.aoti_torch_get_device_type(handle, &type);
+    shim.aoti_torch_get_dtype(handle, &number);
+    const Device device = type == kCpuType ? Device(kCPU) : cuda_device(handle, type);
+    const std::optional<ScalarType> dtype = dtype_numbered(number);
+    if (!dtype) refuse(ErrorKind::Type, "has an unsupported dtype");
+
+    void* data = nullptr;
+    int64_t rank = 0;
+    int64_t offset = 0;
+    int64_t* sizes = nullptr;
+    int64_t* strides = nullptr;
+    const Status status =
+        (parameter->is_written
+             ? shim.torch_get_mutable_data_ptr(handle, &data)
+             : shim.torch_get_const_data_ptr(handle, const_cast<const void**>(&data))) |
+        shim.aoti_torch_get_dim(handle, &rank) | shim.aoti_torch_get_sizes(handle, &sizes) |
+        shim.aoti_torch_get_strides(handle, &strides) |
+        shim.aoti_torch_get_storage_offset(handle, &offset);
+    if (status != 0) refuse(ErrorKind::Type, "must be a strided tensor that has memory");
+    // A storage that has been freed gives null plus the offset.
+    if (reinterpret_cast<intptr_t>(data) == offset * element_size(*dtype)) data = nullptr;
+    const TensorBase& tensor = with_handle(
+        borrow(data, {sizes, static_cast<size_t>(rank)}, strides, *dtype, device), handle);
+    return detail::wants_whole_storage ? as_aten_sees(tensor, handle, offset) : tensor;
+  }
+
+  [[gnu::noinline]] Device cuda_device(TensorHandle handle, int32_t type) const {
+    if (type != kCudaType) {
+      refuse(ErrorKind::NotImplemented,
+             "is on neither the CPU nor CUDA; to trace the operator, import its package");
+    }
+    int32_t index = 0;
+    shim.aoti_torch_get_device_index(handle, &index);
+    return {kCUDA, index};
+  }
+
+  // It knows its whole storage, and is one tensor however often it is passed.
+  [[gnu::noinline]] const TensorBase& as_aten_sees(const TensorBase& tensor, TensorHandle handle,
+                                                   int64_t offset) const {
+    int64_t nbytes = 0;
+    shim.aoti_torch_get_storage_size(handle, &nbytes);
+    detail::set_whole_storage(tensor, offset, nbytes);
+    const auto is_same = [&](const TensorBase& other) {
+      return other.data_ptr() == tensor.data_ptr() && other.data_ptr() != nullptr &&
+             other.dtype() == tensor.dtype() && other.sizes() == tensor.sizes() &&
+             other.strides() == tensor.strides();
+    };
+    for (const Loan* each = loans_; each != nullptr; each = each->next) {
+      if (is_same(each->tensor)) return each->tensor;
+    }
+    return tensor;
+  }
+
+  // Leaves the handle where `keep` finds it.
+  static const TensorBase& with_handle(const TensorBase& tensor, TensorHandle handle) {
+    tensor.impl()->storage.memory().context = handle;
+    return tensor;
+  }
+
+  void keep(const TensorBase& tensor) noexcept override {
+    Memory& memory = tensor.impl()->storage.memory();
+    TensorHandle own = share_storage(static_cast<TensorHandle>(memory.context));
+    if (own == nullptr) return Frame::keep(tensor);
+    memory.context = own;
+    memory.release = release_handle;
+  }
+
+  const TensorBase& place(int32_t index, int32_t /*item*/, const hosts::Wanted& wanted) override {
+    Result& result = add_result(index);
+    result.tensor = empty_strided(wanted.sizes, wanted.strides, wanted.dtype, wanted.device);
+    void* data = nullptr;
+    shim.torch_get_mutable_data_ptr(result.tensor, &data);
+    return with_handle(borrow(data, wanted.sizes, wanted.strides, wanted.dtype, wanted.device),
+                       result.tensor);
+  }
+
+  void answer(int32_t index, int32_t /*item*/, const OpwrightValue& /*value*/) override {
+    add_result(index);
+  }
+
+  Result& add_result(int32_t index) {
+    Result& result = arena_.make<Result>(index, nullptr, nullptr);
+    *std::exchange(results_end_, &result.next) = &result;
+    return result;
   }
 
   Word release(int32_t index, Type type) {
     ListHandle list = nullptr;
     if (type.is_list()) shim.torch_new_list_reserve_size(0, &list);
-    for (Made* each = first_; each != nullptr; each = each->next) {
+    for (Result* each = results_; each != nullptr; each = each->next) {
       if (each->index != index) continue;
       TensorHandle tensor = std::exchange(each->tensor, nullptr);
       if (type.is_optional()) {
@@ -75,56 +187,19 @@ class Dispatcher : public OpwrightHost {
     return std::bit_cast<Word>(list);
   }
 
-  static const char* place_result(OpwrightHost* host, int32_t index, int32_t /*item*/,
-                                  OpwrightTensor* wanted) {
-    Made& made = self(host).add(index);
-    made.tensor = allocate(*wanted);
-    return nullptr;
-  }
-
-  static void take_none(OpwrightHost* host, int32_t index, int32_t /*item*/,
-                        const OpwrightValue* /*value*/) {
-    self(host).add(index);
-  }
-
-  static void keep_failure(OpwrightHost* host, OpwrightStatus /*status*/, const char* message) {
-    self(host).message_ = message;
-  }
-
-  static void* find_stream(OpwrightHost* /*host*/, OpwrightDevice device) {
-    void* stream = nullptr;
-    if (cuda_shim().aoti_torch_get_current_cuda_stream(device.index, &stream) != 0) {
-      opwright::fail(ErrorKind::Runtime, "PyTorch has no stream for cuda:", device.index);
-    }
-    return stream;
-  }
-
-  static void* lend_scratch(OpwrightHost* host, OpwrightDevice device, size_t nbytes) {
-    const auto size = static_cast<int64_t>(nbytes);
-    const int64_t stride = 1;
-    OpwrightTensor bytes{nullptr, device, 1, hosts::to_table(kUInt8), &size, &stride, 0};
-    place_result(host, kScratch, 0, &bytes);
-    return bytes.data;
-  }
-
-  Made* first_ = nullptr;
-  Made** last_ = &first_;
-  std::string message_;
-  Arena arena_;
+  const Export& callee_;
+  Arguments arguments_;
+  Result* results_ = nullptr;
+  Result** results_end_ = &results_;
 };
 
 }  // namespace
 
 void call(const Export& callee, Word* stack) {
   try {
-    Arguments arguments(callee);
-    const OpwrightValue* values = arguments.take(stack);
-    arguments.prepare_writes();
-    std::optional<detail::DefaultSeeds> seeds;
-    if (callee.is_random) seeds.emplace(arguments);
-    Dispatcher().run(callee, values, stack);
-  } catch (const Error& error) {
-    raise_standard(error.kind(), error.what());
+    TorchFrame(callee).call(stack);
+  } catch (...) {
+    raise_standard();
   }
 }
 

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "opwright/hosts/library/exports.h"
+#include "opwright/hosts/libtorch_shim.h"
 
 namespace opwright::library::libtorch {
+
+using namespace ::opwright::libtorch;
 
 // Registers the operators that PyTorch does not have yet, once. Raises if there is no libtorch.
 void register_operators(const Library& library);

@@ -121,7 +121,10 @@ class Registrar {
 void register_operators(const Library& library) {
   const std::scoped_lock lock(registry().mutex);
   if (registry().is_filled) return;
-  load_shim();
+  if (!load_shim()) fail(ErrorKind::Runtime, "this process has not loaded libtorch_cpu.so");
+  if (const char* name = missing_function()) {
+    fail(ErrorKind::NotImplemented, "this libtorch has no ", name, ": use 2.10 or later");
+  }
   registry().is_filled = true;
   Registrar registrar(library.torch_namespace);
   for (const Export* each : library.exports) {
@@ -131,7 +134,7 @@ void register_operators(const Library& library) {
 }
 
 bool register_if_loaded(const Library& library) noexcept {
-  if (!is_loaded()) return false;
+  if (!load_shim()) return false;
   try {
     register_operators(library);
     return true;

@@ -1,33 +1,15 @@
 #include "opwright/hosts/library/libtorch/stack.h"
 
-#include <array>
+#include <algorithm>
 #include <cstring>
 #include <memory>
 
+#include "opwright/hosts/codes.h"
 #include "opwright/hosts/library/libtorch/autograd.h"
-#include "opwright/hosts/views.h"
+#include "opwright/hosts/operands.h"
 
 namespace opwright::library::libtorch {
 namespace {
-
-constexpr int32_t kTorchNumbers[] = {
-#define OPWRIGHT_ROW(X, enumerator, name, T, size, category, number, ...) number,
-    OPWRIGHT_DTYPES(OPWRIGHT_ROW, )
-#undef OPWRIGHT_ROW
-};
-
-// With no bits for one that DLPack or we do not have.
-OpwrightDtype dtype_numbered(int32_t number) {
-  static constexpr auto kByNumber = [] {
-    std::array<OpwrightDtype, 64> dtypes{};
-#define OPWRIGHT_ROW(X, enumerator, name, T, size, category, number, code, lanes) \
-  if ((code) >= 0) dtypes[number] = {static_cast<uint8_t>(code), 8 * (size) / (lanes), lanes};
-    OPWRIGHT_DTYPES(OPWRIGHT_ROW, )
-#undef OPWRIGHT_ROW
-    return dtypes;
-  }();
-  return static_cast<size_t>(number) < kByNumber.size() ? kByNumber[number] : OpwrightDtype{};
-}
 
 // Of type 0 for one that we do not have.
 OpwrightDevice device_numbered(int32_t type, int32_t index) {
@@ -42,18 +24,23 @@ Handle handle_in(Word word) {
 
 }  // namespace
 
-TensorHandle allocate(OpwrightTensor& wanted) {
-  const bool is_cpu = wanted.device.type == dlpack::kCpu;
-  const ScalarType dtype = hosts::from_table(wanted.dtype);
+TensorHandle empty_strided(IntSpan sizes, const int64_t* strides, ScalarType dtype, Device device) {
+  const bool is_cpu = device.is_cpu();
   TensorHandle tensor = nullptr;
-  if (shim.aoti_torch_empty_strided(
-          wanted.ndim, wanted.shape, wanted.strides, kTorchNumbers[static_cast<size_t>(dtype)],
-          is_cpu ? kCpuType : kCudaType, is_cpu ? -1 : wanted.device.index, &tensor) != 0) {
-    fail(ErrorKind::OutOfMemory, "PyTorch has no memory for a ", dtype, " tensor of shape ",
-         IntSpan(wanted.shape, wanted.ndim));
+  if (shim.aoti_torch_empty_strided(std::ssize(sizes), sizes.data(),
+                                    strides != nullptr ? strides : dense_strides(sizes).data(),
+                                    number_of(dtype), is_cpu ? kCpuType : kCudaType,
+                                    is_cpu ? -1 : device.index(), &tensor) != 0) {
+    fail(ErrorKind::OutOfMemory, "PyTorch has no memory for a ", dtype, " tensor of shape ", sizes);
   }
-  shim.torch_get_mutable_data_ptr(tensor, &wanted.data);
   return tensor;
+}
+
+TensorHandle share_storage(TensorHandle tensor) noexcept {
+  const int64_t none = 0;
+  TensorHandle view = nullptr;
+  return shim.aoti_torch__reinterpret_tensor(tensor, 1, &none, &none, 0, &view) == 0 ? view
+                                                                                     : nullptr;
 }
 
 Arguments::~Arguments() {
@@ -63,12 +50,11 @@ Arguments::~Arguments() {
   if (generator_ != nullptr) shim.torch_delete_generator(generator_);
 }
 
-// Nothing is judged until everything is owned, so a refusal leaks no tensor.
+// Nothing is judged here, so everything is owned before a refusal, which then leaks no tensor.
 const OpwrightValue* Arguments::take(const Word* stack) {
   auto* values = arena_.take<OpwrightValue>(callee_.parameters.size());
   OpwrightValue* value = values;
   for (const Parameter& each : callee_.parameters) *value++ = adopt(*stack++, each.type, each);
-  for (Held* each = tensors_; each != nullptr; each = each->earlier) describe(*each);
   return values;
 }
 
@@ -89,10 +75,9 @@ OpwrightValue Arguments::adopt(Word word, Type type, const Parameter& parameter)
         shim.aoti_torch_delete_tensor_object(handle_in<TensorHandle>(word));
         return {};
       }
-      tensors_ =
-          new (arena_.take<Held>()) Held{handle_in<TensorHandle>(word), &parameter, {}, tensors_};
+      tensors_ = &arena_.make<Held>(handle_in<TensorHandle>(word), &parameter, tensors_);
       writes_ |= parameter.is_written;
-      return {OPWRIGHT_TENSOR, 0, {.tensor = &tensors_->view}};
+      return hosts::operand_value(hosts::kRead, std::bit_cast<int64_t>(tensors_));
     }
     case Kind::Generator:
       generator_ = handle_in<GeneratorHandle>(word);
@@ -104,7 +89,10 @@ OpwrightValue Arguments::adopt(Word word, Type type, const Parameter& parameter)
     case Kind::Float:
       return {OPWRIGHT_FLOAT, 0, {.real = {std::bit_cast<double>(word), 0}}};
     case Kind::ScalarType:
-      return {OPWRIGHT_DTYPE, 0, {.dtype = dtype_numbered(low)}};
+      if (const std::optional<ScalarType> dtype = dtype_numbered(low)) {
+        return {OPWRIGHT_DTYPE, 0, {.dtype = hosts::to_table(*dtype)}};
+      }
+      return {OPWRIGHT_DTYPE, 0, {}};
     case Kind::Device:
       return {
           OPWRIGHT_DEVICE, 0, {.device = device_numbered(static_cast<int32_t>(word >> 32), low)}};
@@ -137,46 +125,6 @@ OpwrightValue Arguments::adopt_text(StringHandle text) {
   return {OPWRIGHT_STRING, size, {.text = copy}};
 }
 
-void Arguments::describe(Held& tensor) const {
-  TensorHandle handle = tensor.handle;
-  OpwrightTensor& view = tensor.view;
-  const auto refuse = [&](ErrorKind kind, const char* why) {
-    fail(kind, callee_.row.head.name, "(): argument '", tensor.parameter->name, "' ", why);
-  };
-  int32_t type = 0;
-  int32_t index = 0;
-  int32_t dtype = 0;
-  shim.aoti_torch_get_device_type(handle, &type);
-  if (type != kCpuType) shim.aoti_torch_get_device_index(handle, &index);
-  shim.aoti_torch_get_dtype(handle, &dtype);
-  view.device = device_numbered(type, index);
-  view.dtype = dtype_numbered(dtype);
-  if (view.device.type == 0) {
-    refuse(ErrorKind::NotImplemented,
-           "is on neither the CPU nor CUDA; to trace the operator, import its package");
-  }
-  if (view.dtype.bits == 0) refuse(ErrorKind::Type, "has an unsupported dtype");
-
-  int64_t rank = 0;
-  int64_t offset = 0;
-  int64_t* shape = nullptr;
-  int64_t* strides = nullptr;
-  const Status status =
-      (tensor.parameter->is_written
-           ? shim.torch_get_mutable_data_ptr(handle, &view.data)
-           : shim.torch_get_const_data_ptr(handle, const_cast<const void**>(&view.data))) |
-      shim.aoti_torch_get_dim(handle, &rank) | shim.aoti_torch_get_sizes(handle, &shape) |
-      shim.aoti_torch_get_strides(handle, &strides) |
-      shim.aoti_torch_get_storage_offset(handle, &offset);
-  if (status != 0) refuse(ErrorKind::Type, "must be a strided tensor that has memory");
-  // A storage that has been freed gives null plus the offset.
-  const int64_t element = view.dtype.bits * view.dtype.lanes / 8;
-  if (reinterpret_cast<intptr_t>(view.data) == offset * element) view.data = nullptr;
-  view.ndim = static_cast<int32_t>(rank);
-  view.shape = shape;
-  view.strides = strides;
-}
-
 void Arguments::prepare_writes() const {
   if (!writes_) return;
   for (const Held* each = shim.aoti_torch_grad_mode_is_enabled() ? tensors_ : nullptr;
@@ -195,11 +143,9 @@ uint64_t Arguments::next() {
   int32_t type = kCpuType;
   int32_t index = 0;
   if (generator_ != nullptr) shim.torch_generator_get_device(generator_, &type, &index);
-  OpwrightTensor scalar{};
-  scalar.device = device_numbered(type, index);
-  scalar.dtype = hosts::to_table(kInt64);
+  const Device device = type == kCpuType ? Device(kCPU) : Device(kCUDA, std::max(index, 0));
   // The dispatcher takes over what is on the stack, and leaves a new handle there.
-  Word stack[] = {std::bit_cast<Word>(allocate(scalar)), 0};
+  Word stack[] = {std::bit_cast<Word>(empty_strided({}, nullptr, kInt64, device)), 0};
   if (GeneratorHandle copy = nullptr; generator_ != nullptr) {
     shim.torch_new_generator_handle(generator_, &copy);
     stack[1] = std::bit_cast<Word>(new Word(std::bit_cast<Word>(copy)));

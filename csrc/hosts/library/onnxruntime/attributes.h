@@ -1,4 +1,4 @@
-// Reads an operator's arguments from a node's attributes. python/adapters/common/nodes.py writes
+// Reads an operator's arguments from a node's attributes. python/adapters/onnx/nodes.py writes
 // them.
 //
 // An attribute has its argument's name. It is ONNX's own int, float, list of either or, for a plain
@@ -10,6 +10,7 @@
 // attribute has its default, but a tensor is the next input. Saved models hold all this for good.
 #pragma once
 
+#include <forward_list>
 #include <string>
 #include <vector>
 
@@ -18,14 +19,17 @@
 
 namespace opwright::library::onnxruntime {
 
-// A value, but that a string or a list holds its contents here.
-struct Term {
-  OpwrightValue value{};
-  bool is_input = false;
-  std::string text{};
-  std::vector<Term> items{};
-};
+// A value for each argument, in which those of operands.h stand for the node's inputs.
+struct NodeArguments {
+  NodeArguments(const Api& api, const OrtKernelInfo* node, const Export& callee,
+                size_t input_count);
 
-Term read_argument(const Api& api, const OrtKernelInfo* node, const Parameter& parameter);
+  std::vector<OpwrightValue> values;
+  size_t written_count = 0;  // of tensors, which have the first outputs
+
+  // What the values point into.
+  std::forward_list<std::string> texts;
+  std::forward_list<std::vector<OpwrightValue>> lists;
+};
 
 }  // namespace opwright::library::onnxruntime

@@ -99,7 +99,7 @@ Failure* register_domain(const Library& library, OrtSessionOptions* options,
                          const ApiBase& base) noexcept {
   const uint32_t newest = newest_api(base);
   if (newest < kApiVersion) {
-    return base.get_api(1)->CreateStatus(kFail, "this library needs ONNX Runtime 1.17 or later");
+    return base.get_api(1)->CreateStatus(kFail, "this library needs ONNX Runtime 1.18 or later");
   }
   const bool is_newer = newest >= kNewerApiVersion;
   const Api& api = *base.get_api(is_newer ? kNewerApiVersion : kApiVersion);

@@ -21,9 +21,9 @@ struct Node {
   const Api& api;
   bool lends_shapes;
   const Export& callee;
-  std::vector<Term> arguments;
-  std::vector<OpwrightDtype> inputs;
-  std::vector<OpwrightDtype> outputs;
+  std::vector<ScalarType> inputs;
+  std::vector<ScalarType> outputs;
+  NodeArguments arguments;
 };
 
 }  // namespace opwright::library::onnxruntime

@@ -2,7 +2,7 @@
 # mypy: ignore-errors
 """What a call would give, for a framework that is tracing it.
 
-Concrete sizes go to the compiled entry point, so that a call has one judge on every route. Symbolic
+Concrete sizes go to the compiled `infer`, so that a call has one judge on every route. Symbolic
 ones go there too, as their examples, and then through the rule that was printed from the same plan.
 """
 
@@ -27,7 +27,7 @@ class Rule(NamedTuple):
     """`steps` matches a call's tensors, and returns what checks the rest and outlines the results.
 
     Where there are results and no steps, a shape function gives them. `placed_by` are the arguments
-    that give the call its device. Unless it `is_checked`, the entry point would run the kernel.
+    that give the call its device. Unless it `is_checked`, it has no `infer`.
     """
 
     steps: Callable[[Check, Names], _Results] | None = None
@@ -59,7 +59,7 @@ def outline_results(
     values = _neutral(given, symbols)
     if rule.has_results and not rule.steps:
         values = _map_numbers(symbols.fix, values)
-    judged, is_exact = _rehearse(call, values, symbols)
+    judged, is_exact = _infer_examples(call, values, symbols)
     if judged is not None and (is_exact or not rule.has_results):
         return judged
     return _follow(full_name, Names(values, symbols))()
@@ -74,14 +74,14 @@ def judge(
     call: Callable[[dict[str, Any]], Any], given: Mapping[str, Any], symbols: Symbols
 ) -> None:
     """Only raise what the plain call would. The overload must be one that `is_checked`."""
-    _rehearse(call, _neutral(given, symbols), symbols)
+    _infer_examples(call, _neutral(given, symbols), symbols)
 
 
 def _neutral(given: Mapping[str, Any], symbols: Symbols) -> dict[str, Any]:
     return {name: _map(symbols.neutral, value) for name, value in given.items()}
 
 
-def _rehearse(
+def _infer_examples(
     call: Callable[[dict[str, Any]], Any], values: dict[str, Any], symbols: Symbols
 ) -> tuple[list[Outline | None] | None, bool]:
     """The results for the examples, unless a symbol has none, and whether there is no symbol."""
@@ -132,7 +132,7 @@ def _on_placeholders(
         return made
 
     arguments = {name: _map(placeholder, value) for name, value in values.items()}
-    return [each and _outline(*each) for each in _extension._rehearse(lambda: call(arguments))]
+    return [each and _outline(*each) for each in _extension._infer(lambda: call(arguments))]
 
 
 def _outline(

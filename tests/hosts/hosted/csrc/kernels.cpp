@@ -90,6 +90,18 @@ double total(const Tensor& x) { return std::accumulate(floats(x).begin(), floats
 
 void count(const Tensor& x, const Tensor& result) { *result.data<int64_t>() = x.numel(); }
 
+void recall(const Tensor& x, const Tensor& result) {
+  static Tensor held, view, earlier;
+  static float packed = 0;
+  if (!x.is_same(held)) packed = floats(x)[0];
+  floats(result)[0] = packed;
+  floats(result)[1] = view.defined() ? floats(view)[0] : 0;
+  floats(result)[2] = earlier.defined() ? floats(earlier)[0] : 0;
+  held = x;
+  view = narrow(x, 0, 1, 1);
+  earlier = result;
+}
+
 void require_positive(const Tensor& x) {
   for (const float value : floats(x)) {
     if (value == 13) throw 13;

@@ -44,6 +44,10 @@
 - func: noise(Tensor x, Generator? generator=None) -> Tensor
   tensors: {x: "float32[...] contiguous", result: "float32[...]"}
 
+- func: recall(Tensor x) -> Tensor
+  doc: x[0], packed again only for another tensor; x[1] of the call before; that call's result[0].
+  tensors: {x: "float32[2] contiguous", result: "float32[3]"}
+
 - func: require_positive(Tensor x) -> ()
   tensors: {x: "float32[...] contiguous"}
 

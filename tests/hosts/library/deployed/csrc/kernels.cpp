@@ -72,6 +72,18 @@ void noise(const Tensor& x, std::optional<Generator> generator, const Tensor& re
   for (int64_t i = 0; i < x.numel(); ++i) floats(result)[i] = Philox(seed, i).uniform();
 }
 
+void recall(const Tensor& x, const Tensor& result) {
+  static Tensor held, view, earlier;
+  static float packed = 0;
+  if (!x.is_same(held)) packed = floats(x)[0];
+  floats(result)[0] = packed;
+  floats(result)[1] = view.defined() ? floats(view)[0] : 0;
+  floats(result)[2] = earlier.defined() ? floats(earlier)[0] : 0;
+  held = x;
+  view = narrow(x, 0, 1, 1);
+  earlier = result;
+}
+
 void require_positive(const Tensor& x) {
   OPWRIGHT_CHECK(std::ranges::min(floats(x)) > 0, "an element is not positive");
 }

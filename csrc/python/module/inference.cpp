@@ -1,5 +1,6 @@
 // Lets the adapters ask the compiled contract about tensors that have no memory.
-#include "opwright/core/call/rehearsal.h"
+#include "opwright/core/call/context.h"
+#include "opwright/core/call/outline.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/python/module/module.h"
 #include "opwright/python/types/definition.h"
@@ -42,27 +43,30 @@ Ref from_outline(const Outline& result) {
                            result.on_host ? Py_True : Py_False));
 }
 
-// `_rehearse(call)` runs `call()`, which calls one operator on placeholders. It raises what the
-// real call would, or gives for each new result None or (sizes, limits, order, dtype, on_host).
-Ref rehearse(PyObject* /*module*/, PyObject* call) {
-  const Rehearsal rehearsal;
-  const Ref returned(PyObject_CallNoArgs(call));
-  if (!rehearsal.results()) {
-    if (!returned) throw PythonError{};
-    fail(ErrorKind::Runtime, "the call reached no contract and no shape function");
+struct OutlineList final : opwright::detail::OutlineReceiver {
+  void take(const Outline& result, Device /*of_call*/) override {
+    checked(PyList_Append(list.get(), from_outline(result).get()));
   }
-  PyErr_Clear();
-  Ref results = own(PyList_New(0));
-  for (const Outline& each : *rehearsal.results()) {
-    checked(PyList_Append(results.get(), from_outline(each).get()));
-  }
-  return results;
+
+  Ref list = own(PyList_New(0));
+};
+
+// `_infer(call)` runs `call()`, which gives placeholders to one function from `_find_overload`.
+// That overload must have a contract or a shape function. It raises what the real call would, or
+// gives for each new result None or (sizes, limits, order, dtype, on_host).
+Ref infer(PyObject* /*module*/, PyObject* call) {
+  using opwright::detail::CallContext;
+  OutlineList results;
+  const opwright::detail::ContextScope<&CallContext::outlines> scope(&results);
+  own(PyObject_CallNoArgs(call));
+  if (scope.active() != nullptr) fail(ErrorKind::Runtime, "the call reached no overload");
+  return std::move(results.list);
 }
 
-const ModuleHook rehearsal_hook([](PyObject* module) {
+const ModuleHook inference_hook([](PyObject* module) {
   static PyMethodDef functions[] = {
       {"_placeholder", Guarded<placeholder>::call, METH_VARARGS, "Make a tensor with no memory."},
-      unary<rehearse>("_rehearse", "Check a call, and outline its results."),
+      unary<infer>("_infer", "Check a call, and outline its results."),
       {}};
   checked(PyModule_AddFunctions(module, functions));
 });

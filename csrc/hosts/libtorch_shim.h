@@ -3,6 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+
+#include "opwright/core/numeric/scalar_type.h"
 
 // Named as libtorch names them, so that a test can compare whole function types.
 struct AtenTensorOpaque;
@@ -11,7 +14,7 @@ struct StableListOpaque;
 struct StringOpaque;
 class TorchLibraryOpaque;
 
-namespace opwright::library::libtorch {
+namespace opwright::libtorch {
 
 using Status = int32_t;  // zero for success
 using Word = uint64_t;   // one value on a kernel's stack
@@ -41,6 +44,8 @@ inline constexpr int32_t kCudaType = 1;
   X(aoti_torch_get_sizes, Status(TensorHandle, int64_t**))                                         \
   X(aoti_torch_get_strides, Status(TensorHandle, int64_t**))                                       \
   X(aoti_torch_get_storage_offset, Status(TensorHandle, int64_t*))                                 \
+  X(aoti_torch_get_storage_size, Status(TensorHandle, int64_t*))                                   \
+  X(aoti_torch_get_data_ptr, Status(TensorHandle, void**))                                         \
   X(aoti_torch_get_dtype, Status(TensorHandle, int32_t*))                                          \
   X(aoti_torch_get_device_type, Status(TensorHandle, int32_t*))                                    \
   X(aoti_torch_get_device_index, Status(TensorHandle, int32_t*))                                   \
@@ -49,6 +54,8 @@ inline constexpr int32_t kCudaType = 1;
   X(aoti_torch_item_int64, Status(TensorHandle, int64_t*))                                         \
   X(aoti_torch_empty_strided,                                                                      \
     Status(int64_t, const int64_t*, const int64_t*, int32_t, int32_t, int32_t, TensorHandle*))     \
+  X(aoti_torch__reinterpret_tensor,                                                                \
+    Status(TensorHandle, int64_t, const int64_t*, const int64_t*, int64_t, TensorHandle*))         \
   X(aoti_torch_new_uninitialized_tensor, Status(TensorHandle*))                                    \
   X(aoti_torch_delete_tensor_object, Status(TensorHandle))                                         \
   X(torch_new_list_reserve_size, Status(size_t, ListHandle*))                                      \
@@ -88,14 +95,20 @@ struct CudaShim {
 };
 #undef OPWRIGHT_MEMBER
 
-bool is_loaded();
-
-// Filled by `load_shim`, which raises unless the process has libtorch 2.10 or later.
+// Filled by `load_shim`, which says whether the process has libtorch. One that is older than 2.10
+// leaves some functions null, and `missing_function` then names the first.
 extern Shim shim;
-void load_shim();
+bool load_shim();
+const char* missing_function();
+
+// Raises if the process has no libtorch_cuda.so.
 const CudaShim& cuda_shim();
 
 // Null if libtorch_cpu.so and what it needs have no such symbol.
 void* find_symbol(const char* name);
 
-}  // namespace opwright::library::libtorch
+// PyTorch's numbers for dtypes. No quantized one is found, since the shim has no quantizers.
+int32_t number_of(ScalarType dtype);
+std::optional<ScalarType> dtype_numbered(int32_t number);
+
+}  // namespace opwright::libtorch

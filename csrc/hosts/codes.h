@@ -1,4 +1,4 @@
-// Tensors over a host's memory, and the table's names for their parts.
+// The table's codes for dtypes and devices, which are DLPack's.
 #pragma once
 
 #include <bit>
@@ -20,22 +20,5 @@ inline ScalarType from_table(OpwrightDtype dtype) {
 inline Device from_table(OpwrightDevice device) {
   return dlpack::from_device_id(std::bit_cast<dlpack::DeviceId>(device));
 }
-
-// Errors follow on from the tensor's name, as DLPack's do.
-TensorBase borrow(const OpwrightTensor& view);
-
-// The same for the tensors of one call. Allocating a description costs as much as the rest of a
-// small call, so it fills in those that the thread's earlier calls have finished with.
-class Borrower {
- public:
-  Borrower();
-  TensorBase operator()(const OpwrightTensor& view);
-
- private:
-  static constexpr int kSpares = 16;
-
-  TensorBase* next_;
-  int left_ = kSpares;
-};
 
 }  // namespace opwright::hosts

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace opwright::python {
+namespace opwright::detail {
 
 class Arena {
  public:
@@ -22,10 +22,17 @@ class Arena {
     }
   }
 
+  // Uninitialised, and never destroyed.
+  template <class T>
+  T* take(size_t count = 1) {
+    static_assert(alignof(T) <= kAlignment);
+    return static_cast<T*>(allocate(count * sizeof(T)));
+  }
+
   template <class T, class... Arguments>
   T& make(Arguments&&... arguments) {
     Cleanup* cleanup = reserve_cleanup<T>();
-    T* object = new (allocate(sizeof(T))) T{std::forward<Arguments>(arguments)...};
+    T* object = new (take<T>()) T{std::forward<Arguments>(arguments)...};
     destroy_later(cleanup, object, 1);
     return *object;
   }
@@ -33,7 +40,7 @@ class Arena {
   template <class T>
   std::span<T> make_array(size_t count) {
     Cleanup* cleanup = reserve_cleanup<T>();
-    T* objects = static_cast<T*>(allocate(count * sizeof(T)));
+    T* objects = take<T>(count);
     for (size_t i = 0; i < count; ++i) new (objects + i) T();
     destroy_later(cleanup, objects, count);
     return {objects, count};
@@ -53,9 +60,8 @@ class Arena {
   // Room is taken before the object is built, so that nothing can fail once it exists.
   template <class T>
   Cleanup* reserve_cleanup() {
-    static_assert(alignof(T) <= kAlignment);
     if constexpr (std::is_trivially_destructible_v<T>) return nullptr;
-    return static_cast<Cleanup*>(allocate(sizeof(Cleanup)));
+    return take<Cleanup>();
   }
 
   template <class T>
@@ -90,4 +96,4 @@ class Arena {
   alignas(kAlignment) std::byte buffer_[kBlockSize];
 };
 
-}  // namespace opwright::python
+}  // namespace opwright::detail

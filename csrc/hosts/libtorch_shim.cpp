@@ -1,0 +1,85 @@
+#include "opwright/hosts/libtorch_shim.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <mutex>
+
+#include "opwright/core/platform/error.h"
+
+namespace opwright::libtorch {
+namespace {
+
+constexpr int32_t kTorchNumbers[] = {
+#define OPWRIGHT_ROW(X, enumerator, name, T, size, category, number, ...) number,
+    OPWRIGHT_DTYPES(OPWRIGHT_ROW, )
+#undef OPWRIGHT_ROW
+};
+
+// Python loads libtorch with RTLD_LOCAL, so only a handle finds its symbols.
+void* loaded_library(const char* name) { return dlopen(name, RTLD_NOW | RTLD_NOLOAD); }
+
+template <class Function>
+void bind_function(void* library, const char* name, Function*& pointer) {
+  pointer = reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+}  // namespace
+
+constinit Shim shim;
+
+#define OPWRIGHT_BIND(name, ...) bind_function(library, #name, found.name);
+#define OPWRIGHT_REQUIRE(name, ...) \
+  if (shim.name == nullptr) return #name;
+
+bool load_shim() {
+  void* library = loaded_library("libtorch_cpu.so");
+  if (library == nullptr) return false;
+  static std::once_flag once;
+  std::call_once(once, [library, &found = shim] {
+    OPWRIGHT_SHIM_FUNCTIONS(OPWRIGHT_BIND)
+    OPWRIGHT_NEWER_SHIM_FUNCTIONS(OPWRIGHT_BIND)
+  });
+  return true;
+}
+
+const char* missing_function() {
+  OPWRIGHT_SHIM_FUNCTIONS(OPWRIGHT_REQUIRE)
+  return nullptr;
+}
+
+const CudaShim& cuda_shim() {
+  static const CudaShim functions = [] {
+    void* library = loaded_library("libtorch_cuda.so");
+    if (library == nullptr)
+      fail(ErrorKind::Runtime, "this process has not loaded libtorch_cuda.so");
+    CudaShim found;
+    OPWRIGHT_CUDA_SHIM_FUNCTIONS(OPWRIGHT_BIND)
+    return found;
+  }();
+  return functions;
+}
+
+#undef OPWRIGHT_BIND
+#undef OPWRIGHT_REQUIRE
+
+void* find_symbol(const char* name) {
+  void* library = loaded_library("libtorch_cpu.so");
+  return library != nullptr ? dlsym(library, name) : nullptr;
+}
+
+int32_t number_of(ScalarType dtype) { return kTorchNumbers[static_cast<size_t>(dtype)]; }
+
+std::optional<ScalarType> dtype_numbered(int32_t number) {
+  static constexpr auto kByNumber = [] {
+    std::array<std::optional<ScalarType>, 64> dtypes{};
+    for (size_t i = 0; i < kScalarTypeCount; ++i) {
+      const auto dtype = static_cast<ScalarType>(i);
+      if (!is_quantized(dtype)) dtypes[kTorchNumbers[i]] = dtype;
+    }
+    return dtypes;
+  }();
+  return static_cast<size_t>(number) < kByNumber.size() ? kByNumber[number] : std::nullopt;
+}
+
+}  // namespace opwright::libtorch

@@ -61,6 +61,7 @@ def _operator(entry: Entry, operators: Mapping[str, Operator]) -> Code:
         entry=parser_name if parser_name != operator.full_name else "",
         out=entry.out,
         **formulas,
+        formula_advice=operator.formula_advice,
         batchable=operator.is_batchable,
         broadcasts=bool(operator.elementwise),
         autocast=autocast and record("Autocast", autocast.to, result_like=autocast.result_like),

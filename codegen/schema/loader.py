@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .entries.entry import read_entry
+from .entries.entry import Entry, read_entry
 from .entries.links import link
 from .model.operator import Schema
 from .text.diagnostics import Diagnostics, ReadError
@@ -52,10 +52,18 @@ def _load(sources: Iterable[Source], diagnostics: Diagnostics, version: str | No
         for source in sources:
             for node in _entry_nodes(source, diagnostics):
                 if entry := read_entry(node, diagnostics, version):
-                    entries.append(entry)
+                    entries += _with_derived(entry, diagnostics, version)
                 else:
                     unread.add(_operator_name(node))
         return Schema(tuple(link(entries, unread, diagnostics)))
+
+
+def _with_derived(entry: Entry, diagnostics: Diagnostics, version: str | None) -> list[Entry]:
+    if entry.keys.keys().isdisjoint(("body", "derivatives")):
+        return [entry]
+    from .entries.bodies import expand
+
+    return expand(entry, diagnostics, version)
 
 
 def _entry_nodes(source: Source, diagnostics: Diagnostics) -> list[Node]:

@@ -22,6 +22,10 @@ def loss(f):
     return jax.value_and_grad(lambda x, w: jnp.sin(f(x, w)).sum(), (0, 1))
 
 
+def hessian_product(f):
+    return jax.grad(lambda x, w: (loss(f)(x, w)[1][1] ** 2).sum(), (0, 1))
+
+
 def close(actual, expected):
     for ours, theirs in zip(jax.tree.leaves(actual), jax.tree.leaves(expected), strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=1e-5)
@@ -52,7 +56,10 @@ def batchable_axes_stay_sharded(kind):
             assert collectives(ours, x, w) == set()
             close(jax.jit(loss(ours))(x, w), loss(theirs)(X, W))
             assert collectives(loss(ours), x, w) == {"all-reduce"}
-    if kind == AxisType.Auto:  # With explicit axes, JAX wants a mesh context for an eager gradient.
+    if kind == AxisType.Auto:
+        close(jax.jit(loss(hosted.weigh_wanted))(x, w), loss(hosted.weigh_wanted)(X, W))
+        close(jax.jit(hessian_product(hosted.weigh))(x, w), hessian_product(weigh)(X, W))
+        # With explicit axes, JAX wants a mesh context for an eager gradient.
         close(loss(hosted.weigh)(x, w), loss(weigh)(X, W))
 
 

@@ -131,6 +131,105 @@ def test_a_missing_formula_is_an_error_and_never_zeros(hosted):
     close(jax.grad(lambda x: (x * hosted.negate(jax.lax.stop_gradient(x))).sum())(W), -W)
 
 
+def second_derivatives(f):
+    grad, jacfwd = jax.grad, jax.jacfwd
+    return {
+        "reverse": grad(grad(f)),
+        "compiled": jax.jit(grad(jax.jit(grad(f)))),
+        "mapped": lambda x: grad(lambda x: jax.vmap(grad(f))(x[None]).sum())(jnp.asarray(x)),
+        "scanned": lambda x: grad(grad(lambda x: jax.lax.map(f, x[None])[0]))(jnp.asarray(x)),
+        "hessian": jax.hessian(f),
+        "compiled hessian": jax.jit(jax.hessian(f)),
+        "forward": jacfwd(jacfwd(f)),
+        "reverse of forward": grad(jacfwd(f)),
+    }
+
+
+@pytest.mark.parametrize("way", second_derivatives(jnp.sin))
+def test_a_second_derivative_through_a_result_with_no_formula_is_an_error(hosted, way):
+    def second(operator):
+        return second_derivatives(lambda x: operator(x).y)[way](3.0)
+
+    with pytest.raises(RuntimeError, match="result 'slope', which has no formula"):
+        second(hosted.square)
+    assert second(hosted.square_with_constant) == 0
+    if "hessian" in way or way == "forward":
+        assert second(hosted.square_with_tangents) == 2
+    else:
+        with pytest.raises(RuntimeError, match="result 'slope'"):
+            second(hosted.square_with_tangents)
+    if "forward" not in way and "hessian" not in way:
+        assert second(hosted.square_by_sign) == 2
+        with pytest.raises(RuntimeError, match=r"square\(\): .* 'slope'"):
+            second(hosted.square_by_call)
+
+
+def test_a_missing_derivative_is_no_error_until_it_is_taken(hosted):
+    def y(x):
+        return hosted.square(x).y
+
+    def with_report(x):
+        return y(x), (jax.grad(y)(x), hosted.negate(x), positives(x[None], fill_value=0))
+
+    positives = importlib.import_module("hosted.jax").positives
+    gradient, (slope, _, _) = jax.grad(with_report, has_aux=True)(jnp.float32(3))
+    assert (gradient, slope) == (6, 6)
+    assert jax.grad(lambda seed: jax.vjp(y, 3.0)[1](seed)[0])(1.0) == 6
+    assert jax.grad(lambda x: x * hosted.square(x).slope)(3.0) == 6
+
+
+def test_a_python_number_can_be_differentiated(hosted):
+    def y(x):
+        return hosted.square(x, 2.0).y
+
+    assert jax.grad(y)(1.5) == jax.jvp(y, [1.5], [1.0])[1] == jax.vjp(y, 1.5)[1](1.0)[0] == 6
+    assert jax.linearize(y, np.float32(1.5))[1](1.0) == 6
+    assert jax.grad(hosted.product, (0, 1))(2.0, 3.0) == (3, 2)
+
+
+def test_a_formula_knows_which_gradients_are_wanted(hosted):
+    def gradients(*which):
+        return jax.grad(lambda x, w: hosted.weigh_wanted(x, w).sum(), which)(X, W)
+
+    close(gradients(0), (np.ones_like(X),))
+    close(gradients(1), (np.zeros_like(W),))
+    close(gradients(0, 1), (2 * np.ones_like(X), np.float32([2, 6, 10])))
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, jax.jit])
+def test_a_linear_call_can_be_transposed(hosted, wrap):
+    def transposed(f, example):
+        return wrap(jax.linear_transpose(f, example))(X)
+
+    agree(lambda f: transposed(f, X), hosted.running_sum, lambda x: x.cumsum(-1))
+    agree(lambda f: transposed(lambda w: f(X, w), W), hosted.weigh, weigh)
+    agree(lambda f: transposed(lambda w: f(X, w), W), hosted.product, jnp.multiply)
+
+
+def test_any_other_call_has_no_transpose(hosted):
+    transposed = jax.linear_transpose(lambda x: hosted.weigh(x, W), X)
+    with pytest.raises(ValueError, match="not linear"):
+        transposed(X)
+    assert np.isnan(jax.jit(transposed)(X)).all()
+
+
+def test_a_check_does_not_run_on_the_examples_that_skip_it(hosted):
+    def checked(x):
+        hosted.require_positive(x)
+        return x - 1
+
+    def branch(x):
+        return jax.lax.cond(x > 0, checked, jnp.negative, x)
+
+    def loop(x):
+        return jax.lax.while_loop(lambda x: x > 0, checked, x)
+
+    for function in (branch, loop):
+        close(jax.lax.map(function, jnp.float32([1, -2])), jnp.stack([0.0, function(-2.0)]))
+        with pytest.raises(Exception, match="IO effects? not supported"):
+            jax.vmap(function)(jnp.float32([1, -2]))
+
+
 def exported(function, *shapes):
     scope, checks = export.SymbolicScope(), importlib.import_module("hosted.jax").disabled_checks
     types = [jax.ShapeDtypeStruct(export.symbolic_shape(s, scope=scope), "f4") for s in shapes]

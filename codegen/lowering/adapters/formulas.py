@@ -25,7 +25,7 @@ from ...schema.model.formula import Gradient
 from ...schema.model.operator import Operator
 from ...schema.model.outputs import Output, outputs_of
 
-FACTS = ("shape", "ndim", "dtype")
+FACTS = ("shape", "ndim", "dtype", "requires_grad")
 # The functions whose derivative is zero wherever there is one.
 _STEPS = (
     *("all", "any", "argmax", "argmin", "argsort", "count_nonzero", "searchsorted", "ceil"),

@@ -228,6 +228,8 @@ _KEYS = {
     "backward",
     "tangents",
     "cast",
+    "body",
+    "derivatives",
     *_FIELDS,
     *_SIGNATURE_FIELDS,
     *_CONTRACT_KEYS,

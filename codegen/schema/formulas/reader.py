@@ -10,7 +10,7 @@ from ..contracts.expressions import ExpressionReader, Typed
 from ..contracts.names import resolve_name
 from ..contracts.operations import BUILTINS, Term
 from ..entries.entry import Entry
-from ..model.expression import NUMBERS, Binary, Constant, Expression, ListOf, Name, Role
+from ..model.expression import NUMBERS, Binary, Constant, Expression, ListOf, Name, Role, Unary
 from ..model.outputs import outputs_of
 from ..model.signature import Signature
 from ..text.diagnostics import ReadError, did_you_mean
@@ -79,7 +79,7 @@ class FormulaReader(ExpressionReader):
             case ast.Attribute(owner) if self._is_xp(owner) and not self.signature.argument("xp"):
                 return array_constant(*self.syntax.word(node))
             case ast.Attribute(owner):
-                return attribute(self.term(owner), *self.syntax.word(node))
+                return self._attribute(self.term(owner), *self.syntax.word(node))
             case ast.Call(ast.Name() as function):
                 return self._call(self.syntax.word(function)[0], None, node, location)
             case ast.Call(ast.Attribute() as function):
@@ -127,6 +127,16 @@ class FormulaReader(ExpressionReader):
         if isinstance(node, ast.Constant) and node.value is ...:
             return Term(Constant(...), "...", location)
         return self.term(node)
+
+    def _attribute(self, owner: Term, name: str, location: Location) -> Typed:
+        if name != "requires_grad":
+            return attribute(owner, name, location)
+        value = owner.expression
+        is_argument = isinstance(value, Name) and value.role is Role.ARGUMENT
+        is_backward = any(seed.role is Role.GRADIENT for seed, _ in self.seeds.values())
+        if not (is_argument and is_backward and owner.present == "Tensor"):
+            raise ReadError(location, "only a tensor argument has '.requires_grad', in 'backward'")
+        return Unary("bool", Unary(name, value)), "bool"
 
     def _is_xp(self, node: ast.expr) -> bool:
         is_named = isinstance(node, ast.Name) and self.syntax.word(node)[0] == "xp"

@@ -46,7 +46,7 @@ class Name:
 class Unary:
     """`operator` is `-`, `not`, `len`, `prod`, `ceil` or `floor`.
 
-    In a formula it may also be `float`, the `*` that unpacks a list, or an attribute's name.
+    In a formula it may also be `bool`, `float`, the `*` that unpacks a list, or an attribute.
     """
 
     operator: str

@@ -11,6 +11,7 @@ from .signature import Kind, Signature
 from .tables import KEY_ENUMERATORS
 
 if TYPE_CHECKING:
+    from .body import Body
     from .contract import Contract, TensorSpec
     from .expression import Call
     from .formula import Gradient
@@ -104,9 +105,12 @@ class Operator:
     torch_fallback: str | None = None
     contract: Contract | None = None
     elementwise: str | None = None
+    body: Body | None = None
     backward: tuple[Gradient, ...] = ()
     # These have results and written arguments where `backward` has arguments.
     tangents: tuple[Gradient, ...] = ()
+    # What the error for a missing formula says to do, if not to write one.
+    formula_advice: str = ""
     batchable: bool = False
     autocast: Autocast | None = None
     tags: tuple[str, ...] = ()

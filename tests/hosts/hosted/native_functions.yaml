@@ -31,6 +31,44 @@
     grad_x: 2 * by * (grad_t * x * weight + grad * x_t * weight + grad * x * weight_t)
     grad_weight: by * xp.sum(xp.reshape(grad_t * x * x + 2 * grad * x * x_t, [-1, d]), axis=0)
 
+- func: square(Tensor x, float by=1.0) -> (Tensor y, Tensor slope)
+  doc: by * x^2, and its derivative.
+  tensors: &with_slope {"x, y, slope": "float32[...] contiguous"}
+  batchable: true
+  backward: {x: grad0 * slope}
+  tangents: {y: x_t * slope}
+
+- func: square_by_call(Tensor x, float by=1.0) -> (Tensor y, Tensor slope)
+  tensors: *with_slope
+  dispatch: {CPU: square}
+  backward: {x: "grad0 * square(x, by)[1]"}
+
+- func: square_with_tangents(Tensor x, float by=1.0) -> (Tensor y, Tensor slope)
+  tensors: *with_slope
+  dispatch: {CPU: square}
+  backward: {x: grad0 * slope}
+  tangents: {"y, slope": "x_t * slope, 2 * by * x_t"}
+
+- func: square_with_constant(Tensor x, float by=1.0) -> (Tensor y, Tensor slope)
+  tensors: *with_slope
+  dispatch: {CPU: square}
+  backward: {x: grad0 * slope}
+  tangents: {y: x_t * slope, slope: non_differentiable}
+
+- func: square_by_sign(Tensor x, float by=1.0) -> (Tensor y, Tensor slope)
+  tensors: *with_slope
+  dispatch: {CPU: square}
+  backward: {x: 2 * by * grad0 * xp.abs(x) * xp.sign(slope)}
+
+- func: weigh_wanted(Tensor x, Tensor weight, *, float by=1.0) -> Tensor
+  doc: Its "gradients" show which are wanted.
+  dtypes: *floats
+  tensors: {"x, result": "T[..., d] contiguous", weight: "T[d] contiguous"}
+  dispatch: {CPU: weigh}
+  batchable: true
+  backward:
+    x, weight: grad * (1 + weight.requires_grad), grad * x.requires_grad * xp.arange(0.5, d)
+
 - func: product(Tensor a, Tensor b) -> Tensor
   dtypes:
     T: [float32, bfloat16]

@@ -34,6 +34,13 @@ void weigh_backward(const Tensor& grad, const Tensor& x, const Tensor& weight, d
   }
 }
 
+void square(const Tensor& x, double by, const Tensor& y, const Tensor& slope) {
+  for (int64_t i = 0; i < x.numel(); ++i) {
+    floats(y)[i] = float(by) * floats(x)[i] * floats(x)[i];
+    floats(slope)[i] = 2 * float(by) * floats(x)[i];
+  }
+}
+
 float product(float a, float b) { return a * b; }
 float twice(float x) { return 2 * x; }
 

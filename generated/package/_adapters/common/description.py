@@ -83,6 +83,7 @@ class Operator(NamedTuple):
     of each declared return. The extension knows it as the overload `entry`, if that is not its own
     name, which takes the arguments in `out` together and last. If it `broadcasts`, the `...` of its
     tensors need not be equal. If it `is_cast`, its result has the shape of its first argument.
+    `formula_advice` is what to do about a missing formula, if not to write one.
     """
 
     full_name: str
@@ -93,6 +94,7 @@ class Operator(NamedTuple):
     out: tuple[str, ...] = ()
     gradients: tuple[Formula, ...] = ()
     tangents: tuple[Formula, ...] = ()
+    formula_advice: str = ""
     batchable: bool = False
     broadcasts: bool = False
     autocast: Autocast | None = None

@@ -59,32 +59,42 @@ def gradient_formulas(operator: Operator, wanted: Collection[str]) -> Formulas:
     """Those for the `wanted` arguments. Raises if one of them has none."""
     explained = {name for each in operator.gradients for name in each.targets}
     for name in (each for each in wanted if each not in explained):
-        remedy = f"add `{name}: <formula>` or `{name}: non_differentiable` under `backward:`"
-        fault = "has no gradient formula"
-        if name in operator.written:
-            fault = "is written in place, and has no gradient formula"
-        elif operator.out:
-            fault = "has no gradient formula in a call with `out=`"
-        raise RuntimeError(
-            f"{operator.name}(): argument '{name}' requires grad but {fault}: "
-            f"{remedy} in its schema entry, or keep gradients away from it"
-        )
+        raise missing_gradient_error(operator, name)
     chosen = (each for each in operator.gradients if any(name in wanted for name in each.targets))
     return Formulas(operator, chosen)
+
+
+def missing_gradient_error(operator: Operator, name: str) -> RuntimeError:
+    fault = "has no gradient formula"
+    if name in operator.written:
+        fault = "is written in place, and has no gradient formula"
+    elif operator.out:
+        fault = "has no gradient formula in a call with `out=`"
+    advice = operator.formula_advice or (
+        f"add `{name}: <formula>` under `backward:` in its schema entry, or "
+        f"`{name}: non_differentiable` if its gradient really is zero"
+    )
+    return RuntimeError(f"{operator.name}(): argument '{name}' requires grad but {fault}: {advice}")
+
+
+def constant_arguments(operator: Operator) -> set[str]:
+    """Those that `backward` declares to have no gradient."""
+    return {name for each in operator.gradients if not each.evaluate for name in each.targets}
 
 
 def tangent_formulas(operator: Operator, moving: Collection[str]) -> Formulas:
     """Those for a call whose `moving` arguments have tangents. Raises if one would be lost."""
     formulas = Formulas(operator, operator.tangents)
-    constants = {name for each in operator.gradients if not each.evaluate for name in each.targets}
+    constants = constant_arguments(operator)
     # Where there are formulas, they may have no use for the value that a write replaces.
     replaced = set(operator.written if operator.tangents else ())
     for name in moving:
         is_constant = name in constants and name not in operator.written
         if not (is_constant or name in replaced or f"{name}_t" in formulas.seeds):
+            advice = f"add one with `{name}_t` under `tangents:` in its schema entry"
             raise NotImplementedError(
                 f"{operator.name}(): argument '{name}' has a tangent, but no formula uses it: "
-                f"add one with `{name}_t` under `tangents:` in its schema entry"
+                f"{operator.formula_advice or advice}"
             )
     return formulas
 
@@ -93,10 +103,11 @@ def check_has_tangent(operator: Operator, output: str) -> None:
     """For an output that could have a tangent, in a call that has formulas to run."""
     explained = {name for each in operator.tangents for name in each.targets}
     if output not in explained and not (operator.gradients and output in without_grad(operator)):
-        raise NotImplementedError(
-            f"{operator.name}(): '{output}' needs a tangent: add `{output}: <formula>` or "
-            f"`{output}: non_differentiable` under `tangents:` in its schema entry"
+        advice = operator.formula_advice or (
+            f"add `{output}: <formula>` or `{output}: non_differentiable` under `tangents:` in its "
+            "schema entry"
         )
+        raise NotImplementedError(f"{operator.name}(): '{output}' needs a tangent: {advice}")
 
 
 def without_grad(operator: Operator) -> set[str]:
@@ -134,4 +145,4 @@ def paired(value: Any, derivative: Any, what: str) -> list[tuple[Any, Any]]:
 def _look_up(name: str, known: Values) -> Any:
     owner, _, fact = name.partition(".")
     value = known.get(owner)
-    return getattr(value, fact) if fact and value is not None else value
+    return getattr(value, fact, None) if fact else value

@@ -6,15 +6,13 @@ from typing import Any
 
 import jax.numpy as jnp
 
+from .values import is_inexact as is_inexact
+
 
 def __getattr__(name: str) -> Any:
     if name.startswith("__"):
         raise AttributeError(name)
     return globals().setdefault(name, getattr(jnp, name))
-
-
-def is_inexact(x: Any) -> bool:
-    return jnp.issubdtype(jnp.result_type(x), jnp.inexact)
 
 
 def device_of(x: Any) -> None:

@@ -13,7 +13,7 @@ from jax.interpreters import batching
 
 from ..common.batching import Batched, fold, takes_one_call
 from ..common.calls import leaves, packed
-from ..common.description import Operator, Target, Values
+from ..common.description import Operator, Values
 from ..operators import OPERATORS
 from . import private
 from .partitioning import on_typed_shards, typed_mesh
@@ -21,7 +21,7 @@ from .primitive import call_p
 from .shapes import output_shapes
 from .sites import Axes, Site, fill, split
 from .support import REFUSED
-from .values import PACKAGE, complete
+from .values import PACKAGE, as_arrays, complete
 
 
 def described(full_name: str) -> Operator:
@@ -58,19 +58,13 @@ def _bind(site: Site, *operands: Any) -> Sequence[Any]:
     return outputs
 
 
-def declared_target(full_name: str) -> Target:
-    """Returns what the schema declares. What the operator writes is not seen by the caller."""
-
-    def call(given: Values) -> Any:
-        operator = described(full_name)
-        outputs = outputs_of(operator, given)
-        return packed([outputs[at] for at in operator.returns])
-
-    return call
+def declared_results(operator: Operator, outputs: Sequence[Any]) -> Any:
+    """What the schema says that it returns. What the operator writes is not seen by the caller."""
+    return packed([outputs[at] for at in operator.returns])
 
 
 def _batch(operands: Sequence[Any], dims: Sequence[int | None], *, site: Site) -> Any:
-    operator = site.operator
+    operator, operands = site.operator, as_arrays(operands)
     moved = {
         at: jnp.moveaxis(operands[at], dim, 0) for at, dim in enumerate(dims) if dim is not None
     }

@@ -14,7 +14,7 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from . import private
-from .partitioning import Function, partitioned
+from .partitioning import Function, lower_partitioned
 from .sites import Axes
 from .values import PACKAGE
 
@@ -47,7 +47,7 @@ def composite(name: str, function: Function, types: Callable[..., Sequence[Any]]
 
 def _lower_on_shards(context: Any, *operands: Any, function: Function, axes: Any, **_: Any) -> Any:
     if private.can_partition(context):
-        function = partitioned(function, *axes)
+        return lower_partitioned(context, operands, function, *axes)
     return mlir.lower_fun(function, multiple_results=True)(context, *operands)
 
 
@@ -64,7 +64,7 @@ def on_shards(
     axes_in: Sequence[Axes],
     axes_out: Sequence[Axes],
 ) -> Sequence[Any]:
-    """`function(*operands)`, whose types are `results`, run as `partitioned` would have it."""
+    """`function(*operands)`, whose types are `results`, on each device's part of them."""
     axes = tuple(axes_in), tuple(axes_out)
     outputs: Sequence[Any] = _on_shards_p.bind(
         *operands, function=function, results=tuple(results), axes=axes

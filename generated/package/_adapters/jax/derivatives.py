@@ -8,7 +8,7 @@ evaluated, and `backward` if it is transposed.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -20,23 +20,37 @@ from ..common.description import Target, Values
 from ..common.formulas import (
     Formulas,
     check_has_tangent,
+    constant_arguments,
     gradient_formulas,
     paired,
     tangent_formulas,
+    unexplained_error,
+    unexplained_results,
     without_grad,
 )
 from . import arrays as xp
 from . import private
-from .calls import declared_target
+from .calls import declared_results, described, outputs_of
 from .composites import composite, on_shards
 from .primitive import call_p
 from .shapes import dimensions
 from .sites import Site, fill
+from .unexplained import guarded
+from .values import as_arrays, is_inexact
 
 
-class _Operators(dict[str, Target]):
+class _Callees(dict[str, Target]):
+    """The operators as some formulas call them, by full name."""
+
+    def __init__(self, formulas: Formulas) -> None:
+        self.formulas = formulas
+
     def __missing__(self, full_name: str) -> Target:
-        return declared_target(full_name)
+        operator = described(full_name)
+        used = [name for callee, name in self.formulas.varies_with if callee == full_name]
+        return lambda given: declared_results(
+            operator, guarded(operator, given, outputs_of(operator, given), used)
+        )
 
 
 @dataclass(frozen=True)
@@ -53,17 +67,18 @@ class _Derivative:
 
     @property
     def moving_names(self) -> list[str]:
-        return [name for name in self.site.values if {*self.site.positions(name)} & {*self.moving}]
+        return self.site.names_at(self.moving)
 
     def tangents(self, *arrays: Any) -> list[Any]:
         """Takes the tangents of the moving operands after the arrays."""
         site, operator, first = self.site, self.site.operator, len(arrays) - len(self.moving)
+        self._check_not_padded()
         formulas = tangent_formulas(operator, self.moving_names)
         seeds = _with_zeros(arrays[: self.count], self.moving, arrays[first:])
-        values = self._kept(formulas, arrays[:first])
+        values = self._kept(formulas, self._guarded(formulas, arrays[:first]))
         for name in (each.name for each in operator.arguments if each.holds_tensors):
             values.setdefault(f"{name}_t", fill(site.values[name], seeds))
-        found = formulas.evaluate(values, xp, _Operators())
+        found = formulas.evaluate(values, xp, _Callees(formulas))
         parts: dict[int, Any] = {}
         for output, slots in zip(operator.outputs, site.outputs, strict=True):
             if any(each.index in self.changing for each in leaves(slots)):
@@ -76,7 +91,11 @@ class _Derivative:
     def gradients(self, arrays: Sequence[Any], cotangents: Sequence[Any]) -> Sequence[Any]:
         """Those of a batchable operator are worked out shard by shard, as its results were."""
         site = self.site
+        self._check_not_padded()
         formulas = gradient_formulas(site.operator, self.moving_names)
+        self._check_all_used(formulas, cotangents)
+        cotangents = _typed_like(as_arrays([*map(ad.instantiate_zeros, cotangents)]), arrays[0])
+        arrays = self._guarded(formulas, arrays)
         axes_in, axes_out = site.axes(arrays[: self.count], arrays[self.count :])
         axes, saved = [*axes_in, *axes_out], self._saved(formulas)
         types = [jax.ShapeDtypeStruct(each.shape, each.dtype) for each in arrays]
@@ -107,12 +126,36 @@ class _Derivative:
         values = self._kept(formulas, arrays)
         for output, slots in zip(operator.outputs, site.outputs, strict=True):
             values[output.gradient] = fill(slots, grads)
-        found = formulas.evaluate(values, xp, _Operators())
+        values |= {f"{name}.requires_grad": True for name in self.moving_names}
+        found = formulas.evaluate(values, xp, _Callees(formulas))
         parts: dict[int, Any] = {}
         for name in self.moving_names:
             pairs = paired(site.values[name], found.get(name), f"{operator.name}(): {name}")
             parts.update((slot.index, part) for slot, part in pairs)
         return [_conjugate(_fitted(parts[at], arrays[at], _sum_to)) for at in self.moving]
+
+    def _check_not_padded(self) -> None:
+        if self.site.fillers:
+            raise NotImplementedError(
+                f"{self.site.operator.name}(): a padded result has no derivative, since its "
+                "formula would take the padding for data: use jax.lax.stop_gradient on the arguments"
+            )
+
+    def _check_all_used(self, formulas: Formulas, cotangents: Sequence[Any]) -> None:
+        """A result that has a tangent is no constant, so its cotangent must not be dropped."""
+        operator = self.site.operator
+        pairs = zip(self.changing, cotangents, strict=True)
+        given = {at for at, cotangent in pairs if not isinstance(cotangent, ad.Zero)}
+        unexplained = unexplained_results(operator) if formulas.seeds else ()
+        for output, slots in zip(operator.outputs, self.site.outputs, strict=True):
+            if output.name in unexplained and any(each.index in given for each in leaves(slots)):
+                raise unexplained_error(operator, output.name)
+
+    def _guarded(self, formulas: Formulas, arrays: Sequence[Any]) -> list[Any]:
+        site, used = self.site, [name for callee, name in formulas.varies_with if not callee]
+        outputs = fill(site.outputs, arrays[self.count :])
+        outputs = guarded(site.operator, site.arguments(arrays), outputs, used)
+        return [*arrays[: self.count], *leaves(outputs)]
 
     def _kept(self, formulas: Formulas, arrays: Sequence[Any]) -> Values:
         site = self.site
@@ -175,7 +218,7 @@ def _conjugate(array: Any) -> Any:
 
 
 def _forward(*arrays: Any, derivative: _Derivative) -> list[Any]:
-    return _typed_like(derivative.tangents(*arrays), arrays[0])
+    return _typed_like(derivative.tangents(*as_arrays(arrays)), arrays[0])
 
 
 def _tangent_types(*avals: Any, derivative: _Derivative) -> list[Any]:
@@ -183,30 +226,32 @@ def _tangent_types(*avals: Any, derivative: _Derivative) -> list[Any]:
 
 
 def _transpose(cotangents: Sequence[Any], *operands: Any, derivative: _Derivative) -> list[Any]:
-    arrays, tangents = operands[: -len(derivative.moving)], operands[-len(derivative.moving) :]
-    seeds = _typed_like([*map(ad.instantiate_zeros, cotangents)], arrays[0])
-    pairs = zip(tangents, derivative.gradients(arrays, seeds), strict=True)
-    return [None] * len(arrays) + [g if ad.is_undefined_primal(t) else None for t, g in pairs]
+    first = len(operands) - len(derivative.moving)
+    tangents = dict(zip(derivative.moving, operands[first:], strict=True))
+    wanted = tuple(at for at, each in tangents.items() if ad.is_undefined_primal(each))
+    if all(isinstance(each, ad.Zero) for each in cotangents):
+        return [None] * len(operands)
+    gradients = replace(derivative, moving=wanted).gradients(
+        as_arrays(operands[:first]), cotangents
+    )
+    found = dict(zip(wanted, gradients, strict=True))
+    return [None] * first + [found.get(at) for at in tangents]
 
 
 _tangents_p = composite("tangents", _forward, _tangent_types)
 ad.primitive_transposes[_tangents_p] = _transpose
 
 
-def _is_inexact(array: Any) -> bool:
-    return bool(jnp.issubdtype(array.dtype, jnp.inexact))
-
-
 def _derivative(site: Site, tangents: Sequence[Any], outputs: Sequence[Any]) -> _Derivative:
     operator = site.operator
     seeds = {name for each in operator.tangents for name in each.seeds}
-    constants = {name for each in operator.gradients if not each.evaluate for name in each.targets}
+    constants = constant_arguments(operator)
     moving = [
         at
         for name in site.values
         if name not in constants or f"{name}_t" in seeds
         for at in site.positions(name)
-        if not isinstance(tangents[at], ad.Zero) and _is_inexact(tangents[at])
+        if not isinstance(tangents[at], ad.Zero) and is_inexact(jax.typeof(tangents[at]))
     ]
     targets = {name for each in operator.tangents if each.evaluate for name in each.targets}
     fixed = without_grad(operator) - targets if operator.gradients else set()
@@ -214,20 +259,16 @@ def _derivative(site: Site, tangents: Sequence[Any], outputs: Sequence[Any]) -> 
         fixed = {name for each in operator.tangents if not each.evaluate for name in each.targets}
     pairs = zip(operator.outputs, site.outputs, strict=True)
     slots = leaves([value for output, value in pairs if output.name not in fixed])
-    changing = [each.index for each in slots if _is_inexact(outputs[each.index])]
+    changing = [each.index for each in slots if is_inexact(outputs[each.index])]
     return _Derivative(site, len(tangents), tuple(moving), tuple(changing))
 
 
 def _jvp(primals: Sequence[Any], tangents: Sequence[Any], *, site: Site) -> Any:
+    primals = as_arrays(primals)
     outputs = call_p.bind(*primals, site=site)
     found = [ad.Zero(jax.typeof(each).to_tangent_aval()) for each in outputs]
     derivative = _derivative(site, tangents, outputs)
     if derivative.moving and derivative.changing:
-        if site.fillers:
-            raise NotImplementedError(
-                f"{site.operator.name}(): a padded result has no derivative, since its formula "
-                "would take the padding for data: use jax.lax.stop_gradient on the arguments"
-            )
         seeds = _typed_like([tangents[at] for at in derivative.moving], primals[0])
         changes = _tangents_p.bind(*primals, *outputs, *seeds, derivative=derivative)
         for at, change in zip(derivative.changing, changes, strict=True):

@@ -12,6 +12,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax.experimental.custom_partitioning import custom_partitioning
+from jax.interpreters import mlir
 from jax.sharding import AxisType, NamedSharding, PartitionSpec
 
 from . import private
@@ -99,9 +100,23 @@ def on_first_device(function: Function, mesh: Any, results: Sequence[Any]) -> Fu
     return whole
 
 
-def partitioned(function: Function, axes_in: list[Axes], axes_out: list[Axes]) -> Function:
+def lower_partitioned(
+    context: Any,
+    operands: Sequence[Any],
+    function: Function,
+    axes_in: list[Axes],
+    axes_out: list[Axes],
+) -> Any:
     """For shardings that XLA chooses, which it tells us while it compiles."""
+    divided = _partitioned(function, axes_in, axes_out)
+    results = mlir.lower_fun(divided, multiple_results=True)(context, *operands)
+    if results and jax.config.jax_compilation_cache_dir:
+        content = str(jax.make_jaxpr(function)(*context.avals_in)), axes_in, axes_out
+        private.name_by_content(context, results, repr(content).encode())
+    return results
 
+
+def _partitioned(function: Function, axes_in: list[Axes], axes_out: list[Axes]) -> Function:
     def plan(mesh: Any, operands: Any) -> _Division:
         named = [each.sharding for each in operands if each.sharding is not None]
         if mesh.empty or len(named) < len(operands):

@@ -13,7 +13,7 @@ from jax.sharding import PartitionSpec
 
 from ..common.calls import leaves
 from . import private
-from .partitioning import on_first_device, partitioned
+from .partitioning import lower_partitioned, on_first_device
 from .request import aliases, encode
 from .shapes import output_shapes
 from .sites import Site
@@ -26,8 +26,6 @@ CAPTURED_TARGET = f"{TARGET}:captured"
 
 _HANDLERS, _NAMES = extension._xla_handlers()
 _POSITIONS = {name: position for position, name in enumerate(_NAMES)}
-_CHECK = private.new_effect("Check", may_repeat=True)
-_DRAW = private.new_effect("RandomDraw", may_repeat=False)
 
 call_p = Primitive(f"{PACKAGE}_call")
 call_p.multiple_results = True
@@ -35,8 +33,8 @@ call_p.multiple_results = True
 
 def _effects(site: Site) -> set[Any]:
     if site.has_own_state:
-        return {_DRAW}
-    return set() if site.operator.outputs else {_CHECK}
+        return {private.RandomDraw()}
+    return set() if site.operator.outputs else {private.Check()}
 
 
 def _abstract(*operands: Any, site: Site) -> tuple[list[Any], set[Any]]:
@@ -65,8 +63,8 @@ def _lower(context: Any, *operands: Any, site: Site, is_cuda: bool = False) -> A
         once = on_first_device(again, mesh, context.avals_out)
         return mlir.lower_fun(once, multiple_results=True)(context, *operands)
     if site.is_batchable and private.can_partition(context):
-        divided = partitioned(again, *site.axes(context.avals_in, context.avals_out))
-        return mlir.lower_fun(divided, multiple_results=True)(context, *operands)
+        axes = site.axes(context.avals_in, context.avals_out)
+        return lower_partitioned(context, operands, again, *axes)
     rule = jax.ffi.ffi_lowering(
         CAPTURED_TARGET if is_cuda and name in CAPTURED else TARGET,
         operand_output_aliases=aliases(site),

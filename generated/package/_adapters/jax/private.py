@@ -2,10 +2,13 @@
 # mypy: ignore-errors
 """The names that JAX keeps private, or spells differently from one version to the next."""
 
+from collections.abc import Sequence
+from hashlib import sha256
 from importlib import import_module
 from typing import Any
 
 import jax
+from jax.interpreters import mlir
 
 OLDEST = (0, 6, 2)
 if jax.__version_info__ < OLDEST:
@@ -16,21 +19,46 @@ if jax.__version_info__ < OLDEST:
 
 _effects: Any = import_module("jax._src.effects")
 _dispatch: Any = import_module("jax._src.dispatch")
+_partitioning: Any = import_module("jax._src.custom_partitioning")
 _lax: Any = jax.lax
+_IO_EFFECT = import_module("jax._src.callback")._IOEffect
 
 Inconclusive: type[Exception] = import_module("jax._src.core").InconclusiveDimensionOperation
 reshard: Any = getattr(jax, "reshard", None) or import_module("jax.experimental.shard").reshard
 
 
-def new_effect(name: str, may_repeat: bool) -> Any:
-    """Keeps a call that nothing uses. `jax.checkpoint` refuses one unless it `may_repeat`."""
-    kind = type(name, (_effects.Effect,), {"__str__": lambda _: name})
-    _effects.lowerable_effects.add_type(kind)
-    _effects.control_flow_allowed_effects.add_type(kind)
-    _effects.custom_derivatives_allowed_effects.add_type(kind)
-    if may_repeat:
-        _effects.remat_allowed_effects.add_type(kind)
-    return kind()
+class _Effect(_effects.Effect):  # type: ignore[misc]
+    """Keeps a call that nothing uses. A serialised export holds the name of the subclass."""
+
+    def __str__(self) -> str:
+        return type(self).__name__
+
+
+class Check(_Effect):
+    """It may be repeated by `jax.checkpoint`, but must not run for examples that skip it.
+
+    `vmap` runs a branch or a loop's body for every example, unless it finds this very effect there.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Check) or other is _IO_EFFECT
+
+    def __hash__(self) -> int:
+        return hash(_IO_EFFECT)
+
+
+class RandomDraw(_Effect):
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RandomDraw)
+
+    def __hash__(self) -> int:
+        return hash(RandomDraw)
+
+
+_effects.lowerable_effects.add_type(_Effect)
+_effects.control_flow_allowed_effects.add_type(_Effect)
+_effects.custom_derivatives_allowed_effects.add_type(_Effect)
+_effects.remat_allowed_effects.add_type(Check)
 
 
 def lower_with_devices(primitive: Any) -> None:
@@ -43,6 +71,25 @@ def can_partition(context: Any) -> bool:
     module = context.module_context
     devices = getattr(module.axis_context, "device_assignment", None)
     return len(devices or ()) > 1 and not module.lowering_parameters.for_export
+
+
+def name_by_content(context: Any, results: Sequence[Any], content: bytes) -> None:
+    """For the `custom_partitioning` call that gives these results of a lowering.
+
+    JAX names it by the address of its callbacks, which differs from one process to the next and
+    says nothing of what it computes. The disk cache needs a name that does.
+    """
+    call = results[0].owner
+    if "backend_config" not in call.attributes:
+        return
+    callbacks, module = _partitioning._sharding_callbacks, context.module_context
+    own = callbacks[call.attributes["backend_config"].value.encode()]
+    devices = [each.id for each in module.axis_context.device_assignment]
+    name = sha256(content + repr((own.mesh, devices, module.platforms)).encode()).hexdigest()
+    module.add_keepalive(callbacks.setdefault(name.encode(), own))
+    # JAX has an option to leave the first out of its cache's key.
+    for attribute in ("backend_config", "opwright.content"):
+        call.attributes[attribute] = mlir.ir.StringAttr.get(name)
 
 
 def automatic_mesh(context: Any) -> Any:

@@ -12,8 +12,8 @@ import jax
 from ..common.calls import form_target, packed
 from ..common.description import Target, Values
 from ..operators import FUNCTIONS
-from . import derivatives  # noqa: F401  Importing it gives the primitive its rules.
-from .calls import declared_target, described, outputs_of
+from . import derivatives, transposes  # noqa: F401  Importing them gives the primitive its rules.
+from .calls import declared_results, described, outputs_of
 from .primitive import CAPTURED_TARGET, TARGET
 from .values import PACKAGE, extension
 
@@ -53,7 +53,7 @@ def _target(name: str, overload: str, options: Values | None) -> Target:
                 f"{name}() writes to '{operator.written[0]}', but JAX's arrays cannot be written: "
                 f"call {PACKAGE}.jax.{name}, which returns the new values"
             )
-        return declared_target(overload)(values)
+        return declared_results(operator, outputs_of(operator, values))
 
     return call
 

@@ -2,7 +2,7 @@
 # mypy: ignore-errors
 """Splits a call into the arrays that JAX sees, and a description of the rest that it can hash."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -62,6 +62,10 @@ class Site:
     def positions(self, name: str) -> list[int]:
         """Those of the operands that belong to an argument."""
         return [each.index for each in leaves(self.values[name]) if isinstance(each, Slot)]
+
+    def names_at(self, positions: Collection[int]) -> list[str]:
+        """The arguments that those operands belong to."""
+        return [name for name in self.values if any(at in positions for at in self.positions(name))]
 
     def with_outputs(self, outputs: Sequence[Any]) -> "Site":
         count = iter(range(len(list(leaves(outputs)))))

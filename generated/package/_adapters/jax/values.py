@@ -3,6 +3,7 @@
 """Puts a call's arguments in the one form that tracing works on, and refuses what it cannot."""
 
 import operator as builtin
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -34,6 +35,15 @@ def base_type(argument: Argument) -> str:
 
 def is_symbolic(value: Any) -> bool:
     return bool(jax.export.is_symbolic_dim(value))
+
+
+def is_inexact(array: Any) -> bool:
+    return bool(jnp.issubdtype(array.dtype, jnp.inexact))
+
+
+def as_arrays(operands: Sequence[Any]) -> list[Any]:
+    """A rule may be given Python's numbers, or NumPy's arrays, for what a transformation was."""
+    return [jnp.asarray(each) for each in operands]
 
 
 def check_width(dtype: Any, subject: str) -> None:

@@ -54,7 +54,12 @@ def command_for(files: list[Path], work: Path) -> list[str]:
     """Check the first file, with the others included before it."""
     file, *others = files
     project = next(folder for folder in file.parents if (folder / "native_functions.yaml").exists())
-    flags = ["-std=c++20", f"-I{work / 'include'}", *project_flags(project, work)]
+    flags = [
+        "-std=c++20",
+        "-DOPWRIGHT_CLONES",
+        f"-I{work / 'include'}",
+        *project_flags(project, work),
+    ]
     if file.name.endswith(".isa.cpp"):
         flags += ["-DOPWRIGHT_ISA=avx2", "-march=haswell"]
     flags += [*library_flags(), *cuda_flags(file), f"-idirafter{work}"]

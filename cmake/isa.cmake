@@ -37,11 +37,8 @@ function(_opwright_compile_for_isa result target source isa)
   target_include_directories(${objects} PRIVATE "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
   target_compile_definitions(${objects} PRIVATE
     "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>" OPWRIGHT_ISA=${isa})
-  # Without contraction into FMA every copy rounds alike. The other two let selects and square
-  # roots vectorise, and change no value.
   target_compile_options(${objects} PRIVATE
-    "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>" "$<$<NOT:$<CONFIG:Debug>>:-O3>" -fno-lto
-    -ffp-contract=off -fno-trapping-math -fno-math-errno ${ARGN})
+    "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>" ${_opwright_loop_options} -fno-lto ${ARGN})
   set(${result} ${objects} PARENT_SCOPE)
 endfunction()
 

@@ -32,8 +32,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_CXX_COMPILER_CLANG_SCAN_
   set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 endif()
 
-# The runtime's files are compiled together, so GCC takes their local types for a header's.
-set(_opwright_runtime_options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+# GCC takes the local types of a source that is included for a header's.
+set(_opwright_unity_options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+
+# Without contraction into FMA every instruction set rounds alike. The last two let selects and square
+# roots vectorise, and change no value.
+set(_opwright_loop_options
+  "$<$<NOT:$<CONFIG:Debug>>:-O3>" -ffp-contract=off -fno-trapping-math -fno-math-errno)
 
 # The instruction sets beyond the baseline, and the flags of each.
 set(_opwright_wider_isas "")

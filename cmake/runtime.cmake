@@ -95,7 +95,7 @@ function(_opwright_add_runtime_part folder)
   # cache serves them all.
   set(include "${CMAKE_BINARY_DIR}/include")
   # Few projects need these, so they are left out of the part that they lie in.
-  set(left_out hosts/library toolkit/aten python/cuda)
+  set(left_out core/loops/patches toolkit/tuned hosts/library toolkit/aten python/cuda)
   list(REMOVE_ITEM left_out ${ARGV})
   list(JOIN left_out "|" left_out)
   set(sources "${CMAKE_BINARY_DIR}/runtime/${part}.cpp")
@@ -120,11 +120,20 @@ function(_opwright_add_runtime_part folder)
   _opwright_add_sources(opwright_${part} ${sources})
   # -O2 would take half as long again to compile, and save a call under a tenth of its instructions.
   target_compile_options(opwright_${part} PRIVATE
-    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>" ${_opwright_runtime_options})
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>" ${_opwright_unity_options})
   # Only a direct dependent gets an object library's objects, and only the Python part has one.
   if(NOT part STREQUAL "python")
     target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)
   endif()
+endfunction()
+
+# Links one of the parts that few projects need.
+function(_opwright_link_runtime_part target folder)
+  cmake_path(GET folder FILENAME part)
+  if(NOT TARGET opwright_${part})
+    _opwright_add_runtime_part(${folder})
+  endif()
+  target_link_libraries(${target} PUBLIC opwright_${part})
 endfunction()
 
 # Defines opwright_core, _python and _cuda, once for all the extensions of a build.

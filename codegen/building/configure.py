@@ -12,6 +12,7 @@ from ..lowering.library.exports import c_prefix
 from ..output import plan_update, refuse_to_hide
 from ..paths import ADAPTERS, ROOT, TEMPLATES
 from ..project import Project, load_project
+from .source_plan import plan_for_sources
 
 
 def main() -> int:
@@ -67,10 +68,10 @@ def _configure(options: argparse.Namespace) -> int:
         "operator_sources": [unit for unit in units if not unit.name.startswith("python_")],
         "aten_headers": [project.aten_headers],
         "library": [project.library],
-        "openmp": [project.sources.use_openmp()],
         "cuda_architectures": project.cuda_architectures,
         "inputs": _inputs(project),
     }
+    plan |= plan_for_sources(project, files, generated)
     Path(options.plan).parent.mkdir(parents=True, exist_ok=True)
     text = "".join(_set(f"plan_{name}", values) for name, values in plan.items())
     Path(options.plan).write_text(text, encoding="utf-8", errors="surrogateescape")
@@ -105,7 +106,7 @@ def _inputs(project: Project) -> list[Path]:
     generator += ADAPTERS.rglob("*.py")
     paths = [*project.schemas, project.root / "pyproject.toml", *sorted(generator)]
     # What these define and include decides how they are compiled.
-    paths += project.sources.texts_read
+    paths += project.sources.texts
     return [path.absolute() for path in paths if path.exists()]
 
 

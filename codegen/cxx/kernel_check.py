@@ -79,13 +79,14 @@ def _written(name: str, sources: Sources) -> tuple[list[str], list[str]]:
     """The templates that stand where a kernel belongs, and why other namesakes don't count."""
     *namespace, function = name.split("::")
     templates, others = [], []
-    for definition in sources.definitions(function):
-        for each in definition.overloads:
-            place = f"{definition.path}:{each.line}"
-            if each.namespace != tuple(namespace):
-                others.append(f"one in {place}, which is not in namespace {'::'.join(namespace)}")
-            elif each.template_size:
-                templates.append(f"a template in {place}, which must also include that header")
-            else:
-                others.append(f"one in {place}, which is inline, local or not compiled")
+    for path, each in sources.declarations(function):
+        place = f"{path}:{each.line}"
+        if not each.has_body:
+            continue
+        if each.namespace != tuple(namespace):
+            others.append(f"one in {place}, which is not in namespace {'::'.join(namespace)}")
+        elif each.template_size:
+            templates.append(f"a template in {place}, which must also include that header")
+        else:
+            others.append(f"one in {place}, which is inline, local or not compiled")
     return templates, others

@@ -1,11 +1,11 @@
-"""Splits a C++ file into its directives and declarations, by their spelling alone."""
+"""Splits a C++ file into its declarations, by their spelling alone, to find where things are."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from .macros import Macro, read_macro
 
@@ -18,10 +18,12 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _OPENS_SCOPE = re.compile(r'(?:inline )?namespace ([\w: ]*)\{|extern "C" \{')
 # Brackets after these do not make a function of them.
 _SPECIFIERS = frozenset(["__attribute__", "alignas", "decltype", "noexcept", "requires"])
+# A `::` after one of these starts a name from the global namespace.
+_TYPE_WORDS = frozenset(["void", "auto", "bool", "int", "float", "double"])
 
 # Ends the expansion of macros that lead back to each other.
 _MOST_EXPANSIONS = 10_000
@@ -30,35 +32,32 @@ _Token = re.Match[str]
 
 
 @dataclass(frozen=True, slots=True)
-class Directive:
-    """A line for the preprocessor that stands between declarations."""
-
-    text: str
-    line: int = 0
-
-
-@dataclass(frozen=True, slots=True)
 class Declaration:
-    """`names` are those that it may declare, and `words` all that it holds.
+    """`names` are those that it may declare, and `head_words` all that come before its body.
 
-    A function's name starts at `name_at` in `text`. Only a template has a `template_size`.
+    `scopes` are the namespaces that it belongs to, with "" for an anonymous one. A function's
+    name starts at `name_at` in `text`. Only a template has a `template_size`.
     """
 
     text: str
     line: int
-    namespace: tuple[str, ...]
+    scopes: tuple[str, ...]
     names: frozenset[str]
-    words: frozenset[str]
+    head_words: frozenset[str]
     name_at: int | None
+    has_body: bool
     template_size: int | None
-    in_anonymous_namespace: bool
 
     @property
-    def is_definition(self) -> bool:
-        return "{" in self.words
+    def is_function(self) -> bool:
+        return self.name_at is not None
+
+    @property
+    def namespace(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.scopes))
 
 
-def tokens_of(text: str) -> list[str]:
+def _tokens_of(text: str) -> list[str]:
     """Without comments and directives."""
     found = (token[0] for token in _TOKEN.finditer(text) if not token["comment"])
     return [each for each in found if not each.lstrip().startswith("#") or each == "#"]
@@ -70,24 +69,30 @@ def macros_in(text: str) -> Iterator[Macro]:
         yield from filter(None, (read_macro(token[0].strip()) for token in _TOKEN.finditer(text)))
 
 
-def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Directive | Declaration]:
-    """Macros that make whole declarations, the file's own or `included` ones, are expanded.
-
-    Anonymous namespaces are left out of a declaration's `namespace`.
-    """
+def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Declaration]:
+    """Macros that make whole declarations, the file's own or `included` ones, are expanded."""
     macros: dict[str, set[Macro]] = {}
     for each in included:
         macros.setdefault(each.name, set()).add(each)
     scopes: list[list[str]] = []
     pending: list[_Token] = []
+    # Each branch of an `#if` starts from the same place.
+    branches: list[tuple[list[list[str]], list[_Token], int]] = []
     depth = position = expansions = 0
     while token := _TOKEN.search(source, position):
         text, position = token[0].strip(), token.end()
-        if token["comment"] or (text.startswith("#") and pending):
+        if token["comment"]:
             continue
-        if text.startswith("#"):
+        if text.startswith("#") and text != "#":
             _record(text, macros)
-            yield Directive(text, source.count("\n", 0, token.start()) + 1)
+            if re.match(r"#\s*if", text):
+                branches.append((scopes, [*pending], depth))
+            elif re.match(r"#\s*el", text) and branches:
+                scopes, pending, depth = branches[-1][0], [*branches[-1][1]], branches[-1][2]
+            elif re.match(r"#\s*endif", text):
+                branches = branches[:-1]
+            if re.match(r"#\s*if\s+(0|false)\s*($|/)", text):
+                position = _end_of_branch(source, position)
         elif text == "}" and depth == 0:
             scopes, pending = scopes[:-1], []
         elif not pending and expansions < _MOST_EXPANSIONS and (new := _expanded(token, macros)):
@@ -97,10 +102,19 @@ def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Directive |
             if text == "{" and depth == 0 and (opened := _scope_opened_by(pending)) is not None:
                 scopes, pending = [*scopes, opened], []
                 continue
-            depth += NESTING.get(text, 0)
+            depth += _NESTING.get(text, 0)
             if depth == 0 and (text == ";" or (text == "}" and _function_name(_head(pending)))):
                 yield _declaration(pending, scopes)
                 pending = []
+
+
+def _end_of_branch(source: str, start: int) -> int:
+    depth = 0
+    for found in re.compile(r"^[ \t]*#\s*(if|el|endif)", re.MULTILINE).finditer(source, start):
+        if depth == 0 and found[1] != "if":
+            return found.start()
+        depth += {"if": 1, "endif": -1}.get(found[1], 0)
+    return len(source)
 
 
 def _record(directive: str, macros: dict[str, set[Macro]]) -> None:
@@ -119,7 +133,7 @@ def _expanded(token: _Token, macros: dict[str, set[Macro]]) -> str | None:
     if len(definitions) != 1 or not (use := next(iter(definitions)).expansion(source, token.end())):
         return None
     text, end = use
-    words = tokens_of(text)
+    words = _tokens_of(text)
     leads_on = bool(words) and words[0] in macros and words[-1] == ")"
     if not (leads_on or {"{", "}", ";"} & {*words} or source[end:].lstrip().startswith(";")):
         return None
@@ -136,23 +150,27 @@ def _scope_opened_by(tokens: list[_Token]) -> list[str] | None:
 
 def _declaration(tokens: list[_Token], scopes: list[list[str]]) -> Declaration:
     source, start = tokens[0].string, tokens[0].start()
-    words = frozenset(token[0] for token in tokens)
+    words = [token[0] for token in tokens]
     head = _head(tokens)
     function = _function_name(head)
     names = {name[0] for name, after in pairwise(head) if after[0] in "={;[:,("}
+    qualifiers: list[str] = []
     if function:
-        names = {function[0]}
+        names, at = {function[0]}, head.index(function)
+        while at >= 2 and head[at - 1][0] == "::" and head[at - 2][0] not in _TYPE_WORDS:
+            at -= 2
+            qualifiers.insert(0, head[at][0])
     elif any(token[0] == "enum" for token in head):
         names = set(filter(str.isidentifier, words))
     return Declaration(
         text=source[start : tokens[-1].end()],
         line=source.count("\n", 0, start) + 1,
-        namespace=tuple(name for scope in scopes for name in scope if name),
+        scopes=(*(name for scope in scopes for name in scope), *qualifiers),
         names=frozenset(names),
-        words=words,
+        head_words=frozenset(takewhile(lambda word: word != "{", words)),
         name_at=function.start() - start if function else None,
+        has_body="{" in words,
         template_size=_template_size(tokens),
-        in_anonymous_namespace=[""] in scopes,
     )
 
 
@@ -165,7 +183,7 @@ def _head(tokens: list[_Token]) -> list[_Token]:
             angles = max(angles + (1 if token[0] == "<" else -1), 0)
         elif depth == 0 and angles == 0:
             head.append(token)
-        depth += NESTING.get(token[0], 0)
+        depth += _NESTING.get(token[0], 0)
     return head
 
 
@@ -187,7 +205,7 @@ def _template_size(tokens: list[_Token]) -> int | None:
         return None
     size = depth = 0
     for token in tokens[1:]:
-        depth += {"<": 1, ">": -1, **NESTING}.get(token[0], 0)
+        depth += {"<": 1, ">": -1, **_NESTING}.get(token[0], 0)
         if depth == 0:
             break
         size += depth == 1 and token[0] in "<,"

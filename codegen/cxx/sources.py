@@ -1,103 +1,114 @@
-"""Finds where the author's C++ defines a function."""
+"""The author's C++ files: what each includes, and where a function is defined."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from .outline import Declaration, Directive, macros_in, outline
+from .macros import Macro
+from .outline import Declaration, macros_in, outline
 
-HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh")
-SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".cu")
+_COMPILED = (".cpp", ".cc", ".cxx")
+SUFFIXES = (*_COMPILED, ".cu", ".h", ".hh", ".hpp", ".hxx", ".cuh")
 _INCLUDE = re.compile(r'^[ \t]*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
-_OPENMP = re.compile(r'(?:#\s*pragma\s+|_Pragma\s*\(\s*")omp\b|<omp\.h>')
 _USING_NAMESPACE = re.compile(r"\busing\s+namespace\s+[\w:]*?(\w+)\s*;")
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
-    """The overloads of one function, and all else in the file that has them."""
-
-    path: Path
-    overloads: tuple[Declaration, ...]
-    outline: tuple[Directive | Declaration, ...]
-
-
 class Sources:
-    """The files under csrc/ and those `listed` for the build, read only if something is sought."""
+    """The files under csrc/, those `listed` for the build, and those that they include."""
 
     def __init__(self, folder: Path, listed: Iterable[Path] = ()) -> None:
-        self._folder = folder.resolve()
-        self._listed = [path.resolve() for path in listed]
-        self._outlines: dict[Path, tuple[Directive | Declaration, ...]] = {}
-        self.texts_read: dict[Path, str] = {}
+        self.folder = folder.resolve()
+        self._listed = [Path(os.path.abspath(path)) for path in listed]  # noqa: PTH100
+        self._includes: dict[Path, list[Path]] = {}
+        self._outlines: dict[Path, tuple[Declaration, ...]] = {}
 
-    def definitions(self, function: str) -> Iterator[Definition]:
-        """One for each file and namespace that defines a function of this name."""
-        for path, text in self._read().items():
-            pieces = self.outline(path) if function in text or "##" in text else ()
-            found: dict[tuple[str, ...], list[Declaration]] = {}
-            for each in pieces:
-                if isinstance(each, Declaration) and each.is_definition and function in each.names:
-                    found.setdefault(each.namespace, []).append(each)
-            for overloads in found.values():
-                yield Definition(path, tuple(overloads), pieces)
+    @cached_property
+    def texts(self) -> dict[Path, str]:
+        texts: dict[Path, str] = {}
+        first_paths: dict[Path, Path] = {}
+
+        def once(path: Path) -> Path:
+            """Links may lead to a file by several paths."""
+            return first_paths.setdefault(path.resolve(), path)
+
+        found = (*self._listed, *_files_under(self.folder, set()))
+        pending = [once(path) for path in found if path.suffix in SUFFIXES and path.is_file()]
+        for path in pending:
+            if path not in texts:
+                texts[path] = path.read_text(encoding="utf-8-sig", errors="replace")
+                self._includes[path] = [*map(once, self._find_includes(path, texts[path]))]
+                pending += self._includes[path]
+        return texts
+
+    @cached_property
+    def compiled(self) -> list[Path]:
+        """The sources that the build compiles once, with the C++ compiler."""
+        built = {*self._listed} or {*_files_under(self.folder, set())}
+        return [
+            path
+            for path in self.texts
+            if path in built and path.suffix in _COMPILED and not _is_compiled_specially(path)
+        ]
+
+    @cached_property
+    def roots(self) -> dict[Path, list[Path]]:
+        """The `compiled` sources and then the C++ files that none includes, with what each sees."""
+        files = [path for path in self.texts if not _is_compiled_specially(path)]
+        included = {header for path in files for header in self._includes[path]}
+        unused = [path for path in files if path not in included]
+        return {path: self.seen_by(path) for path in (*self.compiled, *unused)}
+
+    def seen_by(self, path: Path) -> list[Path]:
+        """The file, and the author's files that it includes, directly or through others."""
+        found = [path] if path in self.texts else []
+        for each in found:
+            found += [header for header in self._includes[each] if header not in found]
+        return found
+
+    def mention(self, pattern: str, paths: Iterable[Path] | None = None) -> bool:
+        """Whether any of these files, or any file at all, has a match."""
+        return any(re.search(pattern, self.texts[path]) for path in paths or self.texts)
+
+    def declarations(self, name: str) -> Iterator[tuple[Path, Declaration]]:
+        """Whatever declares this name outside a function or class, with its file."""
+        for path, text in self.texts.items():
+            if name in text or self.mention("##", self.seen_by(path)):
+                yield from ((path, each) for each in self._outline(path) if name in each.names)
+
+    def macros(self, paths: Iterable[Path]) -> list[Macro]:
+        return [macro for path in paths for macro in macros_in(self.texts[path])]
 
     def global_names(self, wanted: Collection[str]) -> set[str]:
-        """Those of `wanted` that are declared globally, or in a namespace that a file is `using`.
-
-        This does not count as reading the files, or every edit of a kernel would generate again.
-        """
-        files = Sources(self._folder, self._listed)
-        texts = files._read()
-        used = {name for text in texts.values() for name in _USING_NAMESPACE.findall(text)}
+        """Those of `wanted` that are declared globally, or in a namespace that a file is `using`."""
+        used = {name for text in self.texts.values() for name in _USING_NAMESPACE.findall(text)}
         mention = re.compile(rf"\b(?:{'|'.join(wanted)})\b")
         found: set[str] = set()
-        for path, text in texts.items():
-            for each in files.outline(path) if mention.search(text) else ():
-                if isinstance(each, Declaration):
-                    levels = [*({name} for name in each.namespace), each.names]
-                    for outer, names in zip((None, *each.namespace), levels, strict=True):
-                        found.update(names if outer is None or outer in used else ())
+        for path, text in self.texts.items():
+            for each in self._outline(path) if mention.search(text) else ():
+                levels = [*({name} for name in each.namespace), each.names]
+                for outer, names in zip((None, *each.namespace), levels, strict=True):
+                    found.update(names if outer is None or outer in used else ())
         return found.intersection(wanted)
 
-    def use_openmp(self) -> bool:
-        return any(map(_OPENMP.search, self._read().values()))
-
-    def outline(self, path: Path) -> tuple[Directive | Declaration, ...]:
+    def _outline(self, path: Path) -> tuple[Declaration, ...]:
         if path not in self._outlines:
-            texts = self._read()
-            macros = (macro for each in self.headers_of(path) for macro in macros_in(texts[each]))
-            self._outlines[path] = tuple(outline(texts[path], macros))
+            included = self.macros(self.seen_by(path)[1:])
+            self._outlines[path] = tuple(outline(self.texts[path], included))
         return self._outlines[path]
 
-    def headers_of(self, path: Path) -> list[Path]:
-        """The author's headers that a file includes, directly or through others."""
-        texts, found = self._read(), [path]
-        for each in found:
-            for name in _INCLUDE.findall(texts[each]):
-                places = (Path(os.path.normpath(f / name)) for f in (each.parent, self._folder))
-                header = next((place for place in places if place in texts), None)
-                if header and header not in found:
-                    found.append(header)
-        return found[1:]
+    def _find_includes(self, path: Path, text: str) -> Iterator[Path]:
+        for name in _INCLUDE.findall(text):
+            places = (Path(os.path.normpath(at / name)) for at in (path.parent, self.folder))
+            if header := next(filter(os.path.isfile, places), None):
+                yield header
 
-    def include_path(self, path: Path) -> str:
-        """What to `#include`. The detour through `..` keeps generated headers from hiding it."""
-        path = Path(os.path.normpath(path))
-        if path.is_relative_to(self._folder):
-            return f"../{path.relative_to(self._folder.parent).as_posix()}"
-        return path.as_posix()
 
-    def _read(self) -> dict[Path, str]:
-        if not self.texts_read:
-            for path in (*self._listed, *_files_under(self._folder, set())):
-                if path.suffix in SUFFIXES and path.is_file():
-                    self.texts_read[path] = path.read_text(encoding="utf-8-sig", errors="replace")
-        return self.texts_read
+def _is_compiled_specially(path: Path) -> bool:
+    return path.name.endswith((".cu", ".isa.cpp"))
 
 
 def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 
-from ..cxx.scalar_source import ScalarSource
 from ..lowering.cpp.model import Overload, Package
 from ..lowering.cpp.table_model import Action, Kernel
 from .render import render
+from .source_units import emit_source_units
 from .wrapping import wrap_lines
+
+_OF_BODIES = "kernels::bodies"
 
 
 def emit_cpp(package: Package) -> dict[str, str]:
@@ -23,10 +25,7 @@ def emit_cpp(package: Package) -> dict[str, str]:
         for path, template, context in _operator_files(name, overloads):
             text = render(f"cpp/{template}.jinja", package=package, name=name, **context)
             files[path] = wrap_lines(text)
-    for source in _scalar_sources(package.overloads.values()):
-        if source.copy:
-            files[source.header] = render("cpp/copy.h.jinja", package=package, copy=source.copy)
-    return files
+    return files | emit_source_units(package)
 
 
 def emit_stubs(package: Package) -> str:
@@ -34,7 +33,9 @@ def emit_stubs(package: Package) -> str:
     seen: set[Hashable] = set()
     groups: dict[str, list[tuple[Overload, Kernel | None]]] = {}
     for overload in package.overloads.values():
-        needed: dict[Hashable, Kernel | None] = {each.identity: each for each in overload.kernels}
+        # The kernels of bodies are generated.
+        authors = (each for each in overload.kernels if each.qualified_namespace != _OF_BODIES)
+        needed: dict[Hashable, Kernel | None] = {each.identity: each for each in authors}
         if function := overload.table.elementwise:
             needed[function.qualified_namespace, function.name, len(function.arguments)] = None
         for identity, kernel in needed.items():
@@ -64,20 +65,8 @@ def _operator_files(
 
     routes = [(each, route) for each in overloads if each.owns_table for route in each.table.routes]
     headers = [header, "opwright/core/call/call.h", "opwright/cuda/launch.h"]
-    if loops := [each for each, route in routes if route.action is Action.ELEMENTWISE_CPU]:
-        authors = (each.header for each in _scalar_sources(loops))
-        needed = _unique(header, "opwright/core/loops/elementwise.h", *authors)
-        yield f"elementwise/{name}.h", "functor.h", {"overloads": loops, "headers": needed}
-        yield f"elementwise/{name}.cpp", "loops.cpp", {"overloads": loops}
-        headers += ["opwright/cuda/elementwise.cuh", f"elementwise/{name}.h"]
-    if wrappers := [(each, route) for each, route in routes if route.needs_cuda]:
+    if wrappers := [(each, route) for each, route in routes if route.action is Action.CUDA]:
         yield f"cuda/{name}.cu", "wrapper.cu", {"wrappers": wrappers, "headers": headers}
-
-
-def _scalar_sources(overloads: Iterable[Overload]) -> Iterator[ScalarSource]:
-    for each in overloads:
-        if (function := each.table.elementwise) and function.source:
-            yield function.source
 
 
 def _dispatch_headers(overload: Overload) -> Iterable[str]:
@@ -88,8 +77,6 @@ def _dispatch_headers(overload: Overload) -> Iterable[str]:
         yield "opwright/core/contract/inputs.h"
     elif overload.can_infer:
         yield "opwright/core/contract/check.h"
-    if table.elementwise:
-        yield "opwright/core/isa.h"
     if table.forward or overload.shape_function:
         yield "opwright/core/call/results.h"
     if table.forward:

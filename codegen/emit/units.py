@@ -12,7 +12,9 @@ _KINDS = (
     ("dispatch", ".cpp", ".cpp", 48),
     ("python", ".cpp", ".cpp", 32),
     ("cuda", ".cu", ".cu", 128),
-    ("elementwise", ".cpp", ".isa.cpp", 8),
+    ("bodies", ".cpp", ".cpp", 48),
+    ("bodies", ".cu", ".cu", 8),
+    ("body_loops", ".cpp", ".isa.cpp", 2),
 )
 
 

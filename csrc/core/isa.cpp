@@ -4,18 +4,24 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "opwright/core/loops/clones.h"
 #include "opwright/core/platform/error.h"
 #include "opwright/core/platform/target.h"
+
+// See OPWRIGHT_WATCH_FOR_FUSION.
+extern "C" [[gnu::weak]] char opwright_has_fused;
 
 namespace opwright {
 namespace {
 
-// These are the features that cmake/platform.cmake lets the compiler use.
+// These are the features that cmake/platform.cmake and platform/target.h let the compiler use.
 Isa supported_isa() {
 #ifdef OPWRIGHT_X86_64
   __builtin_cpu_init();
   // F16C is older than these, and every CPU that has them has it; not every compiler can ask.
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::Baseline;
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  if (!avx2) return Isa::Baseline;
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   return avx512 ? Isa::Avx512 : Isa::Avx2;
@@ -44,6 +50,11 @@ Isa choose_isa() {
 Isa active_isa() {
   static const Isa isa = choose_isa();
   return isa;
+}
+
+Isa detail::isa_of_clones() {
+  const Isa isa = active_isa();
+  return isa == Isa::Avx512 && &opwright_has_fused != nullptr ? Isa::Avx2 : isa;
 }
 
 const char* isa_name(Isa isa) {

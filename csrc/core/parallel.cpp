@@ -12,7 +12,9 @@
 
 #include "opwright/core/call/long_work.h"
 #include "opwright/core/loops/host_threads.h"
+#include "opwright/core/platform/cpu_quota.h"
 #include "opwright/core/platform/error.h"
+#include "opwright/core/platform/float_mode.h"
 
 namespace opwright {
 namespace {
@@ -32,14 +34,14 @@ int default_num_threads() {
 
   cpu_set_t allowed[kMaxThreads / CPU_SETSIZE];
   if (sched_getaffinity(0, sizeof(allowed), allowed) != 0) return 1;
-  return CPU_COUNT_S(sizeof(allowed), allowed);
+  return static_cast<int>(smaller(CPU_COUNT_S(sizeof(allowed), allowed), detail::cpu_quota()));
 }
 
 // One call of parallel_for, in equal pieces. A thread begins with its own run of them, which the
 // loop before is likely to have left in its cache, and then helps with the others.
 class Loop {
  public:
-  Loop(int64_t begin, int64_t end, int64_t pieces, int64_t threads, detail::RangeFunction function,
+  Loop(int64_t begin, int64_t end, int64_t pieces, int64_t threads, detail::RangeFunction* function,
        const void* context)
       : begin_(begin),
         length_(end - begin),
@@ -52,6 +54,7 @@ class Loop {
   // `thread` counts from 0, which is the caller. One that the loop has no use for does nothing.
   void run_pieces(int64_t thread) noexcept {
     if (thread >= threads_) return;
+    const detail::FloatModeScope as_the_caller(float_mode_);
     try {
       for (int64_t i = 0; i < runs_; ++i) finish_run((thread * runs_ / threads_ + i) % runs_);
     } catch (...) {
@@ -84,8 +87,9 @@ class Loop {
   int64_t pieces_;
   int64_t threads_;
   int64_t runs_;
-  detail::RangeFunction function_;
+  detail::RangeFunction* function_;
   const void* context_;
+  uint64_t float_mode_ = detail::float_control();
   std::atomic<int> claimed_[kMaxRuns] = {};
   std::atomic<bool> failed_ = false;
   std::exception_ptr error_;
@@ -213,7 +217,7 @@ void set_num_threads(int64_t count) {
   chosen_threads = static_cast<int>(count);
 }
 
-void detail::run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFunction function,
+void detail::run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFunction* function,
                              const void* context) {
   // A worker may need the GIL, to warn, so the caller must not wait for it holding that.
   announce_long_work();

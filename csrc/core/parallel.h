@@ -3,19 +3,36 @@
 
 #include <cstdint>
 
+#include "opwright/core/loops/clones.h"
+
 namespace opwright {
 
 // The most threads that one loop uses, its caller included. Until it is set, this is PyTorch's
-// once a tensor of its has been seen, or OMP_NUM_THREADS, or the CPUs that the process may run on.
+// once a tensor of its has been seen, or OMP_NUM_THREADS, or the CPUs that the process may use.
 int get_num_threads();
 void set_num_threads(int64_t count);
 
 namespace detail {
 
-using RangeFunction = void (*)(const void* context, int64_t begin, int64_t end);
+using RangeFunction = void(const void* context, int64_t begin, int64_t end);
 
-void run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFunction function,
+void run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFunction* function,
                      const void* context);
+
+// The context is the address of a pointer to the body, which may be a function.
+template <class Body>
+OPWRIGHT_INLINE_CALLEES void call_body(const void* context, int64_t begin, int64_t end) {
+  (**static_cast<const Body* const*>(context))(begin, end);
+}
+
+// `parallel_for`, for a body that gains nothing from clones unless `Function` is one.
+template <class Body, RangeFunction* Function = call_body<Body>>
+void split_range(int64_t begin, int64_t end, int64_t grain, const Body& body) {
+  const Body* const pointer = &body;
+  if (begin >= end) return;
+  if ((end - begin) / 2 < grain) return Function(&pointer, begin, end);
+  run_in_parallel(begin, end, grain, Function, &pointer);
+}
 
 }  // namespace detail
 
@@ -24,16 +41,8 @@ void run_in_parallel(int64_t begin, int64_t end, int64_t grain, RangeFunction fu
 // in `body`. A nested loop runs on its own thread, as does one that finds the pool in use.
 template <class Body>
 void parallel_for(int64_t begin, int64_t end, int64_t grain, const Body& body) {
-  if (begin >= end) return;
-  if ((end - begin) / 2 < grain) {
-    body(begin, end);
-    return;
-  }
-  const auto call = [&body](int64_t first, int64_t last) { body(first, last); };
-  const detail::RangeFunction function = [](const void* context, int64_t first, int64_t last) {
-    (*static_cast<decltype(&call)>(context))(first, last);
-  };
-  detail::run_in_parallel(begin, end, grain, function, &call);
+  constexpr auto kCloned = detail::on_active_isa<detail::RangeFunction, detail::call_body<Body>>;
+  detail::split_range<Body, kCloned>(begin, end, grain, body);
 }
 
 }  // namespace opwright

@@ -10,9 +10,9 @@
 #include "opwright/cuda/launch.h"
 #include "opwright/cuda/pack.cuh"
 
-// nvcc only warns when a scalar function calls one for the host, and then leaves the call out.
+// nvcc only warns when a scalar function uses a function or a variable of the host's.
 #ifdef __NVCC__
-#pragma nv_diag_error 20011, 20014
+#pragma nv_diag_error 20011, 20014, 20094, 20095, 20096
 #endif
 
 namespace opwright::cuda {

@@ -6,26 +6,19 @@
 #include "opwright/core/tensor/factory.h"
 #include "opwright/toolkit/cast_routes.h"
 #include "opwright/toolkit/copy_steps.h"
+#include "opwright/toolkit/tuned/tuned.h"
 
 namespace opwright::toolkit {
 namespace {
 
-// Loops that are quick to compile. At -O2 a compiler vectorises only what has a fixed length, which
-// is worth its time where a small float is rounded or widened.
+// Loops that are quick to compile, for a project that lacks the tuned ones.
 struct PlainRows {
   template <class To, class From>
   static constexpr bool kIsCheap = false;
 
   template <class To, class From>
   static void convert(To* __restrict to, const From* __restrict from, int64_t count) {
-    int64_t i = 0;
-    if constexpr ((SmallFloat<To> && std::is_same_v<From, float>) || SmallFloat<From>) {
-      constexpr int kBlock = 16;
-      for (; i + kBlock <= count; i += kBlock) {
-        for (int k = 0; k < kBlock; ++k) to[i + k] = opwright::convert<To>(from[i + k]);
-      }
-    }
-    for (; i < count; ++i) to[i] = opwright::convert<To>(load<From>(from + i));
+    for (int64_t i = 0; i < count; ++i) to[i] = opwright::convert<To>(load<From>(from + i));
   }
 
   template <class From>
@@ -91,8 +84,9 @@ void fill(const TensorBase& dst, const Scalar& value) {
 
 void copy(const TensorBase& dst, const TensorBase& src) {
   if (dst.is_read_only()) detail::fail_read_only("copy", "dst");
-  const cpu::Kernels casts{cpu::routes::find_cast<PlainRows>, cpu::kMoves.move, cpu::kMoves.stream};
-  detail::copy_with(dst, src, dst.device() == src.device(), casts);
+  const cpu::Kernels plain{cpu::routes::find_cast<PlainRows>, cpu::kMoves.move, cpu::kMoves.stream};
+  detail::copy_with(dst, src, dst.device() == src.device(),
+                    cpu::tuned_kernels != nullptr ? cpu::tuned_kernels() : plain);
 }
 
 }  // namespace opwright::toolkit

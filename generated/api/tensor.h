@@ -17,7 +17,11 @@ using toolkit::copy;
 using toolkit::draw_seed;
 using toolkit::fill;
 namespace math = toolkit::math;
+using toolkit::narrow;
+using toolkit::select;
+using toolkit::squeeze;
 using toolkit::switch_dtype;
+using toolkit::unsqueeze;
 using toolkit::view_dtype;
 }  // namespace opwright::detail::offered_to_opwright
 

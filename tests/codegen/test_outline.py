@@ -2,11 +2,11 @@
 
 import pytest
 
-from codegen.cxx.outline import Declaration, outline
+from codegen.cxx.outline import outline
 
 
 def declarations(source):
-    return [each for each in outline(source) if isinstance(each, Declaration)]
+    return list(outline(source))
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,9 @@ def test_omp_num_threads_sets_how_many_threads_work(setting, count):
 @pytest.mark.parametrize("setting", ["", "0", "-2", "many"])
 def test_the_default_is_the_number_of_allowed_cpus(setting):
     code = "import opwright; print(opwright.get_num_threads())"
-    assert python(code, OMP_NUM_THREADS=setting) == str(len(os.sched_getaffinity(0)))
+    default = python(code, OMP_NUM_THREADS=setting)
+    assert default == python("import os; os.environ.pop('OMP_NUM_THREADS', None); " + code)
+    assert 1 <= int(default) <= len(os.sched_getaffinity(0))  # A container may have a quota.
     pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "
     assert python(pin + code, OMP_NUM_THREADS=setting) == "1"
 

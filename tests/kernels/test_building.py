@@ -35,7 +35,7 @@ def test_a_wrong_signature_fails_the_build_even_when_kernels_may_be_missing(lab_
 def test_a_missing_kernel_is_named_with_its_signature(scratch, include):
     misplaced = """
         namespace lacking { Tensor op1(const Tensor& x, int64_t n) { return x; } }
-        namespace lacking::kernels { inline Tensor op2(const Tensor& x, int64_t n) { return x; } }
+        namespace lacking::kernels { namespace { Tensor op2(Tensor x, int64_t n) { return x; } } }
     """
     files = {"native_functions.yaml": schema(3), "csrc/misplaced.cpp": misplaced}
     project = scratch("lacking", files=files)
@@ -56,8 +56,8 @@ def test_a_missing_scalar_function_is_the_one_error_and_shows_its_signature(scra
     entry = "- {func: f(Tensor x) -> Tensor, dtypes: {T: [float32]}, elementwise: absent}"
     project = scratch("no_function", files={"native_functions.yaml": entry})
     project.opwright("generate")
-    flags = ("-std=c++20", "-fsyntax-only", "-DOPWRIGHT_ISA=baseline", f"-I{include}")
-    unit = "generated/elementwise/f.cpp"
+    flags = ("-std=c++20", "-fsyntax-only", f"-I{include}")
+    unit = "generated/units/missing.cpp"
     report = project.run("c++", *flags, "-Igenerated", unit, status=1, LD_PRELOAD="").stderr
     assert "no file under csrc/ defines template <class T>" in report
     assert "T absent(T x)" in report

@@ -52,9 +52,11 @@ CASES = {
         y, step = values(np.int32, 4, 9), values(np.int32, 9)
         np.testing.assert_array_equal(back(lab.axpy_(there(y), there(step), 3)), y + 3 * step)
     """,
-    "a scalar function need not be marked for the GPU": """
+    "a scalar function may be in a source file, and needs its mark": """
         x = values(np.float16, 50)
         np.testing.assert_array_equal(back(lab.clipped(there(x))), np.clip(2 * x, -10, 10))
+        with pytest.raises(NotImplementedError, match="'width' is not marked OPWRIGHT_HOST_DEVICE"):
+            lab.width(there(x))
     """,
     "autogen copies between strided tensors": """
         x, out = values(np.float64, 6), there(np.zeros(6))

@@ -113,3 +113,23 @@ def test_meta_broadcasts_too(lab, meta):
 def test_a_scalar_function_may_be_any_function_in_any_file(lab, name, dtype, arguments, expected):
     x = values(dtype, 100)
     np.testing.assert_array_equal(getattr(lab, name)(x, *arguments), expected(x), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("rectified", 1.1), ("magnitude", 1.1), ("looked_up", 1), ("erf", -1.1), ("closure", 3 * 1.1)],
+)
+def test_names_mean_what_they_do_in_the_authors_file(lab, name, expected):
+    assert getattr(lab, name)(np.full(100, 1.1)).tolist() == [expected] * 100
+
+
+def test_an_exact_overload_is_preferred_to_a_template(lab):
+    assert lab.overloaded(np.full(1, 2, np.float32), 3).item() == 6
+    assert lab.overloaded(np.full(1, 2, np.float64), 3).item() == 5
+
+
+def test_the_loops_share_the_files_variables_which_are_initialised_once(lab):
+    lab.set_gain(5)
+    assert lab.gained(np.full(1, 1.1)).item() == 5.5
+    assert lab.times_registered() == 1
+    assert lab.remembered(np.arange(1.0, 101)).tolist() == list(range(100))

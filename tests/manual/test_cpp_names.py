@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from codegen.cxx.outline import Declaration, outline
+from codegen.cxx.outline import outline
 from tests.scratch import REPOSITORY
 
 PAGES = ["reference/cpp.md", "reference/toolkit.md", "guides/backends.md"]
@@ -51,7 +51,7 @@ HEADERS = {
 def functions(source):
     """Those outside the helpers' namespaces, with the public members of its classes."""
     for each in outline(source):
-        if not isinstance(each, Declaration) or {"detail", "steps"} & {*each.namespace}:
+        if {"detail", "steps"} & {*each.namespace}:
             continue
         found = re.match(r"(?s)(?:template <.*?>\s*)?(class|struct) \w+[^;{]*\{(.*)\};", each.text)
         if found:

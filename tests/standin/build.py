@@ -24,6 +24,8 @@ BACKEND = HERE.parents[1] / "csrc" / "cuda"
 LEFT_OUT = re.compile(
     r"\.cu\.o$|/opwright_cuda\.dir/|cudart|cudadevrt|--dependency-file|--version-script"
 )
+# A unit that only a device should see defines the functions of an author's source again.
+AS_ONE = ["-Wl,--allow-multiple-definition"]
 RULES = """\
 builddir = standin
 rule compile
@@ -75,7 +77,7 @@ def _cuda_sources(root):
         (BACKEND, "**/*.cpp"),
         (BACKEND, "**/*.cu"),
         (root, "csrc/**/*.cu"),
-        (root, "generated/units/*.cu"),
+        (root, "generated/units/**/*.cu"),
     ]
     found = (path for folder, pattern in patterns for path in sorted(folder.glob(pattern)))
     return list(dict.fromkeys(found))
@@ -115,7 +117,9 @@ def _plan(files, compiler, linker, extension, build):
             command = [*compiler, "-MD", "-MF", f"{output}.d", "-c", source, "-o", output]
             text += _step("compile", output, [source], command)
     reused = [word for word in linker if word.endswith(".o")]
-    return text + _step("link", extension, objects + reused, [*linker, *objects, "-o", extension])
+    return text + _step(
+        "link", extension, objects + reused, [*linker, *objects, *AS_ONE, "-o", extension]
+    )
 
 
 def _step(rule, output, inputs, command):

@@ -67,7 +67,14 @@ def translate(text):
 def main(source, output, *compiler):
     plain = Path(f"{output}.ii")
     dependencies = ["-MD", "-MT", output, "-MF", f"{output}.d"]
-    as_cuda = ["-x", "c++", "-D__CUDACC__", "-include", "cuda_runtime.h"]
+    as_cuda = [
+        "-x",
+        "c++",
+        "-D__CUDACC__",
+        "-DOPWRIGHT_CUDA_IN_ONE_PASS",
+        "-include",
+        "cuda_runtime.h",
+    ]
     if subprocess.call([*compiler, *dependencies, *as_cuda, "-E", source, "-o", plain]):
         return 1
     plain.write_bytes(translate(plain.read_bytes().decode("latin-1")).encode("latin-1"))

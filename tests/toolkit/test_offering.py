@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from codegen.cxx.outline import Declaration, outline
+from codegen.cxx.outline import outline
 from codegen.lowering.cpp.toolkit import EVERYDAY_NAMES
 from tests.sanitizers import skip_if_sanitized
 from tests.scratch import REPOSITORY
@@ -78,7 +78,7 @@ def test_every_name_in_the_everyday_headers_is_offered():
         name
         for header in headers
         for each in outline((folder / header).read_text())
-        if isinstance(each, Declaration) and each.namespace[:2] == ("opwright", "toolkit")
+        if each.namespace[:2] == ("opwright", "toolkit")
         for name in each.namespace[2:3] or each.names
     }
     # An outline also lists what an alias or a base class stands for.

@@ -1,10 +1,10 @@
-"""Lowers `elementwise`: which scalar function to call, from which header, on which types."""
+"""Lowers `elementwise`: which scalar function to call, in which file, on which types."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
-from ...cxx.scalar_source import ScalarSource, find_scalar_source
+from ...cxx.homes import ScalarFunction, find_scalar_function
 from ...cxx.sources import Sources
 from ...schema.model.operator import Operator
 from ...schema.model.shape import DtypeSource
@@ -18,7 +18,7 @@ def lower_elementwise(
     operator: Operator,
     parameters: tuple[Parameter, ...],
     variables: Mapping[str, str],
-    find: Callable[[str, str], ScalarSource | None],
+    find: Callable[[str, str], ScalarFunction | None],
 ) -> Elementwise | None:
     """`parameters` end with the allocated result; `variables` names the template parameters."""
     contract = operator.contract
@@ -48,4 +48,4 @@ def lower_elementwise(
 def check_scalar_functions(operators: Iterable[Operator], package: str, sources: Sources) -> None:
     """Raise what lowering would for the scalar functions, without lowering anything."""
     for function in dict.fromkeys(each.elementwise for each in operators if each.elementwise):
-        find_scalar_source(sources, namespace_name(package), *split_kernel_name(function), "")
+        find_scalar_function(sources, namespace_name(package), *split_kernel_name(function))

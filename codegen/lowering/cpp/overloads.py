@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from ...cxx.scalar_source import find_scalar_source
+from ...cxx.homes import find_kernel, find_scalar_function
 from ...cxx.sources import Sources
 from ...schema.model.operator import Operator
 from ...schema.model.signature import Signature
@@ -15,7 +15,14 @@ from .frames import LOCALS, Frame, frame_of, parts_of_result
 from .model import Declaration, Origin, Overload, header_of
 from .names import OverloadSet, Scope, template_parameters
 from .reserved import PACKAGE_NAMESPACES, RUNTIME_NAMESPACES, TENSOR_MEMBERS
-from .routes import KernelNames, base_name, generated_routes, kernel_routes, with_instances
+from .routes import (
+    KernelNames,
+    base_name,
+    generated_routes,
+    kernel_routes,
+    with_home,
+    with_instances,
+)
 from .signatures import (
     lower_placement,
     returned_parameter,
@@ -35,8 +42,11 @@ class OverloadLowering:
         sources: Sources,
         allows_missing: bool,
     ) -> None:
-        self._find_source = partial(find_scalar_source, sources, namespace)
-        self._allows_missing = allows_missing
+        self._find_function = partial(find_scalar_function, sources, namespace)
+        self._find_kernel = partial(find_kernel, sources, namespace)
+        # A kernel that may be missing is weak, and so cannot be inlined into a clone. Opwright's own
+        # leave their loops to `.isa.cpp` sources.
+        self._clones = not allows_missing and namespace != "opwright"
         self._operators = {operator.full_name: operator for operator in operators}
         self._declared = set(self._operators)
         self._declared.update(each.full_name for op in operators for each in op.autogen)
@@ -117,13 +127,11 @@ class OverloadLowering:
         like = Kernel("", "", parameters, combined_type(returns), names, tuple(kinds))
 
         routes = {
-            route.key: route
+            route.key: with_home(route, self._find_kernel) if self._clones else route
             for route in kernel_routes(operator, like, scope.fresh("stream"), self._kernels)
         }
-        find = partial(self._find_source, entry=self._entry(frame.signature))
-        function = lower_elementwise(operator, parameters, variables, find)
-        has_loops = bool(function and (function.source or not self._allows_missing))
-        for route in generated_routes(operator, has_loops):
+        function = lower_elementwise(operator, parameters, variables, self._find_function)
+        for route in generated_routes(operator, function):
             routes.setdefault(route.key, route)
         return Table(
             name=self._entry(frame.signature),

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from ...cxx.homes import Home
 from ...schema.model.operator import COMPOSITE_KEYS, Operator
 from ...schema.model.signature import Signature
 from ...schema.model.tables import KEY_ENUMERATORS
 from ..derived import runs_without_kernel
 from .contracts import instances_of
 from .names import OverloadSet, Scope, cpp_name
-from .table_model import FALLBACK, Action, Kernel, Parameter, Route
+from .table_model import FALLBACK, Action, Elementwise, Kernel, Parameter, Route
 
 
 def base_name(signature: Signature) -> str:
@@ -94,6 +95,13 @@ def _declared_kernels(operator: Operator) -> dict[str, str]:
     return declared
 
 
+def with_home(route: Route, find: Callable[[str, str], Home | None]) -> Route:
+    """A kernel that may run on the CPU is cloned for each instruction set, where it is defined."""
+    if route.kernel and route.key.endswith(("CPU", FALLBACK)):
+        return replace(route, home=find(route.kernel.qualified_namespace, route.kernel.name))
+    return route
+
+
 def with_instances(route: Route, operator: Operator) -> Route:
     if not operator.contract:
         return route
@@ -103,11 +111,11 @@ def with_instances(route: Route, operator: Operator) -> Route:
     return replace(route, instances=tuple(instances_of(operator.contract, next(iter(keys), ""))))
 
 
-def generated_routes(operator: Operator, has_loops: bool) -> Iterator[Route]:
+def generated_routes(operator: Operator, function: Elementwise | None) -> Iterator[Route]:
     """The routes that need no kernel."""
-    if has_loops:
-        yield Route("CPU", Action.ELEMENTWISE_CPU)
-        yield Route("CUDA", Action.ELEMENTWISE_CUDA)
+    if function and function.source:
+        yield Route("CPU", Action.ELEMENTWISE_CPU, home=function.source.home)
+        yield Route("CUDA", Action.ELEMENTWISE_CUDA, home=function.source.home)
     if operator.structured_delegate:
         yield Route(FALLBACK, Action.DELEGATE)
     if runs_without_kernel(operator):

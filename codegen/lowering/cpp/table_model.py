@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
-from ...cxx.scalar_source import ScalarSource
+from ...cxx.homes import Home, ScalarFunction
 from ...schema.model.signature import Argument, Kind
 
 
@@ -70,13 +70,15 @@ class Action(Enum):
 class Route:
     """`key` is an enumerator of DispatchKey, or FALLBACK.
 
-    `instances` has the template arguments of each instance, or None where this key lacks it.
+    `instances` has the template arguments of each instance, or None where this key lacks it. With
+    a `home`, the function that the table holds is defined beside the author's code there.
     """
 
     key: str
     action: Action
     kernel: Kernel | None = None
     instances: tuple[tuple[str, ...] | None, ...] = ()
+    home: Home | None = None
 
     @property
     def needs_cuda(self) -> bool:
@@ -85,9 +87,11 @@ class Route:
     @property
     def launcher(self) -> str | None:
         """The kind of function that is generated for this route, if it needs one."""
-        if self.action in (Action.KERNEL, Action.NOTHING):
-            return None
-        return Action.CUDA.value if self.needs_cuda else self.action.value
+        if self.needs_cuda:
+            return Action.CUDA.value
+        if self.home:
+            return "at_home"
+        return None if self.action in (Action.KERNEL, Action.NOTHING) else self.action.value
 
     def target(self, table: Table) -> str:
         """The function that the table holds."""
@@ -108,7 +112,7 @@ class Elementwise:
 
     qualified_namespace: str
     name: str
-    source: ScalarSource | None
+    source: ScalarFunction | None
     template_parameters: tuple[str, ...]
     arguments: tuple[tuple[Parameter, str | None], ...]
     output: Parameter

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
-#include "opwright/core/copy/float_mode.h"
 #include "opwright/core/copy/kernels.h"
 #include "opwright/core/copy/tiling.h"
 #include "opwright/core/numeric/scalar_type.h"
+#include "opwright/core/platform/float_mode.h"
 
 namespace opwright::cpu {
 
@@ -41,7 +41,7 @@ class TileCopier {
   bool streaming_;
   char* staging_ = nullptr;
   int64_t staging_bytes_ = 0;
-  DefaultFloatMode float_mode_;
+  opwright::detail::FloatModeScope float_mode_;
 };
 
 }  // namespace opwright::cpu

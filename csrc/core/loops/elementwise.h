@@ -22,6 +22,15 @@ struct Number {
   Computed<Element> value;
 };
 
+// Converts to T alone. In braces it deduces nothing, so only a function that is not a template, and
+// has a parameter of that very type, accepts it.
+template <class T>
+struct Exactly {
+  template <class U>
+    requires std::is_same_v<T, U>
+  OPWRIGHT_HOST_DEVICE operator U() const;
+};
+
 // The loop over an output, which comes first, and inputs that broadcast to it.
 template <class... Inputs>
 StridedLoop<sizeof...(Inputs) + 1> loop_over(const TensorBase& output, const Inputs&... inputs) {

@@ -1,4 +1,4 @@
-// The CPU loop of an elementwise operator. Only for `.isa.cpp` sources.
+// The CPU loop of an elementwise operator.
 //
 // The scalar function always runs over contiguous elements of the types it computes in, which is
 // the loop that compilers vectorise. Anything else is passed through a small buffer.
@@ -7,142 +7,47 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <type_traits>
 #include <utility>
 
+#include "opwright/core/loops/clones.h"
 #include "opwright/core/loops/elementwise.h"
 #include "opwright/core/loops/host_threads.h"
-#include "opwright/core/numeric/convert_row.h"
+#include "opwright/core/loops/patches/patch.h"
 #include "opwright/core/parallel.h"
-#include "opwright/core/platform/target.h"
 
-namespace opwright::OPWRIGHT_ISA {
+namespace opwright::elementwise {
 
-// Small enough that every operand's buffer stays in the first-level cache.
-inline constexpr int64_t kPatchElements = 512;
 // A patch of a transposed operand is this tall, so that it uses the whole of each cache line.
 inline constexpr int64_t kTransposedRows = 16;
 
 // A host's threads are awake between its operators, so less work is worth sharing with them.
-inline int64_t elementwise_grain() {
-  return opwright::detail::has_host_threads() ? 1 << 14 : 1 << 16;
-}
+inline int64_t grain() { return detail::has_host_threads() ? 1 << 14 : 1 << 16; }
 
-// The elements of one operand that are computed together. Steps count bytes.
-struct Patch {
-  char* data;
-  int64_t step;
-  int64_t row_step;
-  int64_t columns;
-  int64_t rows;
-
-  int64_t count() const { return rows * columns; }
-  bool is_dense(int64_t size) const {
-    return step == size && (rows == 1 || row_step == columns * size);
-  }
-};
-
-// Brings a patch to and from the form that the scalar function works on.
-template <class Element>
-class PatchBuffer {
- public:
-  using Value = Computed<Element>;
-
-  [[gnu::noinline]] const Value* read(const Patch& patch) {
-    if (is_direct(patch)) return reinterpret_cast<const Value*>(patch.data);
-    if (patch.is_dense(sizeof(Element))) {
-      convert_row(values_, reinterpret_cast<const Element*>(patch.data), patch.count());
-    } else if constexpr (SmallFloat<Element>) {
-      Element gathered[kPatchElements];
-      gather(gathered, patch);
-      convert_row(values_, gathered, patch.count());
-    } else {
-      gather(values_, patch);
-    }
-    return values_;
-  }
-
-  // Where to put results, which `write` then moves into the tensor unless they are there already.
-  Value* target(const Patch& patch) {
-    return is_direct(patch) ? reinterpret_cast<Value*>(patch.data) : values_;
-  }
-
-  [[gnu::noinline]] void write(const Patch& patch) const {
-    if (is_direct(patch)) return;
-    if (patch.is_dense(sizeof(Element))) {
-      convert_row(reinterpret_cast<Element*>(patch.data), values_, patch.count());
-    } else if constexpr (SmallFloat<Element>) {
-      Element narrowed[kPatchElements];
-      convert_row(narrowed, values_, patch.count());
-      scatter(patch, narrowed);
-    } else {
-      scatter(patch, values_);
-    }
-  }
-
- private:
-  // Bools are never used where they lie, since other frameworks let them hold any byte.
-  static bool is_direct(const Patch& patch) {
-    constexpr bool kUsable = std::is_same_v<Element, Value> && !std::is_same_v<Element, bool>;
-    return kUsable && patch.is_dense(sizeof(Element));
-  }
-
-  // Each constant step gets a loop of its own, which vectorises.
-  template <class Body>
-  static void for_each_element(const Patch patch, const Body& body) {
-    const auto walk = [&](int64_t step) {
-      for (int64_t row = 0; row < patch.rows; ++row) {
-        char* const start = patch.data + row * patch.row_step;
-        for (int64_t i = 0; i < patch.columns; ++i) body(row * patch.columns + i, start + i * step);
-      }
-    };
-    if (patch.step == 0) {
-      walk(0);
-    } else if (patch.step == sizeof(Element) && patch.columns >= 8) {
-      walk(sizeof(Element));
-    } else {
-      walk(patch.step);
-    }
-  }
-
-  [[gnu::flatten]] static void gather(Element* __restrict to, const Patch& patch) {
-    for_each_element(patch, [&](int64_t i, const char* from) { to[i] = load<Element>(from); });
-  }
-
-  [[gnu::flatten]] static void scatter(const Patch& patch, const Element* __restrict from) {
-    for_each_element(patch,
-                     [&](int64_t i, char* to) { *reinterpret_cast<Element*>(to) = from[i]; });
-  }
-
-  alignas(64) Value values_[kPatchElements];
-};
-
-// The output is either apart from an input or exactly on top of it, so iterations are independent.
-template <class Functor, class Result, class... Values>
-[[gnu::flatten]] void map_values(const Functor functor, int64_t count, Result* results,
-                                 const Values*... inputs) {
-  OPWRIGHT_INDEPENDENT_ITERATIONS
-  for (int64_t i = 0; i < count; ++i) results[i] = convert<Result>(functor(inputs[i]...));
-}
+// Computes `count` contiguous values. The output's come first.
+using RowFunction = void(const void* functor, int64_t count, void* const* values);
 
 template <class Functor, class Elements = typename Functor::Elements>
-struct PatchKernel;
+struct RowOf;
 
 template <class Functor, class Output, class... Inputs>
-struct PatchKernel<Functor, Output(Inputs...)> {
-  template <size_t Index, class Element>
-  struct InputBuffer : PatchBuffer<Element> {};
+struct RowOf<Functor, Output(Inputs...)> {
+  [[gnu::flatten]] static void compute(const void* functor, int64_t count, void* const* values) {
+    compute_from(*static_cast<const Functor*>(functor), count,
+                 static_cast<Computed<Output>*>(values[0]), values + 1,
+                 std::index_sequence_for<Inputs...>());
+  }
 
-  // The output's patch comes first.
-  static void run(const void* functor, const Patch* patches) {
-    [&]<size_t... K>(std::index_sequence<K...>) {
-      [[maybe_unused]] struct : InputBuffer<K, Inputs>... {
-      } inputs;
-      PatchBuffer<Output> output;
-      map_values(*static_cast<const Functor*>(functor), patches->count(), output.target(*patches),
-                 static_cast<InputBuffer<K, Inputs>&>(inputs).read(patches[K + 1])...);
-      output.write(*patches);
-    }(std::index_sequence_for<Inputs...>());
+  // The output is either apart from an input or exactly on top of it, so nothing that the loop
+  // writes is read later.
+  template <size_t... K>
+  OPWRIGHT_INLINE_CALLEES static void compute_from(const Functor functor, int64_t count,
+                                                   Computed<Output>* __restrict results,
+                                                   [[maybe_unused]] void* const* inputs,
+                                                   std::index_sequence<K...> /*positions*/) {
+    for (int64_t i = 0; i < count; ++i) {
+      results[i] =
+          convert<Computed<Output>>(functor(static_cast<Computed<Inputs>*>(inputs[K])[i]...));
+    }
   }
 };
 
@@ -150,9 +55,10 @@ struct PatchKernel<Functor, Output(Inputs...)> {
 template <size_t N>
 class PatchLoop {
  public:
-  using Kernel = void (*)(const void* functor, const Patch* patches);
-
-  PatchLoop(Kernel kernel, const void* functor) : kernel_(kernel), functor_(functor) {}
+  PatchLoop(RowFunction* compute, const void* functor, const std::array<ScalarType, N>& dtypes)
+      : compute_(compute), functor_(functor) {
+    for (size_t k = 0; k < N; ++k) access_[k] = OPWRIGHT_FOR_ACTIVE_ISA(access_to)(dtypes[k]);
+  }
 
   [[gnu::noinline]] void run(const StridedLoop<N>& loop) const {
     if (loop.numel == 0) return;
@@ -160,7 +66,7 @@ class PatchLoop {
     if (loop.sizes.size() > 1 && loop.sizes[0] <= kPatchElements / 2) {
       return run_rows(loop, loop.sizes[0]);
     }
-    parallel_for(0, loop.numel, elementwise_grain(), [&](int64_t begin, int64_t end) {
+    detail::split_range(0, loop.numel, grain(), [&](int64_t begin, int64_t end) {
       loop.for_each_run(begin, end, [&](const Pointers& data, const Steps& steps, int64_t count) {
         run_band(data, steps, {}, count, 1, kPatchElements);
       });
@@ -201,30 +107,41 @@ class PatchLoop {
         run_band(data, steps, row_steps, columns, smaller(height, count - row), width);
       }
     };
-    parallel_for(0, loop.numel / columns, elementwise_grain() / columns + height,
-                 [&](int64_t begin, int64_t end) { rows.for_each_run(begin, end, run_bands); });
+    detail::split_range(
+        0, loop.numel / columns, grain() / columns + height,
+        [&](int64_t begin, int64_t end) { rows.for_each_run(begin, end, run_bands); });
   }
 
-  void run_band(const Pointers& data, const Steps& steps, const Steps& row_steps, int64_t columns,
-                int64_t rows, int64_t width) const {
+  [[gnu::noinline]] void run_band(const Pointers& data, const Steps& steps, const Steps& row_steps,
+                                  int64_t columns, int64_t rows, int64_t width) const {
+    // The extra lines keep the buffers from competing for the same places in the cache.
+    alignas(kCacheLine) char buffers[N][kPatchElements * sizeof(Complex<double>) + 5 * kCacheLine];
     for (int64_t column = 0; column < columns; column += width) {
       Patch patches[N];
+      void* values[N];
       for (size_t k = 0; k < N; ++k) {
         patches[k] = {data[k] + column * steps[k], steps[k], row_steps[k],
                       smaller(width, columns - column), rows};
+        const bool is_direct = access_[k].is_direct(patches[k]);
+        values[k] = is_direct ? patches[k].data : buffers[k];
+        if (k > 0 && !is_direct) access_[k].read(values[k], patches[k]);
       }
-      kernel_(functor_, patches);
+      compute_(functor_, patches[0].count(), values);
+      if (values[0] == buffers[0]) access_[0].write(patches[0], values[0]);
     }
   }
 
-  Kernel kernel_;
+  RowFunction* compute_;
   const void* functor_;
+  PatchAccess access_[N];
 };
 
 template <class Functor, class... Inputs>
-void run_elementwise(const Functor& functor, const TensorBase& output, const Inputs&... inputs) {
-  const PatchLoop<sizeof...(Inputs) + 1> patches(PatchKernel<Functor>::run, &functor);
-  patches.run(elementwise::loop_over(output, static_cast<const TensorBase&>(inputs)...));
+void run_on_cpu(const Functor& functor, const TensorBase& output, const Inputs&... inputs) {
+  const PatchLoop<sizeof...(Inputs) + 1> patches(
+      detail::on_active_isa<RowFunction, RowOf<Functor>::compute>, &functor,
+      {output.dtype(), inputs.dtype()...});
+  patches.run(loop_over(output, static_cast<const TensorBase&>(inputs)...));
 }
 
-}  // namespace opwright::OPWRIGHT_ISA
+}  // namespace opwright::elementwise

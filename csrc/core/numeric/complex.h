@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opwright/core/numeric/host_device.h"
+#include "opwright/core/platform/target.h"
 
 namespace opwright {
 
@@ -23,7 +24,13 @@ struct Complex {
     return {a.real - b.real, a.imag - b.imag};
   }
   OPWRIGHT_HOST_DEVICE friend constexpr Complex operator*(Complex a, Complex b) {
-    return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
+#if defined(OPWRIGHT_FUSES_UNASKED) && !defined(__CUDACC__)
+    const auto product = [](T x, T y) { return __builtin_assoc_barrier(x * y); };
+#else
+    const auto product = [](T x, T y) { return x * y; };
+#endif
+    return {product(a.real, b.real) - product(a.imag, b.imag),
+            product(a.real, b.imag) + product(a.imag, b.real)};
   }
 };
 

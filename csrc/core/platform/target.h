@@ -8,12 +8,42 @@
 #define OPWRIGHT_X86_64
 #endif
 
-// Stands before a loop, and promises that no iteration reads what another writes.
+// Clang's `flatten` inlines one level of calls, so what stands between a clone and the author's
+// function needs it too. GCC's goes all the way down.
 #ifdef __clang__
-#define OPWRIGHT_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#define OPWRIGHT_INLINE_CALLEES [[gnu::flatten]]
 #else
-#define OPWRIGHT_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#define OPWRIGHT_INLINE_CALLEES
 #endif
+
+// GCC 12 fuses products that are added and subtracted in turn, as a complex product's are, whatever
+// -ffp-contract says. So its AVX2 clones have no FMA. AVX-512 always has, and there the assembler
+// is asked to define a symbol if it meets such an instruction, which turns those clones off.
+#if __GNUC__ == 12 && !defined(__clang__)
+#define OPWRIGHT_FUSES_UNASKED
+#define OPWRIGHT_AVX2_FEATURES "avx2,bmi,bmi2,f16c"
+#define OPWRIGHT_WATCH_FOR_FUSION()                           \
+  asm volatile(                                               \
+      ".ifndef .Lopwright_watching\n"                         \
+      ".set .Lopwright_watching, 1\n"                         \
+      ".macro opwright_watch name\n"                          \
+      "  .macro \\name operands:vararg\n"                     \
+      "    .purgem \\name\n"                                  \
+      "    .comm opwright_has_fused, 1\n"                     \
+      "    \\name \\operands\n"                               \
+      "  .endm\n"                                             \
+      ".endm\n"                                               \
+      ".irp form, 132ps, 213ps, 231ps, 132pd, 213pd, 231pd\n" \
+      "  opwright_watch vfmaddsub\\form\n"                    \
+      "  opwright_watch vfmsubadd\\form\n"                    \
+      ".endr\n"                                               \
+      ".endif" ::                                             \
+          : "memory")
+#else
+#define OPWRIGHT_AVX2_FEATURES "avx2,bmi,bmi2,f16c,fma"
+#define OPWRIGHT_WATCH_FOR_FUSION()
+#endif
+#define OPWRIGHT_AVX512_FEATURES "avx2,bmi,bmi2,f16c,fma,avx512f,avx512bw,avx512dq,avx512vl"
 
 // Defined only in a process that runs under ThreadSanitizer.
 extern "C" {

@@ -3,8 +3,8 @@
 #include "opwright/cuda/copy/linear_copy.cuh"
 #include "opwright/cuda/copy/on_device.h"
 #include "opwright/cuda/copy/tiled_copy.cuh"
-#include "opwright/ops/copy/tuned.h"
 #include "opwright/toolkit/copy_steps.h"
+#include "opwright/toolkit/tuned/tuned.h"
 
 namespace opwright::cuda {
 namespace {

@@ -1,8 +1,8 @@
 // `copy_` and `fill_`: the toolkit's, with loops that are tuned for the CPU at hand.
 #include "ops/copy_.h"
 #include "ops/fill_.h"
-#include "opwright/ops/copy/tuned.h"
 #include "opwright/toolkit/copy_steps.h"
+#include "opwright/toolkit/tuned/tuned.h"
 
 namespace opwright::kernels {
 

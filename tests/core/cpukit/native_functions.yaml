@@ -11,3 +11,10 @@
     result: T[n]
 - func: limits(ScalarType dtype) -> float[]
 - func: register_widths() -> int[]
+- func: polynomial(Tensor x) -> Tensor
+  tensors: {x: "float32[n] contiguous", result: "float32[n]"}
+- func: smallest_halved(int count) -> Tensor
+- func: product(Tensor a, Tensor b) -> Tensor
+  dtypes: {T: [complex64, complex128]}
+  elementwise: product
+- func: quota_under(str root) -> int

@@ -188,6 +188,20 @@
   dtypes: {T: [float64]}
   elementwise: cube
 
+- {func: rectified(Tensor x) -> Tensor, dtypes: {T: [float64]}, elementwise: rectified}
+- {func: magnitude(Tensor x) -> Tensor, dtypes: {T: [float64]}, elementwise: magnitude}
+- {func: gained(Tensor x) -> Tensor, dtypes: {T: [float64]}, elementwise: gained}
+- {func: looked_up(Tensor x) -> Tensor, dtypes: {T: [float64]}, elementwise: looked_up}
+- {func: erf(Tensor x) -> Tensor, dtypes: {T: [float64]}, elementwise: erf}
+- {func: remembered(Tensor x) -> Tensor, dtypes: {T: [float64]}, elementwise: remembered}
+- {func: closure(Tensor x) -> Tensor, dtypes: {T: [float64]}, elementwise: closure}
+- func: set_gain(float to) -> ()
+- func: times_registered() -> int
+
+- func: overloaded(Tensor x, float by) -> Tensor
+  dtypes: {T: [float32, float64]}
+  elementwise: overloaded
+
 # Structured operators and autogen
 
 - func: shift(Tensor self, float by) -> Tensor

@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "ops/nested_sum.h"
+#include "ops/quota_under.h"
 #include "ops/ranges.h"
 #include "ops/throw_at.h"
 #include "opwright/core/parallel.h"
+#include "opwright/core/platform/cpu_quota.h"
 
 namespace cpukit::kernels {
 
@@ -29,6 +31,8 @@ int64_t nested_sum(int64_t outer, int64_t inner) {
   });
   return total;
 }
+
+int64_t quota_under(std::string_view root) { return detail::cpu_quota(std::string(root)); }
 
 void throw_at(int64_t index, int64_t count) {
   parallel_for(0, count, 1, [&](int64_t first, int64_t last) {

@@ -1,4 +1,4 @@
-// Scalar functions as people first write them: among other kernels, and not marked for the GPU.
+// Scalar functions as people first write them: among other kernels, and seldom marked for the GPU.
 #include "ops/clipped.h"
 #include "ops/clipping_limit.h"
 #include "scalar_functions.h"
@@ -10,9 +10,14 @@ constexpr int kLimit = 1'0;
 enum Side { kBelow = -1, kAbove = 1 };
 }  // namespace
 
+int& registrations() {
+  static int count = 0;
+  return count;
+}
+
 namespace kernel_lab::kernels {
 namespace bounds {
-double of(Side side) { return side * kLimit; }
+OPWRIGHT_HOST_DEVICE double of(Side side) { return side * kLimit; }
 }  // namespace bounds
 
 int64_t clipping_limit(const Tensor& x) {
@@ -21,7 +26,7 @@ int64_t clipping_limit(const Tensor& x) {
 }
 
 template <typename Number>
-Number clipped(Number x) {
+OPWRIGHT_HOST_DEVICE Number clipped(Number x) {
   return std::fmin(std::fmax(SCALE * x, bounds::of(kBelow)), bounds::of(kAbove));
 }
 

@@ -1,5 +1,5 @@
 // The copy's inner loops again, vectorised for each instruction set. They take longer to compile
-// than all the rest of the runtime, so only the reference operators have them.
+// than all the rest of the runtime, so only a project whose kernels cast has them.
 #pragma once
 
 #include "opwright/core/copy/kernels.h"
@@ -8,9 +8,7 @@ namespace opwright::cpu {
 
 OPWRIGHT_DECLARE_PER_ISA(Kernels kernels())
 
-inline const Kernels& tuned_kernels() {
-  static const Kernels active = OPWRIGHT_FOR_ACTIVE_ISA(kernels)();
-  return active;
-}
+// Null in a project that does not have them.
+[[gnu::weak, gnu::visibility("hidden")]] const Kernels& tuned_kernels();
 
 }  // namespace opwright::cpu

@@ -1,4 +1,4 @@
-#include "opwright/ops/copy/tuned.h"
+#include "opwright/toolkit/tuned/tuned.h"
 
 #include "opwright/core/copy/move.h"
 #include "opwright/core/numeric/convert_row.h"

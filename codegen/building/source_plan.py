@@ -1,0 +1,32 @@
+"""Tells CMake how to compile the author's sources, from what they define and mention."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..cxx.homes import unit_of
+from ..project import Project
+
+_OPENMP = r'(?:#\s*pragma\s+|_Pragma\s*\(\s*")omp\b|<omp\.h>'
+# The toolkit's functions that cast. They work without the tuned loops, which are slow to compile.
+_CASTS = r"(?:toolkit::|(?<![\w:.>]))(?:cast|copy)\s*\("
+# A clone would pass a wide vector in a register, where a function that it calls expects memory.
+_VECTOR_TYPES = r"vector_size|ext_vector_type"
+
+
+def plan_for_sources(
+    project: Project, files: Mapping[str, str], generated: Path
+) -> dict[str, Iterable[object]]:
+    sources = project.sources
+    wrapped = [path for path in sources.roots if unit_of(path, sources) in files]
+    with_loops = [path for path in wrapped if "elementwise/" in files[unit_of(path, sources)]]
+    uncloned = [
+        path for path, seen in sources.roots.items() if sources.mention(_VECTOR_TYPES, seen)
+    ]
+    return {
+        "wrapped_sources": wrapped,
+        "wrapping_units": [generated / unit_of(path, sources) for path in wrapped],
+        "units_with_loops": [generated / unit_of(path, sources) for path in with_loops],
+        "uncloned_sources": uncloned,
+        "openmp": [sources.mention(_OPENMP)],
+        "casts": [project.aten_headers or sources.mention(_CASTS)],
+    }

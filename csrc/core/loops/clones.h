@@ -1,0 +1,53 @@
+// Compiles a function again for each wider instruction set, in the translation unit that defines
+// it. A clone is a wrapper into which the function, and all that it calls there, is inlined.
+//
+// The build defines OPWRIGHT_CLONES together with the flags that keep every clone's results alike.
+#pragma once
+
+#include <utility>
+
+#include "opwright/core/isa.h"
+#include "opwright/core/platform/target.h"
+
+namespace opwright::detail {
+
+// `active_isa()`, or less where the compiler has made a clone round differently.
+Isa isa_of_clones();
+
+#if defined(OPWRIGHT_CLONES) && defined(OPWRIGHT_X86_64) && !defined(OPWRIGHT_ISA) && \
+    !defined(__AVX512VL__)
+
+template <class Signature, Signature* Function>
+struct Clones;
+
+template <class Result, class... Arguments, Result (*Function)(Arguments...)>
+struct Clones<Result(Arguments...), Function> {
+  [[gnu::flatten, gnu::target(OPWRIGHT_AVX2_FEATURES)]] static Result avx2(Arguments... arguments) {
+    return Function(std::forward<Arguments>(arguments)...);
+  }
+
+  [[gnu::flatten, gnu::target(OPWRIGHT_AVX512_FEATURES)]] static Result avx512(
+      Arguments... arguments) {
+    OPWRIGHT_WATCH_FOR_FUSION();
+    return Function(std::forward<Arguments>(arguments)...);
+  }
+
+  // Were it inlined, each clone of a caller would hold all of these.
+  [[gnu::noinline]] static Result call(Arguments... arguments) {
+    static constexpr Result (*kByIsa[])(Arguments...) = {Function, avx2, avx512};
+    return kByIsa[static_cast<int>(isa_of_clones())](std::forward<Arguments>(arguments)...);
+  }
+};
+
+// A function that does what `Function` does, with the best instructions that this CPU has.
+template <class Signature, Signature* Function>
+constexpr Signature* on_active_isa = Clones<Signature, Function>::call;
+
+#else
+
+template <class Signature, Signature* Function>
+constexpr Signature* on_active_isa = Function;
+
+#endif
+
+}  // namespace opwright::detail

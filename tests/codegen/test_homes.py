@@ -1,0 +1,67 @@
+"""In which translation unit a scalar function is called."""
+
+import pytest
+
+from codegen.cxx.homes import find_kernel, find_scalar_function
+from codegen.cxx.sources import Sources
+from codegen.errors import InputError
+from tests.scratch import Scratch
+
+F = "namespace lib::kernels { inline float f(float x) { return x; } }\n"
+WIDE = F.replace("float", "double")
+
+
+def find(folder, files, finder=find_scalar_function):
+    return finder(Sources(Scratch(folder).write(files).root), "lib", "kernels", "f")
+
+
+@pytest.mark.parametrize(
+    ("files", "home"),
+    [
+        ({"f.h": F}, "f.h"),
+        ({"f.h": F, "outer.h": '#include "f.h"'}, "outer.h"),
+        ({"f.inl": F, "a.cpp": "", "b.cpp": '#include "f.inl"'}, "b.cpp"),
+        ({"f.h": F, "a.cpp": '#include "f.h"', "b.cpp": '#include "f.h"\n' + WIDE}, "b.cpp"),
+        ({"f.h": F, "a.cu": '#include "f.h"', "b.isa.cpp": '#include "f.h"'}, "f.h"),
+        ({"a.cpp": "static int f(int x) { return x; }", "b.cpp": F}, "b.cpp"),
+        ({"a.cpp": f"#if 0\n{F}#endif", "b.cpp": F}, "b.cpp"),
+        ({"a.cpp": "#define DEFINE(n) float n(float x) { return x; }\nDEFINE(f)"}, "a.cpp"),
+        ({"a.cpp": "namespace lib::kernels { using other::f; }"}, "a.cpp"),
+    ],
+)
+def test_it_is_the_unit_that_sees_the_function(tmp_path, files, home):
+    assert find(tmp_path, files).home.include == home
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [
+        ({"a.cpp": F, "b.cpp": WIDE}, "b.cpp:1: error: this overload of 'f' is not visible in a"),
+        ({"a.cu": F}, "a.cu:1: error: .* move it to a header"),
+    ],
+)
+def test_a_function_that_no_one_unit_sees_is_refused(tmp_path, files, problem):
+    with pytest.raises(InputError, match=problem):
+        find(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    ("before", "is_marked"),
+    [("", False), ("OPWRIGHT_HOST_DEVICE", True), ("constexpr", True), ("BOTH", True)],
+)
+def test_a_mark_puts_it_on_the_device(tmp_path, before, is_marked):
+    text = f"#define BOTH __host__ __device__\n{before} float f(float x) {{ return x; }}"
+    assert find(tmp_path, {"a.cpp": text}).runs_on_device == is_marked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "namespace lib::kernels { void f(const Tensor&) {} }",
+        "void ::lib::kernels::f(const Tensor&) {}",
+        "namespace lib { template <class T> void kernels::f(const Tensor&) {} }",
+        "using namespace lib; Tensor kernels::f(const Tensor& x) { return x; }",
+    ],
+)
+def test_a_kernel_is_found_however_its_namespace_is_written(tmp_path, text):
+    assert find(tmp_path, {"a.cpp": "void f() {}", "b.cpp": text}, find_kernel).include == "b.cpp"

@@ -1,0 +1,1 @@
+static double gain = 1;

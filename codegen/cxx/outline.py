@@ -27,8 +27,11 @@ _TYPE_WORDS = frozenset(["void", "auto", "bool", "int", "float", "double"])
 
 # Ends the expansion of macros that lead back to each other.
 _MOST_EXPANSIONS = 10_000
+_NEVER = re.compile(r"#\s*if\s+(0|false)\s*($|/)")
 
 _Token = re.Match[str]
+# The namespaces that are open, the tokens of the declaration so far, and its open brackets.
+_Place = tuple[list[list[str]], list[_Token], int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +79,7 @@ def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Declaration
         macros.setdefault(each.name, set()).add(each)
     scopes: list[list[str]] = []
     pending: list[_Token] = []
-    # Each branch of an `#if` starts from the same place.
-    branches: list[tuple[list[list[str]], list[_Token], int]] = []
+    branches: list[_Place] = []
     depth = position = expansions = 0
     while token := _TOKEN.search(source, position):
         text, position = token[0].strip(), token.end()
@@ -85,14 +87,8 @@ def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Declaration
             continue
         if text.startswith("#") and text != "#":
             _record(text, macros)
-            if re.match(r"#\s*if", text):
-                branches.append((scopes, [*pending], depth))
-            elif re.match(r"#\s*el", text) and branches:
-                scopes, pending, depth = branches[-1][0], [*branches[-1][1]], branches[-1][2]
-            elif re.match(r"#\s*endif", text):
-                branches = branches[:-1]
-            if re.match(r"#\s*if\s+(0|false)\s*($|/)", text):
-                position = _end_of_branch(source, position)
+            scopes, pending, depth = _place_after(text, (scopes, pending, depth), branches)
+            position = _end_of_branch(source, position) if _NEVER.match(text) else position
         elif text == "}" and depth == 0:
             scopes, pending = scopes[:-1], []
         elif not pending and expansions < _MOST_EXPANSIONS and (new := _expanded(token, macros)):
@@ -106,6 +102,18 @@ def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Declaration
             if depth == 0 and (text == ";" or (text == "}" and _function_name(_head(pending)))):
                 yield _declaration(pending, scopes)
                 pending = []
+
+
+def _place_after(directive: str, place: _Place, branches: list[_Place]) -> _Place:
+    """Each branch of an `#if` starts from the same place, which `branches` remembers."""
+    if re.match(r"#\s*if", directive):
+        branches.append(place)
+    elif re.match(r"#\s*el", directive) and branches:
+        place = branches[-1]
+    elif re.match(r"#\s*endif", directive):
+        del branches[-1:]
+    scopes, pending, depth = place
+    return scopes, [*pending], depth
 
 
 def _end_of_branch(source: str, start: int) -> int:

@@ -83,7 +83,7 @@ class Sources:
         return [macro for path in paths for macro in macros_in(self.texts[path])]
 
     def global_names(self, wanted: Collection[str]) -> set[str]:
-        """Those of `wanted` that are declared globally, or in a namespace that a file is `using`."""
+        """Those of `wanted` that are declared globally, or in a namespace that is used."""
         used = {name for text in self.texts.values() for name in _USING_NAMESPACE.findall(text)}
         mention = re.compile(rf"\b(?:{'|'.join(wanted)})\b")
         found: set[str] = set()

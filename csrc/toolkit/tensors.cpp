@@ -2,7 +2,7 @@
 
 #include "opwright/core/backend.h"
 #include "opwright/core/call/call.h"
-#include "opwright/core/call/scratch.h"
+#include "opwright/core/call/context.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/toolkit/cast_routes.h"
 #include "opwright/toolkit/copy_steps.h"
@@ -41,13 +41,18 @@ TensorBase zeroed(TensorBase dense) {
 
 }  // namespace
 
+TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
+  const detail::AllocatorScope no_result(nullptr);
+  return allocate_tensor(sizes, dtype, device.value_or(detail::call_context.device));
+}
+
 TensorBase zeros(IntSpan sizes, ScalarType dtype, std::optional<Device> device) {
-  return zeroed(scratch::empty(sizes, dtype, device));
+  return zeroed(empty(sizes, dtype, device));
 }
 
 TensorBase full(IntSpan sizes, const Scalar& value, ScalarType dtype,
                 std::optional<Device> device) {
-  TensorBase result = scratch::empty(sizes, dtype, device);
+  TensorBase result = empty(sizes, dtype, device);
   fill(result, value);
   return result;
 }

@@ -10,6 +10,7 @@
 namespace opwright::toolkit {
 
 // Contiguous, and on the call's device unless another is named.
+TensorBase empty(IntSpan sizes, ScalarType dtype, std::optional<Device> device = std::nullopt);
 TensorBase zeros(IntSpan sizes, ScalarType dtype, std::optional<Device> device = std::nullopt);
 TensorBase full(IntSpan sizes, const Scalar& value, ScalarType dtype,
                 std::optional<Device> device = std::nullopt);

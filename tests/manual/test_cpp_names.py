@@ -15,7 +15,6 @@ FUNCTION = re.compile(r"(?!(?:operator|static_assert|void)$)[a-z]\w*(?<!_)")
 HEADERS = {
     "core/call/generator.h": "source",
     "core/call/kernel.h": "",
-    "core/call/scratch.h": "",
     "core/backend.h": "resolve_device",
     "core/device/device.h": "parse_device_type",
     "core/device_guard.h": "is_active",

@@ -181,5 +181,4 @@ class Package:
     overloads: dict[str, Overload]
     instances: dict[Hashable, tuple[tuple[str, ...], ...]]
     allows_missing_kernels: bool
-    offers_scratch: bool
     toolkit_names: tuple[str, ...]

@@ -44,8 +44,8 @@ class OverloadLowering:
     ) -> None:
         self._find_function = partial(find_scalar_function, sources, namespace)
         self._find_kernel = partial(find_kernel, sources, namespace)
-        # A kernel that may be missing is weak, and so cannot be inlined into a clone. Opwright's own
-        # leave their loops to `.isa.cpp` sources.
+        # A kernel that may be missing is weak, and so cannot be inlined into a clone. Opwright's
+        # own leave their loops to `.isa.cpp` sources.
         self._clones = not allows_missing and namespace != "opwright"
         self._operators = {operator.full_name: operator for operator in operators}
         self._declared = set(self._operators)

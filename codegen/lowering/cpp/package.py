@@ -46,7 +46,6 @@ def lower(
         overloads,
         instances,
         allows_missing,
-        "empty" not in declared,
         offered_names(declared, sources),
     )
 

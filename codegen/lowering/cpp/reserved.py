@@ -67,7 +67,7 @@ _PATTERN = re.compile(
 # The namespaces that generated code opens inside a package's, and those of the runtime.
 PACKAGE_NAMESPACES = frozenset(["entry", "functors", "instances", "kernels", "launch", "tables"])
 RUNTIME_NAMESPACES = frozenset(
-    ["avx2", "avx512", "baseline", "contract", "cuda", "detail", "elementwise", "python", "scratch"]
+    ["avx2", "avx512", "baseline", "contract", "cuda", "detail", "elementwise", "python"]
 )
 # A method of one of these names would hide the one that kernels and the runtime rely on.
 _TENSOR_MEMBERS = """

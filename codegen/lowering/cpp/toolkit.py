@@ -8,9 +8,9 @@ from ...cxx.sources import Sources
 
 # What csrc/toolkit/everyday.h declares.
 _EVERYDAY = """
-    Accessor FixedSeeds Philox Seed acc_t accessor cast clone contiguous copy draw_seed empty_like
-    expand fill full math narrow permute reshape select squeeze switch_dtype transpose unsqueeze
-    view view_dtype zeros zeros_like
+    Accessor FixedSeeds Philox Seed acc_t accessor cast clone contiguous copy draw_seed empty
+    empty_like expand fill full math narrow permute reshape select squeeze switch_dtype
+    transpose unsqueeze view view_dtype zeros zeros_like
 """
 EVERYDAY_NAMES = tuple(_EVERYDAY.split())
 

@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "opwright/core/call/generator.h"
-#include "opwright/core/call/scratch.h"
 #include "opwright/core/numeric/convert.h"
 #include "opwright/core/numeric/scalar.h"
 #include "opwright/core/parallel.h"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "opwright/core/copy/float_mode.h"
+#include "opwright/core/platform/float_mode.h"
 #include "opwright/hosts/failure.h"
 #include "opwright/hosts/frame.h"
 #include "opwright/hosts/xla/request.h"
@@ -104,7 +104,7 @@ Failure* handle(const OpwrightTable& table, Platform platform, const CallFrame& 
     return nullptr;
   }
   // XLA's threads flush subnormals, and a kernel must compute what it does on any other route.
-  const cpu::DefaultFloatMode mode;
+  const opwright::detail::FloatModeScope mode;
   try {
     if (platform == Platform::Cpu) {
       call_on(kCPU, table, frame);

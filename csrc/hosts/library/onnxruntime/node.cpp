@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "opwright/core/copy/float_mode.h"
+#include "opwright/core/platform/float_mode.h"
 #include "opwright/hosts/failure.h"
 #include "opwright/hosts/frame.h"
 
@@ -158,7 +158,7 @@ Node::Node(const Api& functions, bool is_newer, const Export& exported, const Or
 Failure* Node::compute(OrtKernelContext* context) const noexcept {
   try {
     // A session may flush subnormals, and a kernel must compute what it does on any other route.
-    const cpu::DefaultFloatMode mode;
+    const opwright::detail::FloatModeScope mode;
     NodeFrame(*this, context).call();
     return nullptr;
   } catch (...) {

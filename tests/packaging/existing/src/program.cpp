@@ -9,7 +9,7 @@ int main() {
   const existing::Tensor x = existing::ramp(4);
   std::printf("%g %g\n", existing::total(x), x.total(1));
   try {
-    existing::total(opwright::scratch::empty({2, 2}, opwright::kFloat32));
+    existing::total(opwright::toolkit::empty({2, 2}, opwright::kFloat32));
   } catch (const opwright::Error& error) {
     std::puts(error.what());
   }

@@ -187,6 +187,23 @@ def test_a_python_number_can_be_differentiated(hosted):
     assert jax.grad(hosted.product, (0, 1))(2.0, 3.0) == (3, 2)
 
 
+def test_an_eager_call_is_compiled_again_only_for_other_shapes(hosted, caplog):
+    functional = importlib.import_module("hosted.jax")
+
+    def step(by):
+        agree(lambda f: jax.grad(lambda x: f(x, W, by=by).sum())(X), hosted.weigh, weigh)
+        close(functional.turn(W + 0j, by * 1j), W * by * 1j)
+
+    step(0.5)
+    with jax.log_compiles():
+        for by in (0.1, -3.0, 1e-20):
+            step(by)
+        assert "Compiling" not in caplog.text
+        for count in (1, 2):
+            close(functional.repeat_first(W, count), np.full(count, W[0]))
+        assert "Compiling" in caplog.text
+
+
 def test_a_formula_knows_which_gradients_are_wanted(hosted):
     def gradients(*which):
         return jax.grad(lambda x, w: hosted.weigh_wanted(x, w).sum(), which)(X, W)

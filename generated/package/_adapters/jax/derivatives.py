@@ -138,7 +138,7 @@ class _Derivative:
         if self.site.fillers:
             raise NotImplementedError(
                 f"{self.site.operator.name}(): a padded result has no derivative, since its "
-                "formula would take the padding for data: use jax.lax.stop_gradient on the arguments"
+                "formula would take the padding for data: use jax.lax.stop_gradient"
             )
 
     def _check_all_used(self, formulas: Formulas, cotangents: Sequence[Any]) -> None:

@@ -14,7 +14,7 @@ from jax.sharding import PartitionSpec
 from ..common.calls import leaves
 from . import private
 from .partitioning import lower_partitioned, on_first_device
-from .request import aliases, encode
+from .request import aliases, encode, number_operand
 from .shapes import output_shapes
 from .sites import Site
 from .support import CAPTURED
@@ -73,7 +73,13 @@ def _lower(context: Any, *operands: Any, site: Site, is_cuda: bool = False) -> A
     return rule(context, *operands, arguments=encode(site, _POSITIONS[name]), operator=name)
 
 
-call_p.def_impl(partial(xla.apply_primitive, call_p))
+def _run_eagerly(*operands: Any, site: Site) -> Any:
+    """JAX keeps what it compiles for each site, so a number that changes must not be part of it."""
+    site, numbers = site.with_number_slots(len(operands))
+    return xla.apply_primitive(call_p, *operands, *map(number_operand, numbers), site=site)
+
+
+call_p.def_impl(_run_eagerly)
 call_p.def_effectful_abstract_eval(_abstract)
 mlir.register_lowering(call_p, _lower)
 mlir.register_lowering(call_p, partial(_lower, is_cuda=True), platform="cuda")

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..common.calls import leaves
 from ..common.description import Argument
-from .sites import SeedSlot, Site, SizeSlot, Slot
+from .sites import NumberSlot, SeedSlot, Site, SizeSlot, Slot
 from .support import CONSTANTS
 from .values import base_type
 
@@ -33,6 +33,7 @@ class _Tag(IntEnum):
     SEED = 66
     SIZE = 67
     NO_SEED = 68
+    NUMBER = 69
 
 
 def aliases(site: Site) -> dict[int, int]:
@@ -55,6 +56,11 @@ def encode(site: Site, position: int) -> Any:
     return np.array(words, np.int64)
 
 
+def number_operand(number: complex) -> Any:
+    """The sixteen bytes that a `NumberSlot` stands for."""
+    return np.array([*_number(number)[1:], 0][:2], np.int64).view(np.uint32)
+
+
 def _value(value: Any, argument: Argument, places: dict[int, int]) -> Iterator[int]:
     if value is None:
         yield _Tag.NO_SEED if argument.type == "Generator?" else _Tag.NONE
@@ -62,12 +68,8 @@ def _value(value: Any, argument: Argument, places: dict[int, int]) -> Iterator[i
         yield from (_Tag.LIST, len(value))
         for each in value:
             yield from _value(each, argument, places)
-    elif isinstance(value, SeedSlot | SizeSlot):
-        yield from (_Tag.SEED if isinstance(value, SeedSlot) else _Tag.SIZE, value.index)
-    elif isinstance(value, Slot) and argument.written:
-        yield from (_Tag.WRITTEN, value.index, places[value.index])
     elif isinstance(value, Slot):
-        yield from (_Tag.ON_HOST if argument.on_host else _Tag.TENSOR, value.index)
+        yield from _operand(value, argument, places)
     elif base_type(argument) in ("Layout", "MemoryFormat"):
         yield from (_Tag.INT, CONSTANTS[value])
     elif isinstance(value, str | np.dtype):
@@ -75,6 +77,16 @@ def _value(value: Any, argument: Argument, places: dict[int, int]) -> Iterator[i
         yield from (_Tag.STRING, len(text), *_words(text + bytes(-len(text) % 8)))
     else:
         yield from _number(value)
+
+
+def _operand(slot: Slot, argument: Argument, places: dict[int, int]) -> tuple[int, ...]:
+    if isinstance(slot, NumberSlot):
+        return _Tag.NUMBER, _number(slot.example)[0], slot.index
+    if isinstance(slot, SeedSlot | SizeSlot):
+        return _Tag.SEED if isinstance(slot, SeedSlot) else _Tag.SIZE, slot.index
+    if argument.written:
+        return _Tag.WRITTEN, slot.index, places[slot.index]
+    return _Tag.ON_HOST if argument.on_host else _Tag.TENSOR, slot.index
 
 
 def _number(value: Any) -> tuple[int, ...]:

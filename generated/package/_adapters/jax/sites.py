@@ -40,6 +40,22 @@ class SizeSlot(Slot):
 
 
 @dataclass(frozen=True, repr=False)
+class NumberSlot(Slot):
+    """A number that is passed as an operand, so that one compiled call serves all its values.
+
+    Shapes are worked out from the `example`, and so belong to the site's identity.
+    """
+
+    example: Any
+
+    def __repr__(self) -> str:
+        return f"{type(self.example).__name__} at {self.index}"
+
+    def value(self, operands: Sequence[Any]) -> Any:
+        return self.example
+
+
+@dataclass(frozen=True, repr=False)
 class Site:
     """`outputs` is shaped like the operator's, with a Slot for each array that the call gives.
 
@@ -51,6 +67,7 @@ class Site:
     # To Python 1, 1.0 and True are equal, and to a kernel they are not.
     text: str
     outputs: Sequence[Any] = field(default=(), compare=False)
+    output_types: str = ""
     fillers: tuple[tuple[int, int], ...] = ()
 
     def __repr__(self) -> str:
@@ -69,7 +86,16 @@ class Site:
 
     def with_outputs(self, outputs: Sequence[Any]) -> "Site":
         count = iter(range(len(list(leaves(outputs)))))
-        return replace(self, outputs=map_leaves(lambda _: Slot(next(count)), outputs))
+        types = repr(map_leaves(lambda each: (each.shape, each.dtype.name), outputs))
+        slots = map_leaves(lambda _: Slot(next(count)), outputs)
+        return replace(self, outputs=slots, output_types=types)
+
+    def with_number_slots(self, first: int) -> tuple["Site", list[Any]]:
+        """The site, and the numbers that it takes as operands from the position `first` on."""
+        numbers = {k: v for k, v in self.values.items() if type(v) in (int, float, complex)}
+        slots = {k: NumberSlot(first + at, v) for at, (k, v) in enumerate(numbers.items())}
+        values = self.values | slots
+        return replace(self, values=values, text=_text(self.operator, values)), [*numbers.values()]
 
     @property
     def has_own_state(self) -> bool:
@@ -130,5 +156,8 @@ def split(operator: Operator, values: Values) -> tuple[Site, list[Any]]:
         return kind(len(operands) - 1)
 
     slots = {name: map_leaves(slot, value) for name, value in values.items()}
-    spelt = ", ".join(f"{name}={value!r}" for name, value in slots.items())
-    return Site(operator, slots, f"{operator.full_name}({spelt})"), operands
+    return Site(operator, slots, _text(operator, slots)), operands
+
+
+def _text(operator: Operator, values: Values) -> str:
+    return f"{operator.full_name}({', '.join(f'{k}={v!r}' for k, v in values.items())})"

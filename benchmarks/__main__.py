@@ -8,6 +8,7 @@ DEFAULT_TOPICS = (
     "training",
     "jax_calls",
     "hosts",
+    "gufuncs",
     "conversions",
     "pairs",
     "operators",

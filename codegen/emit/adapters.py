@@ -67,7 +67,14 @@ def _operator(entry: Entry, operators: Mapping[str, Operator]) -> Code:
         autocast=autocast and record("Autocast", autocast.to, result_like=autocast.result_like),
         is_random=operator.is_random,
         is_cast=operator.is_cast,
+        gufunc=operator.gufunc and _gufunc(operator),
     )
+
+
+def _gufunc(operator: Operator) -> Code:
+    from ..lowering.adapters.gufuncs import allowed_dtypes, takes_axis
+
+    return record("Gufunc", allowed_dtypes(operator), takes_axis=takes_axis(operator))
 
 
 def _argument(operator: Operator, argument: Argument) -> Code:

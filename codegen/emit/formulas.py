@@ -100,6 +100,8 @@ class _Printer:
 
     def _array_call(self, call: Call) -> str:
         parts = [f"{name}{'=' * bool(name)}{self.spell(value)}" for name, value in call.arguments]
+        if call.name == "subscript":
+            parts = ["..." if each == repr("...") else each for each in parts]
         if call.name not in _WITH_DEFAULTS:
             return f"xp.{call.name}({', '.join(parts)})"
         seeds = ", ".join(f"v[{name!r}]" for name in self.formula.seeds or self.formula.saves)

@@ -94,6 +94,18 @@ def test_batchable_needs_to_know_its_axes(tensors, words):
 
 
 @pytest.mark.parametrize(
+    ("arguments", "keys", "words"),
+    [
+        ("Tensor x", "doc: None", "needs a contract"),
+        ("Tensor x, int axis", "tensors: {'x, result': 'int8[...]'}", "adds the keyword 'axis'"),
+        ("Tensor x", "tensors: {x: 'int8[...]', result: 'int8[]'}", "'gufunc' needs '...' in"),
+    ],
+)
+def test_what_cannot_be_a_gufunc_is_refused(arguments, keys, words):
+    assert_faults(f"- func: f({arguments}) -> Tensor\n  {keys}\n  gufunc: «true»\n", words)
+
+
+@pytest.mark.parametrize(
     ("old", "new", "breaks", "words"),
     [
         ("", "tangents: {y: x_t}", False, "tangents of y"),

@@ -75,6 +75,21 @@ def _stubs(overload: Overload, function: Function, place: str) -> Iterator[Stub]
         for_numpy = returns.replace("_Kind", "_NumPyResult")
         yield from _call_forms(overload, place, model, "_NumPyArray", for_numpy)
     yield from _call_forms(overload, place, model, "_Kind" if has_kind else "_Array", returns)
+    if overload.operator.gufunc and place != METHOD:
+        yield _gufunc_stub(overload)
+
+
+def _gufunc_stub(overload: Overload) -> Stub:
+    """It takes numbers, lists and dask's arrays, whose types say little about the results'."""
+    defaults = shown_defaults(overload.parameters)
+
+    def spell(parameter: Parameter) -> str:
+        text = f"{parameter.name}: {_annotation(parameter, '_Any')}"
+        return f"{text} = {defaults[parameter.name]}" if parameter.name in defaults else text
+
+    parts = with_star(overload.parameters, spell)
+    parts += [] if "*" in parts else ["*"]
+    return Stub((*parts, "axis: _IntLike = ...", "axes: builtins.list[_Any] = ..."), "_Any")
 
 
 def _call_forms(

@@ -104,6 +104,10 @@ class Function:
     def places(self) -> tuple[str, ...]:
         return tuple(sorted({place for each in self.overloads for place in each.places}))
 
+    @property
+    def is_gufunc(self) -> bool:
+        return any(each.operator.gufunc for each in self.overloads)
+
     def overloads_at(self, place: str) -> tuple[Overload, ...]:
         """Those that are not deprecated."""
         current = (each for each in self.overloads if not each.deprecation)

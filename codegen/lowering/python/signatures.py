@@ -30,7 +30,10 @@ def text_signature(function: Function, place: str) -> str | None:
         return f"{parameter.name}={default}" if default else parameter.name
 
     receiver = ["$self", "/"] if place == METHOD else []
-    return f"({', '.join(receiver + with_star(parameters, spell))})"
+    parts = receiver + with_star(parameters, spell)
+    if function.is_gufunc and place != METHOD:
+        parts += [*(() if "*" in parts else ["*"]), "axis=...", "axes=..."]
+    return f"({', '.join(parts)})"
 
 
 def with_star(parameters: Sequence[Parameter], spell: Callable[[Parameter], str]) -> list[str]:

@@ -164,6 +164,7 @@ def _abilities(operator: Operator, renames: dict[str, str]) -> list[str]:
     with_tangents = [name for each in operator.tangents if each.formula for name in each.arguments]
     flags = {
         "tensors on different devices": not operator.device_check,
+        "broadcasting, axis= and lists": operator.gufunc,
         "ONNX export": operator.onnx or operator.onnx_call,
         "PyTorch's autograd and tracing": operator.torch_fallback,
     }

@@ -48,11 +48,8 @@ def read_entry(node: Node, diagnostics: Diagnostics, version: str | None) -> Ent
         operator = _with_contract(operator, node, diagnostics)
     for key, message in _mismatches(operator, node) if usable else ():
         diagnostics.error(node.pairs[key][1].location, message)
-    if operator.batchable and diagnostics.error_count == errors:
-        from .transformations import batching_faults
-
-        for message, hint in batching_faults(operator):
-            diagnostics.error(node.pairs["batchable"][1].location, message, hint)
+    if (operator.batchable or operator.gufunc) and diagnostics.error_count == errors:
+        operator = _with_batching(operator, node, diagnostics)
     if usable and (operator.is_cast or operator.onnx == "Cast"):
         operator = _with_cast(operator, node, diagnostics)
     return Entry(operator, node.pairs, diagnostics.error_count == errors)
@@ -62,10 +59,26 @@ def _with_contract(operator: Operator, node: Mapping, diagnostics: Diagnostics) 
     # PyTorch's files have no contracts, and are checked sooner without these imports.
     from ..contracts.elementwise import elementwise_faults
     from ..contracts.reader import read_contract
+    from .gufuncs import with_copies
 
+    operator = with_copies(operator) if operator.gufunc else operator
     operator = replace(operator, contract=read_contract(node.pairs, operator, diagnostics))
     for location, message in elementwise_faults(operator) if operator.elementwise else ():
         diagnostics.error(location, message)
+    return operator
+
+
+def _with_batching(operator: Operator, node: Mapping, diagnostics: Diagnostics) -> Operator:
+    from .gufuncs import gufunc_faults, with_batching
+    from .transformations import batching_faults
+
+    key = "batchable" if operator.batchable else "gufunc"
+    if operator.gufunc:
+        operator = with_batching(operator)
+        for message, hint in gufunc_faults(operator):
+            diagnostics.error(node.pairs["gufunc"][1].location, message, hint)
+    for message, hint in batching_faults(operator, key) if operator.batchable else ():
+        diagnostics.error(node.pairs[key][1].location, message, hint)
     return operator
 
 
@@ -205,6 +218,7 @@ _FIELDS: dict[str, Callable[[Node, Diagnostics], object]] = {
     "torch_fallback": lambda node, _: as_name(node, "'torch_fallback'", "."),
     "elementwise": lambda node, _: as_name(node, "'elementwise'", "::"),
     "batchable": lambda node, _: as_bool(node, "'batchable'"),
+    "gufunc": lambda node, _: as_bool(node, "'gufunc'"),
     "tags": lambda node, _: _texts(node, "'tags'"),
 }
 _SIGNATURE_FIELDS: dict[str, Callable[[Node, Signature, Diagnostics, str | None], object]] = {

@@ -37,27 +37,27 @@ def read_autocast(node: Node, signature: Signature) -> Autocast:
     return Autocast(policy, model.name)
 
 
-def batching_faults(operator: Operator) -> Iterator[tuple[str, str]]:
-    """Why the axes along which the operator is `batchable` are not known, each with a hint."""
+def batching_faults(operator: Operator, key: str = "batchable") -> Iterator[tuple[str, str]]:
+    """Why the axes along which `key` makes it batchable are not known, each with a hint."""
     contract = operator.contract
     if operator.elementwise:
         return
     arguments = [each for each in contract.arguments if _has_leading(each)] if contract else []
     if not (contract and arguments):
-        message = "'batchable' needs an argument with '...' under 'tensors'"
+        message = f"'{key}' needs an argument with '...' under 'tensors'"
         yield message, "its positions are the ones that are computed independently"
         return
     for spec in arguments:
         if len(spec.shapes) > 1 or len(spec.shapes[0].runs) > 1 or spec.shapes[0].anchors:
-            message = f"'batchable' cannot tell which axes of '{spec.name}' are its '...'"
+            message = f"'{key}' cannot tell which axes of '{spec.name}' are its '...'"
             yield message, "give it one shape, with no other run of sizes and no '@'"
     specs = {each.name: each for each in (*contract.results, *contract.arguments)}
     for name in (each.writes or each.name for each in outputs_of(operator.signature)):
         if name not in specs or not _has_leading(specs[name]):
-            message = f"'batchable' needs '...' in the shape of '{name}'"
+            message = f"'{key}' needs '...' in the shape of '{name}'"
             yield message, "without it, positions are not computed independently"
         elif specs[name].is_data_dependent:
-            yield f"'batchable' cannot have a '?' in the shape of '{name}'", ""
+            yield f"'{key}' cannot have a '?' in the shape of '{name}'", ""
 
 
 def _has_leading(spec: TensorSpec) -> bool:

@@ -123,9 +123,9 @@ class FormulaReader(ExpressionReader):
         location = self.syntax.location(node)
         if isinstance(node, ast.Slice):
             bounds = (node.lower, node.upper, node.step)
-            return subscripts.slice_of([each and self.term(each) for each in bounds], location)
+            return subscripts.slice_of([self.term(x) if x else None for x in bounds], location)
         if isinstance(node, ast.Constant) and node.value is ...:
-            return Term(Constant(...), "...", location)
+            return Term(Constant("..."), "...", location)
         return self.term(node)
 
     def _attribute(self, owner: Term, name: str, location: Location) -> Typed:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
-from types import EllipsisType
 from typing import TypeAlias
 
 # The types that an expression computes with, each wider than the one before.
@@ -28,9 +27,9 @@ SEEDS = (Role.GRADIENT, Role.TANGENT)
 
 @dataclass(frozen=True, slots=True)
 class Constant:
-    """Shapes hold only ints. A dtype is its name, and `...` stands only in a subscript."""
+    """Shapes hold only ints. A dtype is its name, and so is the `...` in a subscript."""
 
-    value: bool | int | float | str | EllipsisType | None
+    value: bool | int | float | str | None
 
 
 @dataclass(frozen=True, slots=True)

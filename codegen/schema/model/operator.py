@@ -112,6 +112,7 @@ class Operator:
     # What the error for a missing formula says to do, if not to write one.
     formula_advice: str = ""
     batchable: bool = False
+    gufunc: bool = False
     autocast: Autocast | None = None
     tags: tuple[str, ...] = ()
     # As written, if `signature` needed another overload name to differ from another namespace's.

@@ -32,6 +32,25 @@ auto guarded_status(const Body& body) noexcept -> decltype(body()) {
   }
 }
 
+// Takes Python's error, which is dropped unless it is restored.
+class PendingError {
+ public:
+  PendingError() { PyErr_Fetch(&parts_[0], &parts_[1], &parts_[2]); }
+  PendingError(const PendingError&) = delete;
+  PendingError& operator=(const PendingError&) = delete;
+  ~PendingError() {
+    for (PyObject* part : parts_) Py_XDECREF(part);
+  }
+
+  void restore() {
+    PyErr_Restore(parts_[0], parts_[1], parts_[2]);
+    for (PyObject*& part : parts_) part = nullptr;
+  }
+
+ private:
+  PyObject* parts_[3] = {};
+};
+
 [[noreturn]] void raise(PyObject* exception_type, const std::string& message);
 
 // Adds OutOfMemoryError, which is both a RuntimeError (as PyTorch's is) and a MemoryError, and

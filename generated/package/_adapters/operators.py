@@ -3,7 +3,7 @@
 """The package's operators and functions, as the adapter of every framework sees them."""
 
 from .common.defaults import create, create_floats, floating
-from .common.description import Argument, Autocast, Form, Formula, Function, Layout, Operator, Output, Parameter
+from .common.description import Argument, Autocast, Form, Formula, Function, Gufunc, Layout, Operator, Output, Parameter
 from .common.formulas import ceil, ceil_div, floor, prod
 
 _OPERATORS = [

@@ -176,3 +176,45 @@
 - func: flip.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
   structured: True
   dispatch: {CPU: flip_into}
+
+# Gufuncs
+
+- func: vecdot(Tensor a, Tensor b, float by=1.0) -> Tensor
+  dtypes: &gufunc_dtypes {T: [float32, float64]}
+  tensors: {"a, b": "T[..., n]", result: "T[...]"}
+  gufunc: true
+  backward:
+    a, b: by * grad[..., None] * b, by * grad[..., None] * a
+  tangents:
+    result: by * xp.sum(a_t * b + a * b_t, axis=-1)
+
+- func: matvec(Tensor matrix, Tensor vector) -> Tensor
+  dtypes: *gufunc_dtypes
+  tensors:
+    matrix: T[..., m, n] contiguous
+    vector: T[..., n] contiguous
+    result: T[..., m] zeroed
+  gufunc: true
+  backward:
+    matrix: grad[..., None] * vector[..., None, :]
+    vector: matvec(matrix.mT, grad)
+
+- func: window(Tensor x, Tensor weights, Tensor? shift=None, *, bool counts=True) -> (Tensor sums, Tensor? count)
+  doc: Weighted sums of each window along the first axis, plus a shift, and how many there are.
+  python_module: moving
+  tensors:
+    x: float32[n, ...] contiguous
+    weights: float32[w] contiguous
+    shift: int8[...] contiguous
+    sums: float32[n - w + 1, ...] zeroed
+    count: int32[...] if counts
+  gufunc: true
+
+- func: add_to_(Tensor(a!) total, Tensor[] parts) -> Tensor(a!)
+  tensors: {"total, parts": "float32[..., n]"}
+  gufunc: true
+
+- func: addresses(Tensor a, Tensor b) -> Tensor
+  doc: Where the kernel finds its arguments.
+  tensors: {"a, b": "float64[..., n]", result: "uint64[..., 2]"}
+  gufunc: true

@@ -129,25 +129,6 @@ const ModuleHook redirect_hook([](PyObject* module) {
   checked(PyModule_AddFunctions(module, functions));
 });
 
-// Takes Python's error, which is dropped unless it is restored.
-class PendingError {
- public:
-  PendingError() { PyErr_Fetch(&parts_[0], &parts_[1], &parts_[2]); }
-  PendingError(const PendingError&) = delete;
-  PendingError& operator=(const PendingError&) = delete;
-  ~PendingError() {
-    for (PyObject* part : parts_) Py_XDECREF(part);
-  }
-
-  void restore() {
-    PyErr_Restore(parts_[0], parts_[1], parts_[2]);
-    std::ranges::fill(parts_, nullptr);
-  }
-
- private:
-  PyObject* parts_[3] = {};
-};
-
 }  // namespace
 
 Ref redirect(const Function& function, Places place, Arguments& arguments, bool is_unmatched) {

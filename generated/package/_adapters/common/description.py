@@ -76,6 +76,16 @@ class Autocast(NamedTuple):
     result_like: str = ""
 
 
+class Gufunc(NamedTuple):
+    """`dtypes` has, for each tensor argument, what stands for its dtype and those that are allowed.
+
+    It `takes_axis` if one number can say where every tensor's own axis is.
+    """
+
+    dtypes: Mapping[str, tuple[str, tuple[str, ...]]]
+    takes_axis: bool = False
+
+
 class Operator(NamedTuple):
     """One overload.
 
@@ -100,6 +110,7 @@ class Operator(NamedTuple):
     autocast: Autocast | None = None
     is_random: bool = False
     is_cast: bool = False
+    gufunc: Gufunc | None = None
 
     @property
     def name(self) -> str:

@@ -11,7 +11,7 @@ from ..common.description import Form, Function, Operator, Target, Values
 from ..operators import FUNCTIONS, OPERATORS
 from . import arrays
 from .axes import KEYWORDS, inverse, listed_axes, to_contract
-from .operands import Operand, as_arrays, broadcast, common_shape, operands_of, with_operands
+from .operands import Operand, as_arrays, broadcast, operands_of, with_operands
 
 _FUNCTIONS = {each.name: each for each in FUNCTIONS}
 
@@ -143,7 +143,7 @@ def _result_orders(
         entry = axes[result.name]
         ndim = len(entry) if isinstance(entry, tuple) else 1
         if result.leading:
-            ndim = len(common_shape(operator, operands)) + sum(result.leading)
+            ndim = max([0, *[len(x.batch_shape or ()) for x in operands]]) + sum(result.leading)
         order = inverse(to_contract(operator, result, ndim, entry))
         if order != list(range(ndim)):
             orders[result.name] = order

@@ -66,7 +66,7 @@ def lazy_results(
     outputs = [_own(outline.sizes, each.leading) for outline, each in present]
     dtypes = [np.dtype(outline.dtype) for outline, _ in present]
     template = with_operands(given, [each.holding("") for each in operands])
-    returned = da.apply_gufunc(
+    returned = da.apply_gufunc(  # type: ignore[no-untyped-call]
         _OnBlocks(operator.full_name, call, template),
         f"{_signature(inputs)}->{_signature(outputs)}",
         *(_own_axes_last(each.array, each.argument.leading) for each in operands),

@@ -79,7 +79,7 @@ def as_arrays(operator: Operator, operands: Sequence[Operand]) -> list[Operand] 
     return converted
 
 
-def common_shape(operator: Operator, operands: Sequence[Operand]) -> tuple[Any, ...]:
+def _common_shape(operator: Operator, operands: Sequence[Operand]) -> tuple[Any, ...]:
     """What the `...` of them all broadcast to."""
     sizes: list[Any] = []
     shapes = [(x.argument.name, x.batch_shape) for x in operands if x.batch_shape is not None]
@@ -99,7 +99,7 @@ def broadcast(operator: Operator, operands: Sequence[Operand]) -> list[Operand]:
     """An elementwise operator does this itself."""
     if operator.broadcasts or len([each for each in operands if each.argument.leading]) < 2:
         return list(operands)
-    whole = common_shape(operator, operands)
+    whole = _common_shape(operator, operands)
     return [_widened(operator, each, whole) for each in operands]
 
 

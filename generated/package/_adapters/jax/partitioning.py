@@ -110,7 +110,7 @@ def lower_partitioned(
     """For shardings that XLA chooses, which it tells us while it compiles."""
     divided = _partitioned(function, axes_in, axes_out)
     results = mlir.lower_fun(divided, multiple_results=True)(context, *operands)
-    if results and jax.config.jax_compilation_cache_dir:
+    if results and jax.config.values["jax_compilation_cache_dir"]:
         content = str(jax.make_jaxpr(function)(*context.avals_in)), axes_in, axes_out
         private.name_by_content(context, results, repr(content).encode())
     return results

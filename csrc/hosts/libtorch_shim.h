@@ -39,6 +39,8 @@ inline constexpr int32_t kCudaType = 1;
   X(torch_library_impl, Status(LibraryHandle, const char*, void (*)(Word*, Word, Word), uint64_t)) \
   X(torch_call_dispatcher, Status(const char*, const char*, Word*, uint64_t))                      \
   X(aoti_torch_grad_mode_is_enabled, bool())                                                       \
+  X(torch_set_requires_grad, Status(TensorHandle, bool))                                           \
+  X(torch_get_num_threads, Status(uint32_t*))                                                      \
   X(aoti_torch_is_defined, Status(TensorHandle, bool*))                                            \
   X(aoti_torch_get_dim, Status(TensorHandle, int64_t*))                                            \
   X(aoti_torch_get_sizes, Status(TensorHandle, int64_t**))                                         \

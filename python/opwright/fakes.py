@@ -11,13 +11,14 @@ import torch
 
 _terms: Any = import_module("opwright._adapters.common.description")
 _private: Any = import_module("opwright._adapters.torch.private")
-_library: Any = import_module("opwright._adapters.torch.library").library()
-_to = _library.extension._find_overload("to.dtype", True)
+_library: Any = import_module("opwright._adapters.torch.registration.library").library()
+_extension: Any = import_module("opwright._C")
+_to = _extension._find_overload("to.dtype", True)
 
 _EXACT_DTYPES = tuple(
     getattr(torch, name)
-    for name, value in vars(_library.extension).items()
-    if isinstance(value, _library.extension.dtype) and hasattr(torch, name)
+    for name, value in vars(_extension).items()
+    if isinstance(value, _extension.dtype) and hasattr(torch, name)
 )
 _TRACING_TENSORS = tuple(filter(None, _private.TRACING_TENSORS))
 _CAST = _terms.Operator(
@@ -25,22 +26,9 @@ _CAST = _terms.Operator(
     (_terms.Argument("x", "Tensor", leading=(0, 0)), _terms.Argument("dtype", "ScalarType")),
     outputs=(_terms.Output("result", leading=(0, 0)),),
     returns=(0,),
-    gradients=(
-        _terms.Formula(
-            ("x",),
-            lambda v, xp, ops: ops["_cast"]({"x": v["grad"], "dtype": v["x.dtype"]}),
-            seeds=("grad",),
-            saves=("x.dtype",),
-        ),
-    ),
-    tangents=(
-        _terms.Formula(
-            ("result",),
-            lambda v, xp, ops: ops["_cast"]({"x": v["x_t"], "dtype": v["dtype"]}),
-            seeds=("x_t",),
-            saves=("dtype",),
-        ),
-    ),
+    gradients=(_terms.Formula(("x",), lambda v, xp, ops: v["grad"], seeds=("grad",)),),
+    tangents=(_terms.Formula(("result",), lambda v, xp, ops: v["x_t"], seeds=("x_t",)),),
+    is_cast=True,
     batchable=True,
 )
 _cast = _library.define(

@@ -15,7 +15,7 @@ from opwright._adapters.jax import arrays as jax_arrays
 from opwright._adapters.jax.private import with_64_bits
 from tests.schema.reading import read
 
-torch_arrays = import_module("opwright._adapters.torch.arrays")
+torch_arrays = import_module("opwright._adapters.torch.autograd.arrays")
 
 RANDOM = np.random.default_rng(0)
 VALUES = {

@@ -19,11 +19,6 @@ def compiled(function, backend="aot_eager", **options):
     )
 
 
-def reading_scalars():
-    """What `fullgraph` implies in every supported version but 2.9."""
-    return torch._dynamo.config.patch(capture_scalar_outputs=torch.__version__ < "2.10")
-
-
 class Calls(TorchDispatchMode):
     """Lists the test library's operators as they reach their kernels."""
 

@@ -4,12 +4,13 @@ import io
 
 import pytest
 import torch
+from torch._functorch import config
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
 
 import opwright
-from tests.pytorch.support import compiled, doubles, reading_scalars
+from tests.pytorch.support import compiled, doubles
 
 BACKENDS = ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)]
 
@@ -70,13 +71,26 @@ def test_a_call_with_no_result_is_kept(traced, backend):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_one_graph_serves_every_value_of_a_scalar(traced, backend):
-    fast = compiled(traced.shift, backend)
-    x = doubles(3).requires_grad_()
-    with reading_scalars():
-        for step in range(10):
-            with torch.compiler.set_stance("default" if step < 2 else "fail_on_recompile"):
-                assert_close(fast(x, step + 0.1), x + (step + 0.1))
+@pytest.mark.parametrize("budget", [0.0, 0.3])
+def test_a_draw_is_saved_under_any_memory_budget(traced, backend, budget):
+    def step(x):
+        other = torch.ones_like(x)
+        traced.draw_(other)
+        return (traced.draw(x) * other).square()
+
+    x = torch.ones(4, requires_grad=True)
+    with config.patch(activation_memory_budget=budget):
+        result = compiled(step, backend)(x)
+        assert_close(torch.autograd.grad(result.sum(), x)[0], 2 * result)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_copy_that_only_aligns_or_separates_is_not_missed(traced, backend):
+    def step(x, y):
+        traced.add_reversed_(y, y.clone())
+        return traced.aligned_copy(x[1:].clone()), torch.ops.traced.aligned_copy(x[1:] * 1), y
+
+    assert_close(compiled(step, backend)(doubles(5), doubles(4)), step(doubles(5), doubles(4)))
 
 
 def test_a_model_with_named_results_is_saved_and_loaded(traced):

@@ -143,7 +143,7 @@ MATRIX, ROWS = np.arange(6.0).reshape(2, 3), np.array([[2, -1], [0, 1]])
     ],
 )
 def test_xp_follows_numpy(traced, name, args, options):
-    xp = importlib.import_module("traced._adapters.torch.arrays")
+    xp = importlib.import_module("traced._adapters.torch.autograd.arrays")
     given = [torch.tensor(each) if isinstance(each, np.ndarray) else each for each in args]
     ours, expected = getattr(xp, name)(*given, **options), getattr(np, name)(*args, **options)
     assert ours.tolist() == expected.tolist()

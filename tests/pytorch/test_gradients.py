@@ -76,8 +76,9 @@ def test_only_what_the_needed_formulas_use_is_saved(traced):
 def test_an_operator_with_no_formula_says_what_to_add(traced):
     x = vector()
     for add in (traced.add, torch.ops.traced.add):
+        result = add(x, x.detach())
         with pytest.raises(RuntimeError, match=r"'a' requires grad.*`a: <formula>`.*`backward:`"):
-            add(x, x.detach())
+            result.sum().backward()
         with torch.no_grad():
             assert_close(add(x, x), 2 * x)
 

@@ -98,7 +98,7 @@ def test_no_cache_serves_an_old_formula_or_fake_kernel(copy, tmp_path):
 def test_a_missing_private_name_costs_only_its_feature(project):
     code = """
         import warnings, torch
-        del torch._C._is_tracing, torch._C._increment_version, torch._C._dispatch_keys
+        del torch._C._is_tracing, torch._C._increment_version
         del torch._C._len_torch_dispatch_stack
         del torch._C._functorch._unwrap_batched
         import traced
@@ -120,23 +120,21 @@ def test_a_missing_private_name_costs_only_its_feature(project):
     ]
 
 
-@pytest.mark.parametrize("version", ["2.8.0", "2.99.0"])
-def test_an_untested_version_is_not_searched_and_an_old_one_is_told(project, version):
-    code = f"""
+def test_an_old_version_is_told_so_and_makes_plain_calls(project):
+    code = """
         import torch
-        torch.__version__ = {version!r}
-        torch._C._dispatch_keys = lambda tensor: print("searched")
+        torch.__version__ = "2.8.0"
         import traced
         x = traced.gain_(traced.gain(torch.ones(1)))
         print(x.item(), x._version)
         try:
-            print(traced.gain(x.requires_grad_()).item())
+            traced.gain(x.requires_grad_())
         except ImportError as error:
             print(error)
     """
     plain, with_grad = project.python(code).splitlines()
     assert plain == "4.0 1"
-    assert ("need PyTorch 2.9 or later" if version == "2.8.0" else "8.0") in with_grad
+    assert "need PyTorch 2.9 or later" in with_grad
 
 
 def test_check_notes_what_will_not_be_registered(scratch):

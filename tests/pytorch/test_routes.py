@@ -9,7 +9,7 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
-from tests.pytorch.support import Calls, compiled, doubles, reading_scalars
+from tests.pytorch.support import Calls, compiled, doubles
 
 
 def profiled(function, x):
@@ -113,10 +113,9 @@ def test_a_numpy_scalar_varies_within_a_graph_as_a_python_number_does(traced, ki
         return traced.measure(x, number).here if kind is np.int64 else traced.shift(x, number)
 
     fast, x = compiled(step), doubles(3)
-    with reading_scalars():
-        for number in map(kind, range(2, 7)):
-            with torch.compiler.set_stance("default" if number < 4 else "fail_on_recompile"):
-                assert_close(fast(x, number), step(x, number))
+    for number in map(kind, range(2, 7)):
+        with torch.compiler.set_stance("default" if number < 4 else "fail_on_recompile"):
+            assert_close(fast(x, number), step(x, number))
 
 
 def test_a_compiled_call_tells_a_numpy_scalar_from_an_array_with_no_axes(traced):
@@ -161,4 +160,8 @@ def test_an_exported_program_judges_its_out(traced, strict):
     assert not out.any()
     model(x, out[4:])
     assert_close(out[4:], 3 * x)
-    assert "_check_out" not in str(program.run_decompositions().graph)
+    decomposed = program.run_decompositions()
+    assert "_check_out" not in str(decomposed.graph)
+    for given, dtype in ((x, torch.int32), (x, torch.float32), (x.float(), torch.float64)):
+        with pytest.raises(RuntimeError, match="dtype"):
+            decomposed.module()(given, torch.zeros(4, dtype=dtype))

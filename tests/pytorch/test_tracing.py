@@ -1,5 +1,7 @@
 """The registered operators under fake tensors, subclasses and PyTorch's tracers."""
 
+import re
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,9 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
 import opwright
+from tests.pytorch.support import compiled
 
+CPU = opwright.device("cpu")
 CALLS = [
     lambda m, x: m.scale(x),
     lambda m, x: m.scale(x, by=0.5),
@@ -23,6 +27,9 @@ CALLS = [
     lambda m, x: m.repeat(m.total(x), (3,), dtype="float16"),
     lambda m, x: m.repeat(m.total(x), (3,), dtype=m.float32),
     lambda m, x: m.repeat(m.total(x), (3,), dtype=np.float32),
+    lambda m, x: m.repeat(m.total(x), (3,), dtype=np.dtype("int16")),
+    lambda m, x: m.repeat(m.total(x), (3,), dtype=opwright.int8),
+    lambda m, x: m.measure(x, 2, of=CPU).here,
     lambda m, x: torch.ops.traced.count_up(x.shape[0]) + x,
 ]
 pytestmark = pytest.mark.filterwarnings("ignore:.*the keyword 'by'")
@@ -35,13 +42,13 @@ def vector(size=5):
 @pytest.mark.parametrize("call", CALLS)
 def test_one_compiled_graph_serves_every_size(traced, call):
     torch.compiler.reset()
-    compiled = torch.compile(
+    fast = torch.compile(
         lambda x: call(traced, x), fullgraph=True, dynamic=True, backend="aot_eager"
     )
     for size, stance in ((5, "default"), (8, "fail_on_recompile")):
         ours, expected = vector(size), vector(size)
         with torch.compiler.set_stance(stance):
-            assert_close((compiled(ours), ours), (call(traced, expected), expected))
+            assert_close((fast(ours), ours), (call(traced, expected), expected))
 
 
 @pytest.mark.parametrize("call", CALLS)
@@ -50,6 +57,18 @@ def test_fake_results_are_shaped_like_real_ones(traced, call):
     with FakeTensorMode():
         fake = call(traced, vector())
     assert (fake.shape, fake.stride(), fake.dtype) == (real.shape, real.stride(), real.dtype)
+
+
+def test_a_compiled_call_is_refused_in_the_parsers_words(traced):
+    for function in (
+        lambda x: traced.scale(x, "twice"),
+        lambda x: traced.scale(x, size=3),
+        lambda x: traced.repeat(x, [1.5]),
+    ):
+        with pytest.raises(TypeError) as plain:
+            function(vector())
+        with pytest.raises(Exception, match=re.escape(str(plain.value).partition("\n")[0][:30])):
+            compiled(function)(vector())
 
 
 def test_a_trace_of_real_tensors_records_the_operator(traced):

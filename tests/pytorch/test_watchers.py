@@ -10,7 +10,7 @@ from torch.testing import assert_close
 from torch.utils import checkpoint
 from torch.utils.flop_counter import FlopCounterMode
 
-from tests.pytorch.support import Calls, compiled, doubles, reading_scalars
+from tests.pytorch.support import Calls, compiled, doubles
 
 
 class Functions(torch.overrides.TorchFunctionMode):
@@ -110,6 +110,18 @@ def test_what_a_cpp_library_registers_holds_for_every_call(project, tmp_path, is
     assert project.python(code) == f"1.0 1.0\n1.0 torch.Size({total_shape}) 2.0"
 
 
+def test_a_meta_kernel_serves_an_operator_with_no_contract(project):
+    code = """
+        import torch, traced
+        library = torch.library.Library("traced", "FRAGMENT")
+        library.impl("undescribed", lambda x: x.new_empty(x.shape), "Meta")
+        print(traced.undescribed(torch.ones(2, device="meta")).shape)
+        fast = torch.compile(lambda x: traced.undescribed(x), fullgraph=True, backend="aot_eager")
+        print(fast(torch.ones(2)).tolist())
+    """
+    assert project.python(code) == "torch.Size([2])\n[3.0, 3.0]"
+
+
 def test_inference_tensors_are_made_and_guarded_as_pytorchs_are(traced):
     with torch.inference_mode():
         x = traced.gain_(traced.gain(torch.ones(3)))
@@ -146,8 +158,7 @@ ROUTES = {
 )
 def test_a_number_means_the_same_on_every_route(traced, route, name, number):
     operator = getattr(traced, name)
-    with reading_scalars():
-        result = ROUTES[route](lambda x: operator(x, number), doubles(3))
+    result = ROUTES[route](lambda x: operator(x, number), doubles(3))
     assert_close(result, operator(doubles(3), number))
 
 

@@ -272,6 +272,70 @@
     x: float64[n] contiguous
   dispatch: {CPU: require_positive_cpu}
 
+# Operators that lack some derivative.
+
+- func: square(Tensor x) -> (Tensor y, Tensor slope)
+  dtypes: *floats
+  tensors: &with_slope
+    x: T[...] contiguous
+    y, slope: T[...]
+  dispatch: {CPU: square_cpu}
+  batchable: true
+  backward:
+    x: grad0 * slope
+  tangents:
+    y: x_t * slope
+
+- func: square_again(Tensor x) -> Tensor
+  doc: Its formula makes a call for the slope.
+  dtypes: *floats
+  elementwise: squared
+  backward:
+    x: grad * square(x)[1]
+
+- func: square_linearly(Tensor x) -> (Tensor y, Tensor slope)
+  doc: Says that its slope is constant.
+  dtypes: *floats
+  tensors: *with_slope
+  dispatch: {CPU: square_cpu}
+  backward:
+    x: grad0 * slope
+  tangents:
+    y: x_t * slope
+    slope: non_differentiable
+
+- func: times(Tensor x, Tensor by) -> Tensor
+  doc: Its formula's operator has none, and neither has `by`.
+  dtypes: *floats
+  elementwise: product
+  backward:
+    x: product(grad, by)
+
+- func: product(Tensor a, Tensor b) -> Tensor
+  dtypes: *floats
+  elementwise: product
+
+# Operators with floats that are more than a factor.
+
+- func: leak(Tensor x, float slope, float[] unused=[]) -> Tensor
+  doc: Multiplies by the slope.
+  dtypes: *floats
+  tensors: *any_shape
+  dispatch: {CPU: leak_cpu}
+  backward:
+    x: grad * slope if slope > 0 else -gain(grad, -slope)
+
+- func: stretch(Tensor x, float by) -> Tensor
+  tensors:
+    x: float64[n]
+    result: int64[floor(n * by)] zeroed
+  dispatch: {CPU: stretch_cpu}
+
+- func: add_reversed_(Tensor(a!) x, Tensor other) -> ()
+  tensors:
+    x, other: float64[n] contiguous aligned(16)
+  dispatch: {CPU: add_reversed_cpu}
+
 # Copies with one fault each, for `opwright.testing.check` to find.
 
 - func: faulty(Tensor x, str fault) -> Tensor
@@ -313,3 +377,16 @@
   tensors: *any_shape
   dispatch: {CPU: running_total_cpu}
   batchable: true
+
+- func: wrong_second(Tensor x) -> Tensor
+  dtypes: *floats
+  elementwise: exponential
+  backward:
+    x: wrong_product(grad, result)
+
+- func: wrong_product(Tensor a, Tensor b) -> Tensor
+  dtypes: *floats
+  elementwise: product
+  backward:
+    a: grad * b
+    b: 2 * grad * a

@@ -30,6 +30,23 @@ bool find(const char* name, T*& pointer) {
   return pointer != nullptr;
 }
 
+// A handle points to an at::Tensor, which is a pointer to its TensorImpl.
+const void* impl_of(TensorHandle tensor) { return *reinterpret_cast<const void* const*>(tensor); }
+
+// A symbol's name holds its parameters' types. That a handle is one of those is shown here.
+bool reads_tensors(const Symbols& found) {
+  TensorHandle probe = nullptr;
+  if (shim.aoti_torch_empty_strided(0, nullptr, nullptr, number_of(kFloat32), kCpuType, -1,
+                                    &probe) != 0) {
+    return false;
+  }
+  const bool follows = !found.requires_grad(impl_of(probe)) &&
+                       shim.torch_set_requires_grad(probe, true) == 0 &&
+                       found.requires_grad(impl_of(probe));
+  shim.aoti_torch_delete_tensor_object(probe);
+  return follows;
+}
+
 }  // namespace
 
 bool load() {
@@ -40,8 +57,9 @@ bool load() {
       find("_ZNR5torch7Library5_implEPKcONS_11CppFunctionENS_17_RegisterOrVerifyE", found.impl) &&
       find("_ZNK3c1010TensorImpl13requires_gradEv", found.requires_grad) &&
       find("_ZN5torch8autograd4impl12bump_versionERKN2at6TensorE", found.bump_version);
-  if (has_all) symbols = found;
-  return has_all;
+  if (!has_all || !reads_tensors(found)) return false;
+  symbols = found;
+  return true;
 }
 
 void refuse_derivatives(LibraryHandle at_autograd_key, const char* name) {
@@ -49,10 +67,8 @@ void refuse_derivatives(LibraryHandle at_autograd_key, const char* name) {
   symbols.impl(at_autograd_key, name, &kernel, 0);
 }
 
-// A handle points to an at::Tensor, which is a pointer to its TensorImpl.
 bool requires_grad(TensorHandle tensor) {
-  return symbols.requires_grad != nullptr &&
-         symbols.requires_grad(*reinterpret_cast<const void* const*>(tensor));
+  return symbols.requires_grad != nullptr && symbols.requires_grad(impl_of(tensor));
 }
 
 void count_write(TensorHandle tensor) {

@@ -9,7 +9,8 @@
 
 namespace opwright::library::libtorch::autograd {
 
-// Finds the symbols, and says whether all were there. The rest does nothing unless they were.
+// Finds the symbols, tries them on a tensor, and says whether they work. If not, the rest does
+// nothing.
 bool load();
 
 // Gives an operator the kernel with which backward and forward mode raise.

@@ -1,17 +1,11 @@
 #include "opwright/python/frameworks/torch/api.h"
 
-#include <dlfcn.h>
-
-#include <algorithm>
-
 #include "opwright/core/platform/error.h"
 #include "opwright/python/frameworks/producers.h"
 #include "opwright/python/frameworks/torch/threads.h"
 
 namespace opwright::python::torch {
 namespace {
-
-constexpr std::string_view kTestedVersions[] = {"2.9.", "2.11.", "2.13.", "2.14."};
 
 // Searches the C tables of getters or of methods, of `type` and its bases.
 template <class Entry>
@@ -51,26 +45,6 @@ struct PrivateNames {
   }
 };
 
-// One of PyTorch's C++ names, whose spelling holds its type. Null where it is missing.
-void* find_symbol(const char* library, const char* name) {
-  void* loaded = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
-  return loaded != nullptr ? dlsym(loaded, name) : nullptr;
-}
-
-// THPVariable_Wrap(const at::TensorBase&), through which C++ extensions return their tensors.
-auto find_wrap_handle() {
-  void* found = find_symbol("libtorch_python.so", "_Z16THPVariable_WrapRKN2at10TensorBaseE");
-  return reinterpret_cast<decltype(Api::wrap_handle)>(found);
-}
-
-bool is_tested_version(PyObject* module) {
-  const std::string version = str_of(attribute(module, "__version__").get());
-  // A nightly or a build from source may be laid out unlike the release that it is named after.
-  const std::string_view release = std::string_view(version).substr(0, version.find('+'));
-  return release.find_first_not_of("0123456789.") == std::string_view::npos &&
-         std::ranges::any_of(kTestedVersions, [&](auto each) { return release.starts_with(each); });
-}
-
 }  // namespace
 
 Question::Question(Ref function) : function_(function.release()) {
@@ -95,12 +69,10 @@ Ref Member::look_up(PyObject* tensor) const {
 void detail::load_api() {
   const Ref module = import_module("torch");
   const Ref tensor = attribute(module.get(), "Tensor");
-  const bool is_tested = is_tested_version(module.get());
   PrivateNames names;
   loaded_api = Api{
       .module = share(module.get()).release(),
       .table = exchange_table(tensor.get()),
-      .is_tested_version = is_tested,
       .uint8 = attribute(module.get(), "uint8").release(),
       .int8 = attribute(module.get(), "int8").release(),
       .requires_grad = {tensor.get(), "requires_grad"},
@@ -118,12 +90,9 @@ void detail::load_api() {
       .is_profiling =
           names.global("torch.autograd.profiler", "_is_profiler_enabled", "the profiler"),
       .dual_level = names.global("torch.autograd.forward_ad", "_current_level", "forward mode"),
-      .increment_version =
-          is_tested ? find_name("torch._C", "_increment_version").release() : nullptr,
-      // Its twin for one tensor leaks the handle.
-      .tensors_from_handles =
-          find_name("torch._C._aoti", "alloc_tensors_by_stealing_from_void_ptrs").release(),
-      .wrap_handle = is_tested ? find_wrap_handle() : nullptr};
+      .increment_version = find_name("torch._C", "_increment_version").release(),
+      .tensor_from_handle =
+          find_name("torch._C._aoti", "alloc_tensor_by_stealing_from_void_ptr").release()};
   share_threads();
   if (names.losses.empty()) return;
   const std::string message =
@@ -142,15 +111,6 @@ const CudaApi& cuda_api() {
   return found;
 }
 
-bool has_default_keys() noexcept {
-  // The keys that the thread includes and excludes, each as a difference from the default.
-  thread_local const auto* const changes = static_cast<const uint64_t*>(
-      detail::loaded_api.is_tested_version
-          ? find_symbol("libc10.so", "_ZN3c104impl26raw_local_dispatch_key_setE")
-          : nullptr);
-  return changes != nullptr && (changes[0] | changes[1]) == 0;
-}
-
 bool has_tracing_mode() {
   const auto is_active = [](const Ref& get) { return get && call(get.get()).get() != Py_None; };
   return is_active(find_name("torch.fx.experimental.proxy_tensor", "get_proxy_mode")) ||
@@ -161,16 +121,6 @@ bool is_bodiless(PyObject* tensor) {
   const auto holds = [&](const Ref& ask) { return ask && is_true(call(ask.get(), tensor)); };
   return holds(find_name("torch", "_is_functional_tensor")) ||
          holds(optional_attribute(as_object(Py_TYPE(tensor)), "_is_zerotensor"));
-}
-
-Innards innards_of(PyObject* tensor) {
-  const Ref address = optional_attribute(tensor, "_cdata");
-  const Ref get_keys = find_name("torch._C", "_dispatch_keys");
-  if (!address || !get_keys) return {};
-  const Ref get_bits = optional_attribute(call(get_keys.get(), tensor).get(), "raw_repr");
-  if (!get_bits) return {};
-  return {PyLong_AsVoidPtr(address.get()),
-          PyLong_AsUnsignedLongLongMask(call(get_bits.get()).get())};
 }
 
 }  // namespace opwright::python::torch

@@ -61,7 +61,6 @@ struct Global {
 struct Api {
   PyObject* module;
   const dlpack::ExchangeTable* table;  // null in older versions
-  bool is_tested_version;
   PyObject* uint8;
   PyObject* int8;
   Member requires_grad;
@@ -79,10 +78,8 @@ struct Api {
   Global is_profiling;
   Global dual_level;            // negative outside forward-mode AD
   PyObject* increment_version;  // takes a tuple; may be null
-  // Takes over tensors of the stable C interface, given in capsules. May be null.
-  PyObject* tensors_from_handles;
-  // A quicker way, where a handle is known to be the C++ tensor's address. It leaves the handle.
-  PyObject* (*wrap_handle)(const void* handle);
+  // Takes a handle of the stable C interface, in a capsule. May be null.
+  PyObject* tensor_from_handle;
 };
 
 namespace detail {
@@ -103,21 +100,10 @@ struct CudaApi {
 };
 const CudaApi& cuda_api();
 
-// Whether this thread dispatches as a new one does, so that no tracer, dispatch mode, transform or
-// autocast is active. It spares asking about each, and in untested versions is always false.
-bool has_default_keys() noexcept;
-
 // Whether one of the active modes records a graph, or works on fake tensors.
 [[gnu::cold]] bool has_tracing_mode();
 
 // Whether the tensor has no memory by design: it is functionalised, or stands for zeros.
 [[gnu::cold]] bool is_bodiless(PyObject* tensor);
-
-// What PyTorch says of a tensor's C++ object. Each is zero where it does not say.
-struct Innards {
-  const void* address;
-  uint64_t key_set;
-};
-[[gnu::cold]] Innards innards_of(PyObject* tensor);
 
 }  // namespace opwright::python::torch

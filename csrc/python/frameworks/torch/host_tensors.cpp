@@ -1,8 +1,8 @@
 #include "opwright/python/frameworks/torch/host_tensors.h"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 
+#include "opwright/hosts/libtorch_shim.h"
 #include "opwright/python/frameworks/torch/api.h"
 
 namespace opwright::python::torch {
@@ -12,39 +12,57 @@ constexpr uintptr_t kHugePageBytes = uintptr_t{2} << 20;
 // Below this, malloc may hand out memory that it keeps, and advice would outlast the block.
 constexpr size_t kAlwaysMappedBytes = size_t{32} << 20;
 
-// The functions return zero on success. Filled once, under the GIL.
-struct StableInterface {
-  int32_t (*empty_strided)(int64_t rank, const int64_t* sizes, const int64_t* strides,
-                           int32_t dtype, int32_t device_type, int32_t device_index, void** handle);
-  int32_t (*get_data_ptr)(void* handle, void** data);
-  int32_t (*delete_tensor_object)(void* handle);
-  int32_t cpu;
-  std::optional<int32_t> dtypes[kScalarTypeCount];
+// Filled once, under the GIL.
+struct {
+  bool has_dtype[kScalarTypeCount];
+  // Part of the stable interface from 2.14 on.
+  libtorch::Status (*to_python)(libtorch::TensorHandle handle, void* type, void** object);
   bool is_prepared;
-} stable{};
+} host{};
+
+// Both ways leave the handle to us.
+Ref to_python(libtorch::TensorHandle handle) {
+  if (host.to_python == nullptr) {
+    return call(api().tensor_from_handle, own(PyCapsule_New(handle, nullptr, nullptr)).get());
+  }
+  void* object = nullptr;
+  OPWRIGHT_CHECK(host.to_python(handle, nullptr, &object) == 0, "PyTorch took no result");
+  return own(static_cast<PyObject*>(object));
+}
+
+// The older way is named as if it did not, so it is tried once.
+[[gnu::cold]] bool leaves_the_handle() {
+  libtorch::TensorHandle probe = nullptr;
+  if (api().tensor_from_handle == nullptr ||
+      libtorch::shim.aoti_torch_empty_strided(0, nullptr, nullptr, libtorch::number_of(kFloat32),
+                                              libtorch::kCpuType, -1, &probe) != 0) {
+    return false;
+  }
+  if (to_int64(call_method(to_python(probe).get(), "_use_count").get()) != 2) return false;
+  libtorch::shim.aoti_torch_delete_tensor_object(probe);
+  return true;
+}
 
 [[gnu::cold]] void find_stable_interface() {
   if (!imported_module("torch")) return;
-  stable.is_prepared = true;
-  void* library = dlopen("libtorch_cpu.so", RTLD_NOW | RTLD_NOLOAD);
-  if (library == nullptr || api().tensors_from_handles == nullptr) return;
-  const auto find = [&]<class Function>(Function*& function, const std::string& name) {
-    function = reinterpret_cast<Function*>(dlsym(library, ("aoti_torch_" + name).c_str()));
-    return function != nullptr;
-  };
-  int32_t (*code)() = nullptr;
-  if (!find(stable.empty_strided, "empty_strided") || !find(stable.get_data_ptr, "get_data_ptr") ||
-      !find(stable.delete_tensor_object, "delete_tensor_object") ||
-      !find(code, "device_type_cpu")) {
-    return;
-  }
-  stable.cpu = code();
+  host.is_prepared = true;
+  if (!libtorch::load_shim()) return;
+  host.to_python =
+      reinterpret_cast<decltype(host.to_python)>(libtorch::find_symbol("torch_tensor_to_pyobject"));
+  if (host.to_python == nullptr && !leaves_the_handle()) return;
   for (size_t i = 0; i < kScalarTypeCount; ++i) {
-    if (find(code, concat("dtype_", static_cast<ScalarType>(i)))) stable.dtypes[i] = code();
+    const auto dtype = static_cast<ScalarType>(i);
+    host.has_dtype[i] = !is_quantized(dtype) && optional_attribute(api().module, to_string(dtype));
   }
 }
 
-void release_host_tensor(const Memory& memory) { stable.delete_tensor_object(memory.context); }
+libtorch::TensorHandle handle_of(const Memory& memory) {
+  return static_cast<libtorch::TensorHandle>(memory.context);
+}
+
+void release_host_tensor(const Memory& memory) {
+  libtorch::shim.aoti_torch_delete_tensor_object(handle_of(memory));
+}
 
 // PyTorch maps a large block afresh, and faulting it in small pages takes longer than filling it.
 void ask_for_huge_pages(void* data, size_t nbytes) {
@@ -56,18 +74,19 @@ void ask_for_huge_pages(void* data, size_t nbytes) {
 }  // namespace
 
 void prepare_host_tensors() {
-  if (!stable.is_prepared) find_stable_interface();
+  if (!host.is_prepared) find_stable_interface();
 }
 
 std::optional<Storage> allocate_host_tensor(const TensorBase& layout, size_t nbytes) {
-  const std::optional<int32_t> dtype = stable.dtypes[static_cast<size_t>(layout.dtype())];
-  void* handle = nullptr;
-  if (!dtype || stable.empty_strided(layout.dim(), layout.sizes().data(), layout.strides().data(),
-                                     *dtype, stable.cpu, 0, &handle) != 0) {
+  libtorch::TensorHandle handle = nullptr;
+  if (!host.has_dtype[static_cast<size_t>(layout.dtype())] ||
+      libtorch::shim.aoti_torch_empty_strided(
+          layout.dim(), layout.sizes().data(), layout.strides().data(),
+          libtorch::number_of(layout.dtype()), libtorch::kCpuType, -1, &handle) != 0) {
     return std::nullopt;
   }
   void* data = nullptr;
-  stable.get_data_ptr(handle, &data);
+  libtorch::shim.aoti_torch_get_data_ptr(handle, &data);
   if (nbytes >= kAlwaysMappedBytes) ask_for_huge_pages(data, nbytes);
   return Storage(
       {.data = data, .nbytes = nbytes, .release = release_host_tensor, .context = handle});
@@ -75,12 +94,6 @@ std::optional<Storage> allocate_host_tensor(const TensorBase& layout, size_t nby
 
 bool is_host_tensor(const Memory& memory) { return memory.release == release_host_tensor; }
 
-Ref take_host_tensor(Memory& memory) {
-  if (api().wrap_handle != nullptr) return own(api().wrap_handle(memory.context));
-  const Ref handles =
-      own(PyTuple_Pack(1, own(PyCapsule_New(memory.context, nullptr, nullptr)).get()));
-  memory.release = nullptr;
-  return own(PySequence_GetItem(call(api().tensors_from_handles, handles.get()).get(), 0));
-}
+Ref take_host_tensor(const Memory& memory) { return to_python(handle_of(memory)); }
 
 }  // namespace opwright::python::torch

@@ -19,7 +19,7 @@ std::optional<Storage> allocate_host_tensor(const TensorBase& layout, size_t nby
 
 bool is_host_tensor(const Memory& memory);
 
-// The tensor that `memory` was allocated as. From now on that alone keeps the data alive.
-Ref take_host_tensor(Memory& memory);
+// The tensor that `memory` was allocated as.
+Ref take_host_tensor(const Memory& memory);
 
 }  // namespace opwright::python::torch

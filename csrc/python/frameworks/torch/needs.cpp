@@ -3,7 +3,7 @@
 #include "opwright/python/binding/converters.h"
 #include "opwright/python/frameworks/roles.h"
 #include "opwright/python/frameworks/torch/api.h"
-#include "opwright/python/frameworks/torch/keys.h"
+#include "opwright/python/frameworks/torch/overrides.h"
 #include "opwright/python/frameworks/torch/routes.h"
 #include "opwright/python/frameworks/torch/tensors.h"
 
@@ -49,28 +49,18 @@ size_t find_array(const Overload& overload, const Arguments& arguments, const Te
 
 bool has_mode(const torch::Api& api) { return api.has_dispatch_mode() || api.has_function_mode(); }
 
-bool is_watched(const torch::Api& api, const Function& function, const TorchRoute& route,
-                bool is_calm) {
-  if (function.is_overridden || api.has_function_mode() || api.is_profiling.get() == Py_True) {
-    return true;
-  }
-  return !is_calm &&
-         (api.has_dispatch_mode() ||
-          (route.follows_context && (api.is_autocast_enabled() || api.is_in_transform())));
+bool is_watched(const torch::Api& api, const Function& function, const TorchRoute& route) {
+  return function.is_overridden || has_mode(api) || api.is_profiling.get() == Py_True ||
+         (route.follows_context && (api.is_autocast_enabled() || api.is_in_transform()));
 }
 
 bool is_subclass(PyObject* tensor) { return role_of(tensor) == TypeRole::TorchSubclass; }
 
-bool is_unusual(PyObject* array, ArrayKind kind) {
-  return kind != ArrayKind::Torch || !torch::is_plain(array);
-}
+bool is_foreign(PyObject* /*array*/, ArrayKind kind) { return kind != ArrayKind::Torch; }
 
 // Whether the call would return other kinds of array through PyTorch, or fail to write to one.
 bool depends_on_foreign_array(const Overload& overload, const Arguments& arguments) {
   const size_t first = find_array(overload, arguments, [](PyObject*, ArrayKind) { return true; });
-  const auto is_foreign = [](PyObject* /*array*/, ArrayKind kind) {
-    return kind != ArrayKind::Torch;
-  };
   for (size_t i = first; i < overload.parameters.size(); ++i) {
     const ValueType& type = overload.parameters[i].type;
     const bool matters = i == first || type.sort == ValueType::Sort::WrittenArray;
@@ -94,6 +84,11 @@ bool is_same_through_torch(const Overload& overload, const Arguments& arguments)
   return overload.torch_route.watched != nullptr && !depends_on_foreign_array(overload, arguments);
 }
 
+bool has_only_plain_tensors(const Overload& overload, const Arguments& arguments) {
+  const auto is_unusual = [](PyObject* array, ArrayKind) { return !torch::is_plain(array); };
+  return find_array(overload, arguments, is_unusual) == kNoParameter;
+}
+
 TorchNeed torch_need(const Function& function, const Overload& overload,
                      const Arguments& arguments) {
   using enum TorchNeed::Kind;
@@ -105,18 +100,16 @@ TorchNeed torch_need(const Function& function, const Overload& overload,
   };
   const size_t first = find_tensor([](PyObject* /*tensor*/) { return true; });
   if (first == kNoParameter) return {};
-  const bool is_calm = torch::has_default_keys();
-  if (!is_calm && api.is_jit_tracing()) return {Dispatch, first};
+  if (api.is_jit_tracing()) return {Dispatch, first};
   notice_new_libraries();
   // This comes before any question to a tensor, which a function mode would see too.
-  const bool watched = is_watched(api, function, overload.torch_route, is_calm);
+  const bool watched = is_watched(api, function, overload.torch_route);
   if (const auto kind = watched ? need_if_watched(overload, arguments) : None; kind != None) {
     return {kind, first};
   }
 
-  const size_t culprit = find_tensor([&](PyObject* each) {
-    return is_subclass(each) || (!torch::is_new_to_autograd(each) && api.requires_grad.holds(each));
-  });
+  const size_t culprit = find_tensor(
+      [&](PyObject* each) { return is_subclass(each) || api.requires_grad.holds(each); });
   const bool is_forward_mode = torch::is_in_forward_mode();
   if (culprit != kNoParameter) {
     if (const size_t subclass = find_tensor(is_subclass); subclass != kNoParameter) {
@@ -124,8 +117,8 @@ TorchNeed torch_need(const Function& function, const Overload& overload,
     }
     if (api.is_grad_enabled()) {
       const bool is_alone = overload.torch_route.differentiate != nullptr && !watched &&
-                            !is_forward_mode && (is_calm || !api.is_in_transform()) &&
-                            find_array(overload, arguments, is_unusual) == kNoParameter;
+                            !is_forward_mode && !api.is_in_transform() &&
+                            find_array(overload, arguments, is_foreign) == kNoParameter;
       return {is_alone ? OnlyGrad : Gradient, culprit};
     }
   }

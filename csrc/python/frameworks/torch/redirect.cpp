@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "opwright/python/binding/converters.h"
+#include "opwright/python/binding/mismatch.h"
 #include "opwright/python/frameworks/torch/routes.h"
+#include "opwright/python/module/adapters.h"
+#include "opwright/python/module/module.h"
 #include "opwright/python/types/definition.h"
 
 namespace opwright::python {
@@ -34,6 +37,54 @@ bool accepts_traced(const ValueType& type, PyObject* value) {
   }
   return true;
 }
+
+// The first overload that takes the arguments, if what a tracer has put among them may stand.
+Overload* match_traced(const Function& function, Places place, Arguments& arguments) {
+  for (Overload& overload : function.overloads) {
+    if ((overload.places & place) == 0 || !arguments.fit(overload)) continue;
+    size_t index = 0;
+    const bool matches = std::ranges::all_of(overload.parameters, [&](const Parameter& each) {
+      PyObject* value = arguments[index++];
+      return value == nullptr || accepts_traced(each.type, value);
+    });
+    if (matches) return &overload;
+  }
+  return nullptr;
+}
+
+Places place_in(const Function& function, std::string_view submodule) {
+  for (const Binding& binding : function.bindings) {
+    const std::string_view own = binding.submodule != nullptr ? binding.submodule : "";
+    if (binding.place != kMethod && own == submodule) return binding.place;
+  }
+  fail(ErrorKind::Value, "'", function.name, "' is not in the submodule '", submodule, "'");
+}
+
+// `_match_overload(name, submodule, *arguments, **keywords)` gives the position of the overload
+// that takes the call, and the arguments by the positions of their parameters.
+PyObject* match_overload(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
+                         PyObject* keywords) {
+  return guarded([&] {
+    OPWRIGHT_CHECK(count >= 2);
+    const Function& function = function_named(to_text(values[0]));
+    const Places place = place_in(function, to_text(values[1]));
+    Arguments arguments(nullptr, values + 2, count - 2, keywords);
+    const Overload* overload = match_traced(function, place, arguments);
+    if (overload == nullptr) fail(ErrorKind::Type, explain_mismatch(function, place, arguments));
+    const Ref given = own(PyDict_New());
+    for (size_t i = 0; i < overload->parameters.size(); ++i) {
+      if (arguments[i] == nullptr) continue;
+      checked(PyDict_SetItem(given.get(), from_int(static_cast<int64_t>(i)).get(), arguments[i]));
+    }
+    return own(Py_BuildValue("(nO)", overload - function.overloads.data(), given.get()));
+  });
+}
+
+const ModuleHook matching_hook([](PyObject* module) {
+  static PyMethodDef functions[] = {fastcall_definition("_match_overload", match_overload, nullptr),
+                                    {}};
+  checked(PyModule_AddFunctions(module, functions));
+});
 
 Ref for_torch(const ValueType& type, PyObject* value);
 
@@ -100,6 +151,17 @@ std::string advice(const Overload& overload, TorchNeed::Kind need) {
                 "; or detach() the tensor, or call under torch.no_grad()");
 }
 
+// Asked once a call has failed, to spare every other. If so, Python's error is dropped.
+[[gnu::cold]] bool is_about_unusual_tensor(const Overload& overload, const Arguments& arguments) {
+  if (PyErr_ExceptionMatches(PyExc_Exception) == 0) return false;
+  PyObject* error[3] = {};
+  PyErr_Fetch(&error[0], &error[1], &error[2]);
+  Ref type(error[0]), value(error[1]), traceback(error[2]);
+  if (!has_only_plain_tensors(overload, arguments)) return true;
+  PyErr_Restore(type.release(), value.release(), traceback.release());
+  return false;
+}
+
 // A parameter beyond the route's defaults is an `out`, which `differentiate` does not take.
 bool gives_out(const Overload& overload, const Arguments& arguments) {
   const auto count = static_cast<size_t>(Py_SIZE(overload.torch_route.defaults));
@@ -114,17 +176,9 @@ bool can_hand_to_torch(const Overload& overload) {
 }
 
 Overload* match_placeholders(const Function& function, Places place, Arguments& arguments) {
-  if (!imported_module("torch")) return nullptr;
-  for (Overload& overload : function.overloads) {
-    if ((overload.places & place) == 0 || !arguments.fit(overload)) continue;
-    size_t index = 0;
-    const bool matches = std::ranges::all_of(overload.parameters, [&](const Parameter& each) {
-      PyObject* value = arguments[index++];
-      return value == nullptr || accepts_traced(each.type, value);
-    });
-    if (matches) return can_hand_to_torch(overload) ? &overload : nullptr;
-  }
-  return nullptr;
+  Overload* overload =
+      imported_module("torch") ? match_traced(function, place, arguments) : nullptr;
+  return overload != nullptr && can_hand_to_torch(*overload) ? overload : nullptr;
 }
 
 Ref hand_to_torch(const Function& function, const Overload& overload, const Arguments& arguments,
@@ -150,7 +204,9 @@ Ref hand_to_torch(const Function& function, const Overload& overload, const Argu
           arguments[i] != nullptr ? converted(i) : share(PyTuple_GetItem(route.defaults, i));
       PyTuple_SetItem(values.get(), i, value.release());
     }
-    return own(PyObject_Call(route.differentiate, values.get(), nullptr));
+    if (Ref output{PyObject_Call(route.differentiate, values.get(), nullptr)}) return output;
+    // The kernel has not run on a tensor that only PyTorch can read, so the call can be made again.
+    if (!is_about_unusual_tensor(overload, arguments)) throw PythonError{};
   }
   const Ref given = own(PyDict_New());
   for (Py_ssize_t i = 0; i < Py_SIZE(route.names); ++i) {

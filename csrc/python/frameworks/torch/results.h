@@ -1,7 +1,8 @@
 // Results for PyTorch: tensors like its own, over a storage that it can resize and track.
 #pragma once
 
-#include "opwright/core/tensor/allocator_scope.h"
+#include "opwright/core/call/context.h"
+#include "opwright/core/tensor/tensor_base.h"
 #include "opwright/python/interpreter/ref.h"
 
 namespace opwright::python::torch {

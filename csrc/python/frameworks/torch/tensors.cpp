@@ -2,11 +2,11 @@
 
 #include "opwright/core/dlpack.h"
 #include "opwright/core/tensor/tensor_parts.h"
+#include "opwright/core/tensor/whole_storage.h"
 #include "opwright/python/exchange/capsule.h"
 #include "opwright/python/exchange/loans.h"
 #include "opwright/python/frameworks/roles.h"
 #include "opwright/python/frameworks/torch/api.h"
-#include "opwright/python/frameworks/torch/keys.h"
 
 namespace opwright::python::torch {
 namespace {
@@ -50,6 +50,13 @@ void check_is_byte(PyObject* tensor) {
   }
 }
 
+[[gnu::cold]] void describe_whole_storage(const TensorBase& borrowed, PyObject* tensor) {
+  const Ref storage = call_method(tensor, "untyped_storage");
+  opwright::detail::set_whole_storage(borrowed,
+                                      to_int64(call_method(tensor, "storage_offset").get()),
+                                      to_int64(call_method(storage.get(), "nbytes").get()));
+}
+
 TensorBase borrow_view(PyObject* tensor, const dlpack::View& view, Access access) {
   const auto address = reinterpret_cast<uintptr_t>(view.data);
   if (address < kSuspiciouslyLow) check_has_storage(tensor, view.data);
@@ -60,14 +67,18 @@ TensorBase borrow_view(PyObject* tensor, const dlpack::View& view, Access access
     return dlpack::from_view(view, owned_by(tensor, release_torch_tensor), if_misaligned(access));
   }
   const auto rank = static_cast<size_t>(view.ndim);
-  return begin_loan({.owner = tensor,
-                     .release = release_torch_tensor,
-                     .data = view.data,
-                     .device = dlpack::from_device_id(view.device),
-                     .dtype = dtype,
-                     .read_only = false,
-                     .sizes = {view.shape, rank},
-                     .strides = {view.strides, rank}});
+  TensorBase borrowed = begin_loan({.owner = tensor,
+                                    .release = release_torch_tensor,
+                                    .data = view.data,
+                                    .device = dlpack::from_device_id(view.device),
+                                    .dtype = dtype,
+                                    .read_only = false,
+                                    .sizes = {view.shape, rank},
+                                    .strides = {view.strides, rank}});
+  if (opwright::detail::wants_whole_storage) [[unlikely]] {
+    describe_whole_storage(borrowed, tensor);
+  }
+  return borrowed;
 }
 
 // Neither way synchronises a stream, and neither looks at the lazy bits or at autograd.
@@ -98,12 +109,8 @@ TensorBase borrow(PyObject* tensor, Access access) {
   if (is_subclass && overrides_dispatch(tensor)) refuse_as_not_plain(tensor);
   TensorBase borrowed = borrow_as_stored(tensor, access);
   if (access == Access::Write) check_is_writable(tensor);
-  if (has_plain_keys(tensor)) return borrowed;
-  const bool is_conjugated = api().is_conj.holds(tensor);
-  if (!is_conjugated && !api().is_neg.holds(tensor)) {
-    if (!is_subclass) remember_plain_keys(tensor);
-    return borrowed;
-  }
+  const bool is_conjugated = is_complex(borrowed.dtype()) && api().is_conj.holds(tensor);
+  if (!is_conjugated && !api().is_neg.holds(tensor)) return borrowed;
 
   const char* resolve = is_conjugated ? "resolve_conj" : "resolve_neg";
   if (access != Access::ReadOrCopy) {
@@ -115,7 +122,6 @@ TensorBase borrow(PyObject* tensor, Access access) {
 }
 
 bool is_plain(PyObject* tensor) {
-  if (has_plain_keys(tensor)) return true;
   try {
     TensorBase borrowed = borrow(tensor, Access::Read);
     end_loan(borrowed);

@@ -5,15 +5,16 @@
 // PyTorch operator hang where it would not have without us.
 #include "opwright/python/frameworks/torch/threads.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <utility>
 
 #include "opwright/core/loops/host_threads.h"
 #include "opwright/core/platform/target.h"
+#include "opwright/hosts/libtorch_shim.h"
 
 namespace opwright::python::torch {
 namespace {
@@ -21,6 +22,7 @@ namespace {
 struct OpenMp {
   void (*parallel)(void (*body)(void*), void* context, unsigned threads, unsigned flags);
   int (*thread_number)();
+  int (*max_threads)();
   int (*in_parallel)();
   int (*pause)(int kind);
 };
@@ -30,8 +32,8 @@ constinit bool is_openmp_usable = false;
 thread_local bool has_started_team = false;
 
 template <class Function>
-bool find_function(Function*& function, void* library, const char* name) {
-  function = reinterpret_cast<Function*>(dlsym(library, name));
+bool find_function(Function*& function, const char* name) {
+  function = reinterpret_cast<Function*>(libtorch::find_symbol(name));
   return function != nullptr;
 }
 
@@ -49,6 +51,14 @@ bool may_be_forked() {
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel wrote it
   std::sscanf(after_name, ") %*s %*s %*s %*s %*s %*s %u", &flags);
   return (flags & kForkedWithoutExec) != 0;
+}
+
+// PyTorch's own function also passes its setting on to a new thread's OpenMP, but 2.9 lacks it.
+int count_threads() {
+  uint32_t count = 1;
+  if (libtorch::shim.torch_get_num_threads == nullptr) return openmp.max_threads();
+  libtorch::shim.torch_get_num_threads(&count);
+  return static_cast<int>(count);
 }
 
 bool run_on_team(void (*work)(void*, int), void* context) {
@@ -72,17 +82,16 @@ void stop_team() {
 }  // namespace
 
 void share_threads() {
-  static opwright::detail::HostThreads threads{nullptr, run_on_team};
-  if (threads.count != nullptr) return;
-  void* library = dlopen("libtorch_cpu.so", RTLD_NOW | RTLD_NOLOAD);
-  // The public at::get_num_threads(), which also passes the setting on to a new thread's OpenMP.
-  if (library == nullptr || !find_function(threads.count, library, "_ZN2at15get_num_threadsEv"))
-    return;
+  static constexpr opwright::detail::HostThreads threads{count_threads, run_on_team};
+  if (opwright::detail::has_host_threads()) return;
+  if (!libtorch::load_shim()) return;
+  const bool has_openmp = find_function(openmp.max_threads, "omp_get_max_threads");
+  if (!has_openmp && libtorch::shim.torch_get_num_threads == nullptr) return;
   // ThreadSanitizer cannot see how OpenMP orders its threads.
-  is_openmp_usable = find_function(openmp.parallel, library, "GOMP_parallel") &&
-                     find_function(openmp.thread_number, library, "omp_get_thread_num") &&
-                     find_function(openmp.in_parallel, library, "omp_in_parallel") &&
-                     find_function(openmp.pause, library, "omp_pause_resource_all") &&
+  is_openmp_usable = find_function(openmp.parallel, "GOMP_parallel") &&
+                     find_function(openmp.thread_number, "omp_get_thread_num") &&
+                     find_function(openmp.in_parallel, "omp_in_parallel") &&
+                     find_function(openmp.pause, "omp_pause_resource_all") &&
                      __tsan_acquire == nullptr && !may_be_forked() &&
                      pthread_atfork(stop_team, nullptr, [] { is_openmp_usable = false; }) == 0;
   opwright::detail::use_host_threads(threads);

@@ -164,6 +164,25 @@ void running_total_cpu(const Tensor& x, const Tensor& result) {
 }
 
 template <class T>
+void square_cpu(const Tensor& x, const Tensor& y, const Tensor& slope) {
+  scale_by_tensor_cpu<T>(x, x, std::nullopt, y);
+  scale_cpu<T>(x, 2, slope);
+}
+
+template <class T>
+void leak_cpu(const Tensor& x, double slope, std::span<const double> /*unused*/,
+              const Tensor& result) {
+  scale_cpu<T>(x, slope, result);
+}
+
+void stretch_cpu(const Tensor& /*x*/, double /*by*/, const Tensor& /*result*/) {}
+
+void add_reversed_cpu(const Tensor& x, const Tensor& other) {
+  const int64_t n = x.numel();
+  for (int64_t i = 0; i < n; ++i) x.data<double>()[i] += other.data<double>()[n - 1 - i];
+}
+
+template <class T>
 void faulty_cpu(const Tensor& x, std::string_view fault, const Tensor& result) {
   const int64_t columns = x.size(1);
   const int64_t row_stride = fault == "row stride" ? columns * x.stride(1) : x.stride(0);
@@ -173,6 +192,13 @@ void faulty_cpu(const Tensor& x, std::string_view fault, const Tensor& result) {
     result.data<T>()[i] = value + (fault == "accumulates" ? result.data<T>()[i] : 0);
     if (fault == "scribbles" && i == 2) value += 1;
   }
+  if (fault == "overruns") result.data<T>()[x.numel()] = 1;
+  if (fault == "underruns") result.data<T>()[-1] = 1;
+  if (fault == "overruns an argument") x.data<T>()[x.numel()] = 1;
+  if (fault == "overruns a temporary") traced::gain(x, 1.0).data<T>()[x.numel()] = 1;
+  if (fault == "overruns when empty" && x.numel() == 0) result.data<T>()[0] = 1;
+  if (fault == "reads too far") result.data<T>()[0] = x.data<T>()[x.numel()];
+  if (fault == "counts") result.data<T>()[0] = static_cast<T>(next_draw());
 }
 
 }  // namespace traced::kernels

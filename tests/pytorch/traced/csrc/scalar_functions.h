@@ -27,4 +27,14 @@ OPWRIGHT_HOST_DEVICE inline T larger(T a, T b) {
   return a >= b ? a : b;
 }
 
+template <class T>
+OPWRIGHT_HOST_DEVICE inline T product(T a, T b) {
+  return a * b;
+}
+
+template <class T>
+OPWRIGHT_HOST_DEVICE inline T squared(T x) {
+  return x * x;
+}
+
 }  // namespace traced::kernels

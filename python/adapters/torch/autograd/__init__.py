@@ -1,0 +1,1 @@
+"""Gradients and tangents, from the formulas in the schema."""

@@ -1,0 +1,1 @@
+"""What `torch.compile` and the exporters must know of an operator."""

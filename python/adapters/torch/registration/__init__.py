@@ -1,0 +1,1 @@
+"""Registers the operators with PyTorch, and notices what others register for them."""

@@ -23,7 +23,7 @@ def connect() -> None:
 def load_torch(is_required: bool) -> bool:
     """Get ready for a call that PyTorch has to see, and say whether that worked."""
     try:
-        from .torch.library import library
+        from .torch.registration.library import library
 
         library().finish()
     except Exception as error:
@@ -48,7 +48,7 @@ def after_import(name: str, action: "Callable[[], object]") -> None:
 
 def _register_with_torch() -> None:
     try:
-        from .torch.library import library
+        from .torch.registration.library import library
 
         library()
     except Exception:  # noqa: BLE001

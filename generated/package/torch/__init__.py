@@ -3,7 +3,7 @@
 """Importing this lets PyTorch differentiate, trace and compile the operators of opwright."""
 
 from .._adapters.common.naming import keep_global as _keep_global
-from .._adapters.torch.library import library as _find_library
+from .._adapters.torch.registration.library import library as _find_library
 
 __all__ = ["onnx_table"]
 
@@ -14,6 +14,6 @@ _keep_global(__name__)
 
 def onnx_table() -> dict:
     """Return the `custom_translation_table` with which `torch.onnx.export` writes the operators."""
-    from .._adapters.torch.onnx import translation_table
+    from .._adapters.torch.compiler.onnx import translation_table
 
     return translation_table(_library)

@@ -9,7 +9,7 @@ from typing import Any
 from torch import Tensor
 
 from ...common.description import Formula, Target, Values
-from ...common.formulas import Formulas, without_grad
+from ...common.formulas import Formulas, missing_gradient_error, without_grad
 from .. import private
 from ..definitions.fake import dimensions
 from ..definitions.operator import Operator
@@ -113,7 +113,11 @@ class Backward:
         evaluate, callees = formula.evaluate, self._callees
         assert evaluate is not None
         targets = [(self._arguments[k], f"{self._operator.name}(): {k}") for k in formula.targets]
+        first: Any = targets[0][0]
         unneeded = [at for place, _ in targets for at in positions(place) if not self._needs[at]]
+
+        def step_for_one(values: Values, found: list[Any]) -> None:
+            found[first] = evaluate(values, arrays, callees)
 
         def step(values: Values, found: list[Any]) -> None:
             given = evaluate(values, arrays, callees)
@@ -124,7 +128,7 @@ class Backward:
             for at in unneeded:
                 found[at] = None
 
-        return step
+        return step_for_one if len(targets) == 1 and isinstance(first, int) else step
 
     def _find_facts(self, row: Sequence[Any]) -> Values:
         """The shapes, dtypes and dimensions that formulas name, which keep no tensor alive."""
@@ -147,16 +151,9 @@ class Backward:
         for at, tensor_position, (shape, options) in ctx.unexplained:
             if private.is_gradient_taken(ctx, tensor_position):
                 incoming = next(each for each in gradients if each is not None)
-                never = refuse(incoming, no_formula(self._operator, self._unexplained[at]))
+                error = missing_gradient_error(self._operator.described, self._unexplained[at])
+                never = refuse(incoming, str(error))
                 found[at] = never.to(**options).expand(shape)
-
-
-def no_formula(operator: Operator, name: str) -> str:
-    case = " in a call with `out=`" if operator.described.out else ""
-    return (
-        f"{operator.name}(): argument '{name}' requires grad but has no gradient formula{case}: "
-        f"add `{name}: <formula>` under `backward:` in its schema entry"
-    )
 
 
 def _outline(tensor: Tensor) -> tuple[Any, Values]:

@@ -12,13 +12,12 @@ from torch.autograd.forward_ad import unpack_dual
 
 from ...common.calls import leaves, map_leaves, packed, unpacked
 from ...common.description import Values
-from ...common.formulas import check_has_tangent
+from ...common.formulas import check_has_tangent, missing_gradient_error
 from .. import private
 from ..definitions.fake import dimensions
 from ..definitions.operator import Operator
 from ..definitions.values import cast_to, is_inexact
 from . import arrays
-from .backward import no_formula
 from .recording import Recorder
 from .refusals import TIE, tie_to
 from .slots import Places, append_all, gather, positions, scatter
@@ -38,7 +37,7 @@ class DispatchedCall:
         self._recorder, self._values, self._run_below = recorder, values, run_below
         self._operator = operator = recorder.operator
         if operator.described.out and wanted and not operator.described.gradients:
-            raise RuntimeError(no_formula(operator, wanted[0]))
+            raise missing_gradient_error(operator.described, wanted[0])
         self._tangents = recorder.tangents(moving) if moving else None
         self._modes = torch.is_grad_enabled(), private.is_forward_grad_enabled()
         saves = recorder.gradients(wanted).saves + (self._tangents.saves if self._tangents else [])

@@ -5,7 +5,7 @@
 torch.func calls it once for each of its levels, as it does the kernels of built-in operators.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
@@ -19,7 +19,7 @@ from ...common.description import Target, Values
 from .. import private
 from ..definitions.operator import Operator
 from ..definitions.registry import Registry
-from ..definitions.values import is_inexact
+from ..definitions.values import extension, is_inexact
 from .dispatched import DispatchedCall
 from .recording import Recorder
 
@@ -30,39 +30,42 @@ class AutogradKernel:
     def __init__(self, registry: Registry, operator: Operator) -> None:
         self.unwrappers: dict[type, Target] = {}
         self._operator, self._recorder = operator, Recorder(registry, operator)
-        self._has_effect = operator.described.has_effect
 
     def __call__(self, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
         operator = self._operator
-        if operator.lists:
-            args, kwargs = operator.spread(operator.by_name(args, kwargs))  # type: ignore[assignment]
         needs_grad = torch.is_grad_enabled() and private.any_requires_grad(*args, **kwargs)
         may_move = private.is_in_forward_mode() or private.is_in_transform()
+        if not (needs_grad or may_move) and self._has_own_kernel_next(keys):
+            return operator.kernel(*args, **kwargs)
         # The compiler enters forward mode without telling Python. Asking a tensor leaves a node in
         # the graph, which only that first trace can afford.
         may_move = may_move or (private.is_compiling() and private.are_functional(leaves(args)))
-        if needs_grad or may_move:
-            values = operator.by_name(args, kwargs)
-            for kind, unwrap in self.unwrappers.items() if needs_grad else ():
-                if any(isinstance(each, kind) for each in operator.tensors_in(values)):
-                    return unwrap(values)
-            wanted = self._names_with(values, lambda each: each.requires_grad) if needs_grad else ()
-            moving = self._names_with(values, _has_tangent) if may_move else ()
-            if wanted or moving:
-                run_below = partial(self._run_below, keys, args, kwargs)
-                return DispatchedCall(self._recorder, values, run_below, wanted, moving).record()
-        return self._run_below(keys, args, kwargs)
+        values = operator.by_name(args, kwargs)
+        for kind, unwrap in self.unwrappers.items() if needs_grad else ():
+            if any(isinstance(each, kind) for each in operator.tensors_in(values)):
+                return unwrap(values)
+        wanted = self._names_with(values, lambda each: each.requires_grad) if needs_grad else ()
+        moving = self._names_with(values, _has_tangent) if may_move else ()
+        run_below = partial(self._run_below, keys, values)
+        if wanted or moving:
+            return DispatchedCall(self._recorder, values, run_below, wanted, moving).record()
+        return run_below()
 
-    def _run_below(self, keys: Any, args: Sequence[Any], kwargs: Values) -> Any:
+    def _has_own_kernel_next(self, keys: Any) -> bool:
+        """If so, the call needs no second trip through the dispatcher."""
         operator = self._operator
-        if operator.written:
-            self._note_writes(operator.by_name(args, kwargs))
-        below = private.keys_below_autograd(keys)
-        with private.below_autograd():
-            if self._has_effect and private.is_compiling():
-                with private.never_recomputed():
-                    return operator.op.redispatch(below, *args, **kwargs)
-            return operator.op.redispatch(below, *args, **kwargs)
+        extension._notice_libraries()
+        return not (operator.is_overridden or private.is_claimed(operator.qualified_name, keys))
+
+    def _run_below(self, keys: Any, values: Values) -> Any:
+        operator = self._operator
+        args, kwargs = operator.spread(values)
+        if self._has_own_kernel_next(keys):
+            return operator.kernel(*args, **kwargs)
+        self._note_writes(values)
+        is_kept = operator.described.has_effect and private.is_compiling()
+        with private.below_autograd(), private.never_recomputed() if is_kept else nullcontext():
+            return operator.op.redispatch(private.keys_below_autograd(keys), *args, **kwargs)
 
     def _note_writes(self, values: Values) -> None:
         """The kernel does this for the tensors that it sees, but a wrapper is not among them."""

@@ -17,7 +17,7 @@ from torch import Tensor
 from ...common import description
 from ...common.calls import leaves, map_leaves, packed, unpacked
 from ...common.description import Argument, Formula, Output, Target, Values
-from ...common.formulas import unexplained_error, unexplained_results
+from ...common.formulas import constant_arguments, unexplained_error, unexplained_results
 from .. import private
 from ..definitions.operator import Operator, define_helper, find_op, helper_schema
 from ..definitions.registry import Registry
@@ -72,8 +72,7 @@ def define_refusals(handle: torch.library.Library, define: Callable[..., Operato
 
 def tie_to(operator: Operator, values: Values) -> Tensor:
     """A zero that depends on the call's inputs at every level, and keeps none of them alive."""
-    gradients = operator.described.gradients
-    constants = {name for each in gradients if not each.evaluate for name in each.targets}
+    constants = constant_arguments(operator.described)
     inputs = leaves([values.get(a.name) for a in operator.tensors if a.name not in constants])
     with torch.enable_grad(), private.set_forward_grad_enabled(True):
         empties = (each.expand(0, *each.shape).real for each in inputs if is_inexact(each))
@@ -90,7 +89,9 @@ def _guarded(registry: Registry, operator: Operator, formula: Formula) -> Formul
     by_callee: dict[str, list[str]] = {}
     for callee, name in formula.varies_with:
         owner = registry.operators.get(callee) if callee else operator
-        if owner and name in unexplained_results(owner.described):
+        # One with no formula at all refuses the derivative itself.
+        has_formula = owner and any(each.evaluate for each in owner.described.gradients)
+        if owner and (has_formula or not callee) and name in unexplained_results(owner.described):
             by_callee.setdefault(callee, []).append(name)
     if not (by_callee and (evaluate := formula.evaluate)):
         return formula

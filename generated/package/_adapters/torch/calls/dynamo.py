@@ -77,7 +77,7 @@ def _sketch(value: Any) -> Sketch:
         return "constant", value
     if isinstance(value, torch.Generator) or is_numpy_generator(value):
         return "generator", None
-    if hasattr(value, "__dlpack__"):
+    if hasattr(type(value), "__dlpack__"):
         return "array", (torch.float32, False)
     return "constant", _as_pytorchs(value)
 

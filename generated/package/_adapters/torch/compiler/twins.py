@@ -18,12 +18,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ...common import description
 from ...common.calls import leaves, map_leaves
-from ...common.description import Argument, Layout, Target, Values
+from ...common.description import Argument, Layout, Values
 from .. import private
 from ..definitions.fake import guards
 from ..definitions.layouts import conformed, run_on_copies
-from ..definitions.operator import Operator, helper_schema, restoring_returns
+from ..definitions.operator import Operator, helper_schema
 from ..definitions.registry import Registry
 from .rewrites import Trace, add_rewrite
 
@@ -41,21 +42,16 @@ def define_twins(registry: Registry, operator: Operator, define: Callable[..., O
     if not (operator.floats or is_aligned) or len(operator.names) > _MOST_ARGUMENTS:
         return
 
-    def twin(prefix: str, arguments: tuple[Argument, ...], run: Target) -> Operator:
-        scalars = (each._replace(type=each.type.replace("float", "Scalar")) for each in arguments)
+    def twin(prefix: str, alike: description.Operator, kernel: Any, fake: Any) -> Operator:
+        scalars = (a._replace(type=a.type.replace("float", "Scalar")) for a in alike.arguments)
         schema = helper_schema(prefix + operator.key, scalars, (r.type for r in operator.results))
-        only_results = tuple(range(len(operator.written), len(described.outputs)))
+        return define(alike, schema, kernel, partial(fake, operator))
 
-        def kernel(*args: Any) -> Any:
-            return run({each.name: value for each, value in zip(arguments, args, strict=True)})
-
-        def fake(*args: Any) -> Any:
-            return _fake_results(operator, dict(zip(operator.names, args, strict=False)))
-
-        alike = described._replace(arguments=arguments, returns=only_results, out=())
-        return define(alike, schema, kernel, fake)
-
-    compiled = twin("_compiled_", described.arguments + _CARRIED, partial(_run_compiled, operator))
+    only_results = tuple(range(len(operator.written), len(described.outputs)))
+    carrying = described._replace(
+        arguments=described.arguments + _CARRIED, returns=only_results, out=()
+    )
+    compiled = twin("_compiled_", carrying, partial(_run_compiled, operator), _fake_compiled)
 
     def as_compiled(trace: Trace, values: Values) -> Any:
         if not private.is_in_torch_compile():
@@ -65,18 +61,28 @@ def define_twins(registry: Registry, operator: Operator, define: Callable[..., O
     if is_aligned:
         add_rewrite(operator, as_compiled)
     if operator.floats and not operator.is_overridden:
-        varying = twin("_varying_", described.arguments, operator.dispatch)
+        varying = twin("_varying_", described, operator.direct, _fake_varying)
         add_rewrite(varying, as_compiled)
-        registry.twins[described.full_name] = restoring_returns(varying.dispatch, described)
+        registry.twins[described.full_name] = varying.call
 
 
-def _fake_results(operator: Operator, values: Values) -> Any:
+def _fake_compiled(operator: Operator, *args: Any) -> Any:
+    def moved(argument: Argument, tensor: Tensor) -> Tensor:
+        is_aligned = argument.layout and argument.layout.alignment > 1
+        return tensor.new_empty_strided(tensor.shape, tensor.stride()) if is_aligned else tensor
+
+    values = operator.map_tensors(moved, operator.by_name(args, {}))
+    return _fake_varying(operator, *values.values())
+
+
+def _fake_varying(operator: Operator, *args: Any) -> Any:
     """Also fixes the floats, if a result's size may depend on them."""
+    values = operator.by_name(args, {})
     fake = private.current_fake(operator.qualified_name)
     if fake is None:
         return operator.dispatch(values)
-    args, kwargs = operator.spread(values)
-    results = fake(*args, **kwargs)
+    positional, keywords = operator.spread(values)
+    results = fake(*positional, **keywords)
     floats = list(filter(_has_example, leaves([values[name] for name in operator.floats])))
     sizes = [size for each in leaves(results) for size in each.shape]
     is_shared = guards().free_symbols(sizes) & guards().free_symbols(floats)
@@ -105,8 +111,10 @@ def _with_floats_in_tensors(operator: Operator, trace: Trace, values: Values) ->
     return _map_floats(operator, carry, values) | carried
 
 
-def _run_compiled(operator: Operator, values: Values) -> Any:
-    numbers = dict(zip(values[_POSITIONS], map(Tensor.item, values[_NUMBERS]), strict=True))
+def _run_compiled(operator: Operator, *args: Any) -> Any:
+    *own, tensors, positions = args
+    values = dict(zip(operator.names, own, strict=True))
+    numbers = dict(zip(positions, map(Tensor.item, tensors), strict=True))
     return run_on_copies(
         operator, _map_floats(operator, numbers.get, values), operator.tensors, _aligned
     )

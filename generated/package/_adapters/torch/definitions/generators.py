@@ -54,7 +54,7 @@ def _stand_in(function: str, generator: Any, is_overridden: Callable[[], bool]) 
 
 
 def is_numpy_generator(value: Any) -> bool:
-    return not isinstance(value, torch.Generator) and hasattr(value, "bit_generator")
+    return not isinstance(value, torch.Generator) and hasattr(type(value), "bit_generator")
 
 
 def original(generator: torch.Generator | None) -> Any:

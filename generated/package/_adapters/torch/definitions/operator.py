@@ -61,7 +61,7 @@ class Operator:
         self._own_name = {each.name: name for name, each in theirs.items()}
         self.spread = _spreader(theirs)
         self.dispatch = _dispatcher(self.op, self.spread, self.defaults)
-        self.call = restoring_returns(self.dispatch, described)
+        self.call = _restoring_returns(self.dispatch, described)
         self.run_directly = entry_target(described, direct)
         self._kept = [at for at, to in enumerate(described.returns) if to >= len(self.written)]
 
@@ -157,7 +157,7 @@ def _dispatcher(op: Any, spread: Callable[[Values], Any], defaults: Mapping[str,
     return dispatch
 
 
-def restoring_returns(dispatch: Target, described: description.Operator) -> Target:
+def _restoring_returns(dispatch: Target, described: description.Operator) -> Target:
     written, count, returns = described.written, len(described.results), described.returns
 
     def call(values: Values) -> Any:

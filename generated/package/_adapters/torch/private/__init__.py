@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from operator import attrgetter
@@ -63,6 +64,7 @@ _KeySet = find("torch._C", "DispatchKeySet", _OPERATORS)
 _ExcludeKeys = find("torch._C", "_ExcludeDispatchKeyGuard", "autocast and vmap")
 _after_autograd = find("torch._C", "_after_autograd_keyset", _OPERATORS)
 _dump_kernels = find("torch._C", "_dispatch_dump", _OPERATORS)
+_has_kernel = find("torch._C", "_dispatch_has_kernel_for_dispatch_key", _OPERATORS)
 below_autograd = find("torch._C", "_AutoDispatchBelowAutograd", _OPERATORS)
 any_requires_grad = find("torch._C", "_any_requires_grad", _OPERATORS)
 is_zero_tensor = find("torch", "Tensor._is_zerotensor", _GRAD)
@@ -169,6 +171,18 @@ def keys_below_autograd(keys: Any) -> Any:
     return keys & _after_autograd if _after_autograd else _after_autograd()
 
 
+def is_claimed(qualified_name: str, keys: Any) -> bool:
+    """Whether something below autograd wants a call with these keys, or its device has a kernel."""
+    device = _device_next(keys.raw_repr())
+    return device is None or _has_kernel(qualified_name, device)
+
+
+@cache
+def _device_next(raw_keys: int) -> Any:
+    key = keys_below_autograd(_KeySet.from_raw_repr(raw_keys)).highestPriorityTypeId()
+    return key if key in (_Key.CPU, _Key.CUDA) else None
+
+
 def kernel_keys(qualified_name: str) -> list[str]:
     """The dispatch key of each kernel that an operator has, even one that another hides."""
     listing = _dump_kernels(qualified_name) if _dump_kernels else ""
@@ -222,21 +236,26 @@ def untraced() -> AbstractContextManager[None]:
     return guard
 
 
+def memory_budget() -> float:
+    """Below 1, the compiler saves memory by making calls again in the backward pass."""
+    return float(getattr(import_module("torch._functorch.config"), "activation_memory_budget", 1))
+
+
 @contextmanager
 def never_recomputed() -> Iterator[None]:
     """What is traced meanwhile is saved, under any activation checkpoint or memory budget."""
     mode = find("torch.fx.experimental.proxy_tensor", "get_proxy_mode", "tracing")()
     nodes = mode.tracer.graph.nodes if mode else ()
-    before = len(nodes)
+    before, budget = len(nodes), memory_budget()
     yield
     for node in islice(reversed(nodes), len(nodes) - before):
-        # With a budget of exactly zero, the partitioner looks at no node's wishes.
-        if import_module("torch._functorch.config").activation_memory_budget == 0:
+        # With a budget of exactly zero, the compiler looks at no node's wishes.
+        if budget == 0:
             node.meta["memory_budget"] = sys.float_info.epsilon
-        if node.meta.pop("recompute", None) and isinstance(node.meta.get("val"), torch.Tensor):
-            node.meta["recompute"] = import_module(
-                "torch.utils.checkpoint"
-            ).CheckpointPolicy.MUST_SAVE
+        is_at_risk = node.meta.pop("recompute", None) or budget < 1
+        if is_at_risk and isinstance(node.meta.get("val"), torch.Tensor):
+            policies = import_module("torch.utils.checkpoint").CheckpointPolicy
+            node.meta["recompute"] = policies.MUST_SAVE
 
 
 def assert_dtype(tensor: torch.Tensor) -> None:

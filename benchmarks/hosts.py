@@ -1,6 +1,10 @@
-"""What a small call of lib<package>.so costs in libtorch, in ONNX Runtime and from C."""
+"""What a small call of lib<package>.so costs in libtorch, in ONNX Runtime and from C.
+
+No call has the shapes of the one before it.
+"""
 
 import ctypes
+import itertools
 import os
 import shutil
 import subprocess
@@ -21,6 +25,7 @@ PROJECT = BUILD.with_name("noop_library")
 LIBRARY = PROJECT / "noop" / "libnoop.so"
 NODES = 500
 CALLS = 5000
+SHAPES = [(2 + at // 4, 2 + at % 4) for at in range(16)]
 
 
 def run() -> list[Table]:
@@ -51,14 +56,17 @@ def libtorch_rows() -> list[tuple[str, ...]]:
     for peer in ("torch_checked", "torch_shim"):
         torch.ops.load_library(compile_peer(peer, *options, "-ltorch_cpu", "-lc10"))
     torch.ops.load_library(LIBRARY)
+    calls = [[torch.ones(shape) for _ in "abc"] for shape in SHAPES]
+
+    def each_call(function: object, arguments: str) -> Sample:
+        loop = f"for a, b, c in calls: f({arguments})"
+        whole = repeated(loop, {"f": function, "calls": calls}, SAMPLE_SECONDS)
+        return lambda: whole() / len(calls)
+
     rows = []
     for name, arguments in (("product", "a, b"), ("arrays", "a, b, c")):
         ours, typed, bare = (
-            repeated(
-                f"f({arguments})",
-                {"f": getattr(space, name).default, **{each: torch.ones(4, 4) for each in "abc"}},
-                SAMPLE_SECONDS,
-            )
+            each_call(getattr(space, name).default, arguments)
             for space in (torch.ops.noop_library, torch.ops.noop_checked, torch.ops.noop_shim)
         )
         peers = {"`TORCH_LIBRARY`": typed, "an empty kernel behind the shim": bare}
@@ -77,7 +85,7 @@ def onnxruntime_rows() -> list[tuple[str, ...]]:
 def chain(op_type: str, domain: str, input_count: int) -> Sample:
     """A node's share of a run of many, each of which reads the one before."""
     values = [
-        helper.make_tensor_value_info(f"v{at}", TensorProto.FLOAT, [4, 4])
+        helper.make_tensor_value_info(f"v{at}", TensorProto.FLOAT, ["rows", "columns"])
         for at in range(NODES + 1)
     ]
     nodes = [
@@ -92,8 +100,8 @@ def chain(op_type: str, domain: str, input_count: int) -> Sample:
     options.intra_op_num_threads = 1
     options.register_custom_ops_library(str(LIBRARY))
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    feeds = {"v0": np.ones((4, 4), np.float32)}
-    return each_of(NODES, lambda: session.run(None, feeds))
+    feeds = itertools.cycle([{"v0": np.ones(shape, np.float32)} for shape in SHAPES])
+    return each_of(NODES, lambda: session.run(None, next(feeds)))
 
 
 def c_rows() -> list[tuple[str, ...]]:

@@ -24,15 +24,35 @@ def run() -> list[Table]:
         whole = eager(loop)
         return lambda: whole() / STEPS
 
-    handler = {"a hand-written handler": in_a_loop(build_handler())}
+    def resizing(function: Callable[..., Any]) -> Sample:
+        """Each step has two calls, so that none has the shapes of the one before it."""
+        whole = in_a_loop(lambda y: function([function([y], 5)], 4))
+        return lambda: whole() / 2
+
+    unary, resized = build_handlers()
+    peer = "a hand-written handler"
     rows = [
         *compare("eager, 4 float32", eager(noop.unary), {"`jnp.negative`": eager(jnp.negative)}),
-        *compare("one step of a loop under `jit`", in_a_loop(noop.unary), handler),
+        *compare("one step of a loop under `jit`", in_a_loop(noop.unary), {peer: in_a_loop(unary)}),
+        *compare(
+            "the same, with a list, an int, a string and changing shapes",
+            resizing(noop.resized),
+            {peer: resizing(resized)},
+        ),
     ]
     return [Table("In JAX, with a kernel that does nothing", COLUMNS, rows)]
 
 
-def build_handler() -> Callable[[Any], Any]:
+def build_handlers() -> tuple[Callable[..., Any], Callable[..., Any]]:
     library = ctypes.CDLL(compile_peer("xla_ffi", "-isystem", jax.ffi.include_dir()))
-    jax.ffi.register_ffi_target("noop_peer", jax.ffi.pycapsule(library.Unary), platform="cpu")
-    return lambda x: jax.ffi.ffi_call("noop_peer", jax.ShapeDtypeStruct(x.shape, x.dtype))(x)
+    for name in ("Unary", "Resized"):
+        jax.ffi.register_ffi_target(name, jax.ffi.pycapsule(library[name]), platform="cpu")
+
+    def unary(x: Any) -> Any:
+        return jax.ffi.ffi_call("Unary", jax.ShapeDtypeStruct(x.shape, x.dtype))(x)
+
+    def resized(parts: list[Any], count: int) -> Any:
+        call = jax.ffi.ffi_call("Resized", jax.ShapeDtypeStruct((count,), jnp.float32))
+        return call(*parts, count=count, mode="sum")
+
+    return unary, resized

@@ -121,6 +121,10 @@ function(_opwright_add_runtime_part folder)
   # -O2 would take half as long again to compile, and save a call under a tenth of its instructions.
   target_compile_options(opwright_${part} PRIVATE
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>" ${_opwright_unity_options})
+  # A call from a host has no interpreter to hide behind, and there it saves a fifth.
+  if(folder MATCHES "^hosts")
+    target_compile_options(opwright_${part} PRIVATE "$<$<CONFIG:Release>:-O2>")
+  endif()
   # Only a direct dependent gets an object library's objects, and only the Python part has one.
   if(NOT part STREQUAL "python")
     target_link_libraries(opwright_${part} INTERFACE $<TARGET_OBJECTS:opwright_${part}>)
@@ -145,7 +149,9 @@ function(_opwright_add_runtime)
   file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/include")
   file(CREATE_LINK "${root}/csrc" "${CMAKE_BINARY_DIR}/include/opwright" SYMBOLIC)
 
-  _opwright_add_runtime_part(core toolkit hosts)
+  _opwright_add_runtime_part(core toolkit)
+  _opwright_add_runtime_part(hosts)
+  target_link_libraries(opwright_core INTERFACE opwright_hosts)
   target_link_libraries(opwright_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
   _opwright_add_runtime_part(python)
   _opwright_use_limited_api(opwright_python)

@@ -6,6 +6,10 @@
     x, result: float32[...]
   backward:
     x: unary(grad)
+- func: resized(Tensor[] parts, int count, str mode="sum") -> Tensor
+  tensors:
+    parts: float32[n] contiguous
+    result: float32[count]
 - func: product(Tensor x, Tensor weight, float eps=1e-6) -> Tensor
   tensors:
     x, weight: float32[...] contiguous

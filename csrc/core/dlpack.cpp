@@ -1,38 +1,14 @@
 #include "opwright/core/dlpack.h"
 
-#include <array>
-#include <bit>
 #include <cstring>
 
 #include "opwright/core/backend.h"
 #include "opwright/core/platform/nested_release.h"
+#include "opwright/core/tensor/dlpack_dtypes.h"
 #include "opwright/core/tensor/factory.h"
 
 namespace opwright::dlpack {
 namespace {
-
-constexpr uint8_t kNoCode = UINT8_MAX;
-
-constexpr DataType kDataTypes[] = {
-#define OPWRIGHT_ROW(X, enumerator, name, T, size, category, number, code, lanes) \
-  {static_cast<uint8_t>(code), 8 * (size) / (lanes), lanes},
-    OPWRIGHT_DTYPES(OPWRIGHT_ROW, )
-#undef OPWRIGHT_ROW
-};
-
-// Every borrowed tensor's dtype is looked up, so its code and width lead straight to the only one
-// that it can be.
-constexpr uint8_t slot_of(DataType type) {
-  return static_cast<uint8_t>(type.code * 8 + std::bit_width(type.bits));
-}
-
-constexpr auto kBySlot = [] {
-  std::array<ScalarType, UINT8_MAX + 1> types{};
-  for (size_t i = 0; i < kScalarTypeCount; ++i) {
-    if (kDataTypes[i].code != kNoCode) types[slot_of(kDataTypes[i])] = static_cast<ScalarType>(i);
-  }
-  return types;
-}();
 
 template <class Struct>
 Struct* export_as(TensorBase tensor) {
@@ -93,20 +69,13 @@ Device from_device_id(DeviceId id) {
 }
 
 DataType to_data_type(ScalarType dtype) {
-  const DataType type = kDataTypes[static_cast<size_t>(dtype)];
-  if (type.code != kNoCode) return type;
+  const DataType type = detail::kDataTypes[static_cast<size_t>(dtype)];
+  if (type.code != detail::kNoCode) return type;
   fail(ErrorKind::Buffer, "DLPack cannot describe a tensor of ", dtype, ": dequantize it first");
 }
 
-std::optional<ScalarType> find_dtype(DataType type) {
-  const ScalarType dtype = kBySlot[slot_of(type)];
-  const auto bits = [](DataType each) { return std::bit_cast<uint32_t>(each); };
-  if (bits(kDataTypes[static_cast<size_t>(dtype)]) != bits(type)) return std::nullopt;
-  return dtype;
-}
-
 ScalarType from_data_type(DataType type) {
-  if (const std::optional<ScalarType> dtype = find_dtype(type)) return *dtype;
+  if (const ScalarType* dtype = detail::find_dtype(type)) return *dtype;
   fail(ErrorKind::Type, "has an unsupported dtype (DLPack code ", type.code, ", ", type.bits,
        " bits, ", type.lanes, " lanes)");
 }

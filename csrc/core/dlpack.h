@@ -11,7 +11,6 @@ DeviceId to_device_id(Device device);
 Device from_device_id(DeviceId id);
 DataType to_data_type(ScalarType dtype);
 ScalarType from_data_type(DataType type);
-std::optional<ScalarType> find_dtype(DataType type);  // the same, but that it does not raise
 
 // Points into `tensor`, which must be plain, strided and not on Meta.
 View view_of(const TensorBase& tensor);

@@ -1,7 +1,6 @@
 // Reads the table's tagged values as the C++ types of an entry point's parameters.
 #include "opwright/hosts/codes.h"
 #include "opwright/hosts/frame.h"
-#include "opwright/hosts/operands.h"
 #include "opwright/toolkit/random.h"
 
 namespace opwright::hosts {
@@ -18,34 +17,22 @@ class NoSeeds final : detail::SeedSource {
 
 }  // namespace
 
-void Frame::read(const OpwrightValue& value, TensorBase& tensor) {
-  const TensorBase* found = nullptr;
-  if (value.tag == kRead) {
-    found = &operand(value.as.integer);
-  } else if (value.tag == OPWRIGHT_TENSOR && value.as.tensor != nullptr) {
-    found = &borrow(*value.as.tensor);
-  } else {
-    found = &tensor_operand(value);
-  }
-  new (&tensor) TensorBase(found->impl());
-}
-
 void Frame::read(const OpwrightValue& given, bool& flag) {
   const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_BOOL, "a bool");
   flag = value.as.integer != 0;
 }
 
-void Frame::read(const OpwrightValue& given, int64_t& number) {
+int64_t Frame::integer_in(const OpwrightValue& given) {
   const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_INT, "an int");
-  number = value.as.integer;
+  return value.as.integer;
 }
 
-void Frame::read(const OpwrightValue& given, double& number) {
+double Frame::real_in(const OpwrightValue& given) {
   const OpwrightValue& value = resolved(given);
   expect(value.tag == OPWRIGHT_FLOAT || value.tag == OPWRIGHT_INT, "a float");
-  number = value.tag == OPWRIGHT_INT ? static_cast<double>(value.as.integer) : value.as.real[0];
+  return value.tag == OPWRIGHT_INT ? static_cast<double>(value.as.integer) : value.as.real[0];
 }
 
 void Frame::read(const OpwrightValue& value, Complex<double>& number) {
@@ -62,11 +49,6 @@ void Frame::read(const OpwrightValue& given, Scalar& number) {
   if (value.tag == OPWRIGHT_UINT) number = static_cast<uint64_t>(value.as.integer);
   if (value.tag == OPWRIGHT_FLOAT) number = value.as.real[0];
   if (value.tag == OPWRIGHT_COMPLEX) number = Scalar::complex(value.as.real[0], value.as.real[1]);
-}
-
-void Frame::read(const OpwrightValue& value, std::string_view& text) const {
-  expect(value.tag == OPWRIGHT_STRING, "a string");
-  text = {value.as.text, value.size};
 }
 
 void Frame::read(const OpwrightValue& value, ScalarType& dtype) const {

@@ -3,6 +3,7 @@
 
 #include "opwright/core/platform/per_thread.h"
 #include "opwright/core/tensor/descriptor_pool.h"
+#include "opwright/core/tensor/dlpack_dtypes.h"
 #include "opwright/hosts/codes.h"
 #include "opwright/hosts/lent_memory.h"
 
@@ -37,26 +38,38 @@ TensorBase placeholder_for(const OpwrightTensor& view) {
   end_loans();
 }
 
+// Null for a tensor that has to be checked rule by rule.
+inline const TensorBase* Frame::borrow_ordinary(void* data, IntSpan sizes, const int64_t* strides,
+                                                ScalarType dtype, Device device) {
+  const auto address = reinterpret_cast<uintptr_t>(data);
+  if (address == 0 || (address & (element_size(dtype) - 1)) != 0) return nullptr;
+  TensorBase tensor = descriptors_->borrow(data, sizes, strides, dtype, device);
+  return tensor.defined() ? &add_loan(std::move(tensor)) : nullptr;
+}
+
 [[gnu::flatten]] const TensorBase& Frame::borrow(void* data, IntSpan sizes, const int64_t* strides,
                                                  ScalarType dtype, Device device) {
-  const auto address = reinterpret_cast<uintptr_t>(data);
-  if (address != 0 && (address & (element_size(dtype) - 1)) == 0) [[likely]] {
-    TensorBase tensor = descriptors_->borrow(data, sizes, strides, dtype, device);
-    if (tensor.defined()) return add_loan(std::move(tensor));
-  }
+  const TensorBase* tensor = borrow_ordinary(data, sizes, strides, dtype, device);
+  return tensor != nullptr ? *tensor : borrow_with_checks(data, sizes, strides, dtype, device);
+}
+
+[[gnu::noinline]] const TensorBase& Frame::borrow_with_checks(void* data, IntSpan sizes,
+                                                              const int64_t* strides,
+                                                              ScalarType dtype, Device device) {
   return borrow_with_checks({data, to_table(device), static_cast<int32_t>(sizes.size()),
                              to_table(dtype), sizes.data(), strides, 0});
 }
 
 [[gnu::flatten]] const TensorBase& Frame::borrow(const OpwrightTensor& view) {
-  const std::optional<ScalarType> dtype =
-      dlpack::find_dtype(std::bit_cast<dlpack::DataType>(view.dtype));
-  if (view.device.type != dlpack::kCpu || !dtype || view.data == nullptr || view.shape == nullptr ||
-      outline_receiver_ != nullptr) [[unlikely]] {
+  const ScalarType* dtype = dlpack::detail::find_dtype(view.dtype);
+  if (view.device.type != dlpack::kCpu || dtype == nullptr || view.data == nullptr ||
+      view.shape == nullptr || outline_receiver_ != nullptr) [[unlikely]] {
     return borrow_with_checks(view);
   }
-  return borrow(static_cast<char*>(view.data) + view.byte_offset,
-                {view.shape, static_cast<size_t>(view.ndim)}, view.strides, *dtype, kCPU);
+  const TensorBase* tensor =
+      borrow_ordinary(static_cast<char*>(view.data) + view.byte_offset,
+                      {view.shape, static_cast<size_t>(view.ndim)}, view.strides, *dtype, kCPU);
+  return tensor != nullptr ? *tensor : borrow_with_checks(view);
 }
 
 [[gnu::noinline]] const TensorBase& Frame::borrow_with_checks(const OpwrightTensor& view) {
@@ -69,28 +82,33 @@ TensorBase placeholder_for(const OpwrightTensor& view) {
 }
 
 const TensorBase& Frame::add_loan(TensorBase tensor) {
-  Loan* const loan = new (arena_.take<Loan>()) Loan{std::move(tensor), subject_, nullptr};
-  *std::exchange(loans_end_, &loan->next) = loan;
-  return loan->tensor;
+  loans_ = new (arena_.take<Loan>()) Loan{std::move(tensor), subject_, loans_};
+  return loans_->tensor;
 }
 
 void Frame::end_loans() noexcept {
+  detail::DescriptorPool& descriptors = *descriptors_;
   for (Loan* each = loans_; each != nullptr; each = each->next) {
-    if (each->tensor.impl()->references.load(std::memory_order_acquire) == 1) [[likely]] {
-      descriptors_->recycle(each->tensor);
+    detail::TensorImpl* const impl = each->tensor.impl();
+    if (impl->references.load(std::memory_order_acquire) == 1) [[likely]] {
+      descriptors.recycle(impl);
     } else {
-      keep(each->tensor);
+      end_kept_loan(*each);
     }
-    each->tensor.~TensorBase();
   }
+}
+
+[[gnu::noinline]] void Frame::end_kept_loan(Loan& loan) noexcept {
+  keep(loan.tensor);
+  loan.tensor = {};
 }
 
 void Frame::keep(const TensorBase& tensor) noexcept { move_to_own_memory(tensor); }
 
 std::string Frame::subject_text() const {
-  return subject_.is_result
-             ? concat(row_.name, "(): result ", subject_.index, " ")
-             : concat(row_.name, "(): argument ", argument_name(subject_.index), " ");
+  return subject_.is_result()
+             ? concat(row_.name, "(): result ", subject_.index(), " ")
+             : concat(row_.name, "(): argument ", argument_name(subject_.index()), " ");
 }
 
 }  // namespace opwright::hosts

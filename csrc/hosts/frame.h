@@ -5,9 +5,12 @@
 //   frame.finish(Call_gain(x, by).run(&frame));
 #pragma once
 
+#include <concepts>
+
 #include "opwright/core/call/arena.h"
 #include "opwright/core/call/kernel.h"
 #include "opwright/core/call/outline.h"
+#include "opwright/hosts/operands.h"
 #include "opwright/hosts/row.h"
 
 namespace opwright::detail {
@@ -33,33 +36,47 @@ class Frame : public detail::ResultHost {
   // the host's afterwards.
   void run(const OpwrightValue* arguments);
 
-  // It lasts until `run` returns. Its tensors count as no references, so it is never destroyed.
+  // The argument as a `T`, which lasts until `run` returns.
   template <class T>
-  const T& get(size_t index) {
-    T& value = *new (arena_.take<T>()) T();
-    subject_ = {.index = static_cast<int32_t>(index)};
-    read(arguments_[index], value);
-    return value;
+  decltype(auto) get(int32_t index) {
+    subject_ = Subject::argument(index);
+    const OpwrightValue& value = arguments_[index];
+    if constexpr (std::is_base_of_v<TensorBase, T>) {
+      return static_cast<const T&>(tensor_in(value));
+    } else if constexpr (std::is_trivially_destructible_v<T>) {
+      T plain{};
+      read(value, plain);
+      return plain;
+    } else {
+      // Its tensor counts as no reference, so it is never destroyed.
+      T& holder = *new (arena_.take<T>()) T();
+      read(value, holder);
+      return std::as_const(holder);
+    }
   }
 
   // Null unless the call is only inferred.
   detail::OutlineReceiver* outline_receiver() const { return outline_receiver_; }
 
   template <class... Results>
-  void finish(const std::tuple<Results...>& results) {
+  void finish(std::tuple<Results...>&& results) {
     int32_t index = 0;
-    std::apply([&](const auto&... each) { (give(index++, 0, each), ...); }, results);
+    std::apply([&](auto&... each) { (give(index++, 0, each), ...); }, results);
   }
   template <class Result>
-  void finish(const Result& result) {
+  void finish(Result&& result) {
     give(0, 0, result);
   }
 
  protected:
   // The argument or result that is being dealt with.
   struct Subject {
-    int32_t index = 0;
-    bool is_result = false;
+    static Subject argument(int32_t index) { return {index}; }
+    static Subject result(int32_t index) { return {~index}; }
+    bool is_result() const { return code < 0; }
+    int32_t index() const { return is_result() ? ~code : code; }
+
+    int32_t code = 0;
   };
   // A tensor over the host's memory.
   struct Loan {
@@ -98,24 +115,46 @@ class Frame : public detail::ResultHost {
   }
 
   const Row& row_;
-  Loan* loans_ = nullptr;  // in the order that they were made
+  Loan* loans_ = nullptr;  // the latest first
   detail::Arena arena_;
 
  private:
   // In frame.cpp.
+  const TensorBase* borrow_ordinary(void* data, IntSpan sizes, const int64_t* strides,
+                                    ScalarType dtype, Device device);
   const TensorBase& add_loan(TensorBase tensor);
   [[gnu::cold]] const TensorBase& borrow_with_checks(const OpwrightTensor& view);
+  [[gnu::cold]] const TensorBase& borrow_with_checks(void* data, IntSpan sizes,
+                                                     const int64_t* strides, ScalarType dtype,
+                                                     Device device);
   void end_loans() noexcept;
+  [[gnu::cold]] void end_kept_loan(Loan& loan) noexcept;
   [[gnu::cold]] std::string subject_text() const;
 
   // In arguments.cpp.
-  void read(const OpwrightValue& value, TensorBase& tensor);
+  const TensorBase& tensor_in(const OpwrightValue& value) {
+    if (value.tag == kRead) return operand(value.as.integer);
+    const bool is_view = value.tag == OPWRIGHT_TENSOR && value.as.tensor != nullptr;
+    return is_view ? borrow(*value.as.tensor) : tensor_operand(value);
+  }
+  void read(const OpwrightValue& value, TensorBase& tensor) {
+    new (&tensor) TensorBase(tensor_in(value).impl());
+  }
   void read(const OpwrightValue& value, bool& flag);
-  void read(const OpwrightValue& value, int64_t& number);
-  void read(const OpwrightValue& value, double& number);
+  void read(const OpwrightValue& value, int64_t& number) {
+    number = value.tag == OPWRIGHT_INT ? value.as.integer : integer_in(value);
+  }
+  void read(const OpwrightValue& value, double& number) {
+    number = value.tag == OPWRIGHT_FLOAT ? value.as.real[0] : real_in(value);
+  }
+  int64_t integer_in(const OpwrightValue& value);
+  double real_in(const OpwrightValue& value);
   void read(const OpwrightValue& value, Complex<double>& number);
   void read(const OpwrightValue& value, Scalar& number);
-  void read(const OpwrightValue& value, std::string_view& text) const;
+  void read(const OpwrightValue& value, std::string_view& text) const {
+    expect(value.tag == OPWRIGHT_STRING, "a string");
+    text = {value.as.text, value.size};
+  }
   void read(const OpwrightValue& value, ScalarType& dtype) const;
   void read(const OpwrightValue& value, Layout& layout);
   void read(const OpwrightValue& value, MemoryFormat& format);
@@ -149,8 +188,22 @@ class Frame : public detail::ResultHost {
   void omit(size_t index) final { answer(static_cast<int32_t>(index), 0, {}); }
   const int64_t* keep_strides(const Outline& result);
   TensorBase allocate_for_copy(const TensorBase& target, const Outline& result, Device of_call);
-  void copy_to_host(int32_t index, int32_t item, const TensorBase& tensor);
-  void give(int32_t index, int32_t item, const TensorBase& tensor);
+  template <std::derived_from<TensorBase> T>
+  void give(int32_t index, int32_t item, T& tensor) {
+    if constexpr (!std::is_const_v<T>) {
+      if (row_.results.begin()[index] == Origin::Allocated && awaited_copies_ == nullptr) {
+        return let_go(tensor);
+      }
+    }
+    deliver(index, item, tensor);
+  }
+  // Of a result in the host's memory. With no holder but its loan, that needs no locked
+  // instruction.
+  static void let_go(TensorBase& result) {
+    if (result.impl()->references.load(std::memory_order_acquire) != 2) return;
+    result.take_impl()->references.store(1, std::memory_order_relaxed);
+  }
+  void deliver(int32_t index, int32_t item, const TensorBase& tensor);
   void give(int32_t index, int32_t item, const Scalar& number);
   void give(int32_t index, int32_t item, Complex<double> number);
   void give(int32_t index, int32_t item, const std::string& text);
@@ -161,7 +214,7 @@ class Frame : public detail::ResultHost {
 
   template <class T>
   void give(int32_t index, int32_t item, const std::optional<T>& maybe) {
-    maybe ? give(index, item, *maybe) : give(index, item, TensorBase());
+    maybe ? give(index, item, *maybe) : deliver(index, item, {});
   }
   template <class T>
   void give(int32_t index, int32_t item, const std::vector<T>& list) {
@@ -178,7 +231,6 @@ class Frame : public detail::ResultHost {
   detail::OutlineReceiver* outline_receiver_;
   const OpwrightValue* arguments_ = nullptr;
   detail::DescriptorPool* descriptors_ = nullptr;
-  Loan** loans_end_ = &loans_;
   const AwaitedCopy* awaited_copies_ = nullptr;
   Subject subject_;
 };

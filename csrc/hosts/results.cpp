@@ -14,12 +14,12 @@ OpwrightValue integer(OpwrightTag tag, int64_t value) {
 }  // namespace
 
 [[gnu::flatten]] TensorBase Frame::provide(size_t index, const Outline& result, Device of_call) {
-  subject_ = {.index = static_cast<int32_t>(index), .is_result = true};
+  subject_ = Subject::result(static_cast<int32_t>(index));
   Wanted wanted{result.sizes, nullptr, result.dtype, resolve_device(result.device(of_call))};
   if (!result.order.empty()) [[unlikely]] {
     wanted.strides = keep_strides(result);
   }
-  const TensorBase& given = place(subject_.index, 0, wanted);
+  const TensorBase& given = place(static_cast<int32_t>(index), 0, wanted);
   if (!result.is_order_of(given) || given.device() != wanted.device) [[unlikely]] {
     return allocate_for_copy(given, result, of_call);
   }
@@ -34,28 +34,24 @@ OpwrightValue integer(OpwrightTag tag, int64_t value) {
 
 [[gnu::noinline]] TensorBase Frame::allocate_for_copy(const TensorBase& target,
                                                       const Outline& result, Device of_call) {
-  awaited_copies_ = &arena_.make<AwaitedCopy>(subject_.index, target, awaited_copies_);
+  awaited_copies_ = &arena_.make<AwaitedCopy>(subject_.index(), target, awaited_copies_);
   return result.allocate(of_call);
 }
 
-void Frame::give(int32_t index, int32_t item, const TensorBase& tensor) {
+void Frame::deliver(int32_t index, int32_t item, const TensorBase& tensor) {
   const Origin origin = row_.results.begin()[index];
-  if (origin == Origin::Allocated) {
-    for (const AwaitedCopy* each = awaited_copies_; each != nullptr; each = each->earlier) {
-      if (each->index == index) copy_elements(each->target, tensor);
-    }
-  } else if (origin != Origin::Argument && tensor.defined()) {
-    copy_to_host(index, item, tensor);
-  } else if (origin == Origin::Kernel) {
-    answer(index, item, {});
+  for (const AwaitedCopy* each = awaited_copies_; each != nullptr; each = each->earlier) {
+    if (each->index == index) copy_elements(each->target, tensor);
   }
-}
-
-[[gnu::noinline]] void Frame::copy_to_host(int32_t index, int32_t item, const TensorBase& tensor) {
+  if (origin == Origin::Argument || origin == Origin::Allocated) return;
+  if (!tensor.defined()) {
+    if (origin == Origin::Kernel) answer(index, item, {});
+    return;
+  }
   if (tensor.is_sparse() || tensor.is_quantized() || tensor.is_meta()) {
     fail(ErrorKind::Type, row_.name, "(): a host cannot hold a ", tensor.key(), " tensor");
   }
-  subject_ = {.index = index, .is_result = true};
+  subject_ = Subject::result(index);
   const Dims strides = dense_strides_like(tensor.sizes(), tensor.strides());
   const Wanted wanted{tensor.sizes(), strides.data(), tensor.dtype(), tensor.device()};
   copy_elements(place(index, item, wanted), tensor);

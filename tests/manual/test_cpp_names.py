@@ -29,7 +29,7 @@ HEADERS = {
     "core/numeric/small_floats.h": "decode encode",
     "core/platform/error.h": "set_warning_handler",
     "core/isa.h": "active_isa isa_name",
-    "core/dlpack.h": "find_dtype",
+    "core/dlpack.h": "",
     "core/tensor/factory.h": "allocate_pinned allocate_strided allocate_tensor borrow_tensor "
     "broadcast_view is_placeholder make_view placeholder_storage",
     "core/tensor/storage.h": "adopt disown",

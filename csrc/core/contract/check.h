@@ -36,27 +36,27 @@ class Check {
   // --- Shapes and dtypes, in match.cpp ---
 
   // The condition of a loop around the steps of a contract that has alternatives.
-  bool searches();
+  bool searches(Choices& choices);
 
   // Whether the tensor is absent, or has this dtype and these sizes, runs and anchored items. A
   // size that is not yet known matches anything. The first tensor with a run or a dtype variable
   // binds it.
   template <class... Items>
   [[gnu::always_inline]] bool fits(const Operand& operand, const Dtype& dtype, Items&&... items) {
-    if (operand.tensor == nullptr || choices_.has_failed()) return true;
+    if (operand.tensor == nullptr || has_given_up()) return true;
     if (!dtype.admits(operand.tensor->dtype()) || !has_sizes(operand, 0, items...)) return false;
     accept_dtype(operand, dtype);
-    choices_.count_step();
+    if (choices_ != nullptr) choices_->count_step();
     return true;
   }
 
   // The same for one of several alternatives, which the search may come back to.
   template <class... Items>
   bool chooses(size_t alternative, const Operand& operand, const Dtype& dtype, Items&&... items) {
-    const bool is_open = operand.tensor != nullptr && !choices_.has_failed() &&
-                         alternative >= choices_.first_untried();
+    const bool is_open =
+        operand.tensor != nullptr && !has_given_up() && alternative >= choices_->first_untried();
     if (!is_open || !fits(operand, dtype, items...)) return false;
-    choices_.take(alternative);
+    choices_->take(alternative);
     return true;
   }
 
@@ -64,8 +64,9 @@ class Check {
   // the search has more to try, and then gives -1 as the alternative that was chosen.
   [[gnu::cold]] int reject(Operand operand, Alternatives alternatives);
 
-  // As matching `dtype[...]`, except that `...` grows to what all such tensors broadcast to.
-  void broadcast(Operand operand, Dtype dtype, Run& leading);
+  // As matching `dtype[...]`, except that `...` grows to what all such tensors broadcast to, in
+  // `widened`.
+  void broadcast(Operand operand, Dtype dtype, Run& leading, Dims& widened);
 
   // Unless `name` is bound already, makes it the size of an axis of a matched tensor, or the
   // whole number for which that size is `scale * name + offset`.
@@ -76,13 +77,15 @@ class Check {
 
   // --- Modifiers and expressions, in check.cpp ---
 
-  void demand(Operand operand, const Demands& demands) const {
-    if (operand.tensor != nullptr && !meets(*operand.tensor, demands)) refuse(operand, demands);
+  [[gnu::always_inline]] void demand(const Operand& operand, const Demands& demands) const {
+    if (operand.tensor == nullptr || meets(*operand.tensor, demands)) return;
+    // Copies, so that the originals need be in memory only now.
+    refuse(operand, Demands(demands));
   }
-  bool meets(const TensorBase& tensor, const Demands& demands) const {
+  [[gnu::always_inline]] bool meets(const TensorBase& tensor, const Demands& demands) const {
     return (!demands.contiguous || tensor.is_contiguous()) &&
            (!demands.channels_last || is_channels_last(tensor)) &&
-           (demands.strides.size() == 0 || has_strides(tensor, demands)) &&
+           (demands.strides.size() == 0 || has_strides(tensor, Demands(demands))) &&
            ((address_of(tensor) & (demands.alignment - 1)) == 0 || tensor.numel() == 0);
   }
   [[noreturn]] void refuse(Operand operand, const Demands& demands) const;
@@ -124,13 +127,16 @@ class Check {
   friend class DtypeVariable;
 
   bool can_bind(const Name& name, Operand operand) const {
-    return operand.tensor != nullptr && name.is_absent() && !choices_.has_failed();
+    return operand.tensor != nullptr && name.is_absent() && !has_given_up();
   }
   static void assign(Name& name, int64_t size, Operand source, Value axis) {
     static_cast<Value&>(name) = size;
     name.source_ = source.label;
     name.axis_ = axis.integer();
   }
+  bool has_given_up() const { return choices_ != nullptr && choices_->has_failed(); }
+  // Ends this attempt. False if there is no search to go on with, so that the fault is an error.
+  bool give_up() { return choices_ != nullptr && choices_->give_up(); }
   void forget_bindings();
 
   // Whether the items account for the sizes from `axis` on. If so, each run among them is bound.
@@ -195,7 +201,14 @@ class Check {
   void append(Planned& result, Value size) const {
     result.sizes.push_back(result_size(result, size));
   }
-  void append(Planned& result, const Run& run) const;
+  void append(Planned& result, const Run& run) const {
+    if (!run) return allow_absence(result, run);
+    const size_t first = result.sizes.size();
+    int64_t* size = result.sizes.overwrite(first + run->size()) + first;
+    for (const int64_t each : *run) *size++ = result_size(result, each);
+  }
+  // Only an argument may be absent.
+  void allow_absence(const Planned& result, const Run& run) const;
   void append(Planned& result, const Anchored& item) const;
   void append(Planned& result, Unknown unknown) const;
   int64_t result_size(const Planned& result, Value size) const {
@@ -216,8 +229,7 @@ class Check {
   Run* latest_run_ = nullptr;
   DtypeVariable* latest_variable_ = nullptr;
   std::optional<ScalarType> first_dtype_;
-  Choices choices_;
-  Dims broadcast_;
+  Choices* choices_ = nullptr;  // during a search
 };
 
 inline Name::Name(Check& check, const char* name, Value value)

@@ -26,7 +26,7 @@ class Choices {
 
   bool has_failed() const { return state_ == State::Failed; }
 
-  // Ends this attempt. False if there is no search to go on with, so that the fault is an error.
+  // Ends this attempt. False for the last one, whose fault is an error.
   bool give_up() {
     if (state_ == State::Strict) return false;
     state_ = State::Failed;

@@ -3,9 +3,10 @@
 
 namespace opwright::contract {
 
-bool Check::searches() {
-  if (choices_.has_failed()) forget_bindings();
-  return choices_.advance();
+bool Check::searches(Choices& choices) {
+  if (choices.has_failed()) forget_bindings();
+  choices_ = choices.advance() ? &choices : nullptr;
+  return choices_ != nullptr;
 }
 
 void Check::forget_bindings() {
@@ -22,7 +23,7 @@ void Check::forget_bindings() {
 }
 
 int Check::reject(Operand operand, Alternatives alternatives) {
-  if (operand.tensor != nullptr && !choices_.give_up()) fail_match(operand, alternatives);
+  if (operand.tensor != nullptr && !give_up()) fail_match(operand, alternatives);
   return -1;
 }
 
@@ -31,7 +32,7 @@ void Check::fail_layout(Operand operand) const {
        ", expected ", kStrided);
 }
 
-void Check::broadcast(Operand operand, Dtype dtype, Run& leading) {
+void Check::broadcast(Operand operand, Dtype dtype, Run& leading, Dims& widened) {
   if (!dtype.admits(operand.tensor->dtype())) fail_match(operand, {{dtype, {}, ""}});
   accept_dtype(operand, dtype);
   const IntSpan sizes = operand.tensor->sizes();
@@ -40,12 +41,12 @@ void Check::broadcast(Operand operand, Dtype dtype, Run& leading) {
     leading.source_ = operand.label;
   } else if (sizes != IntSpan(*leading)) {
     try {
-      broadcast_ = broadcast_sizes(*leading, sizes);
+      widened = broadcast_sizes(*leading, sizes);
     } catch (const Error&) {
       fail(ErrorKind::Value, op_, "(): ", operand.label, " has shape ", sizes,
            ", which does not broadcast with ", IntSpan(*leading), ", from ", leading.source_);
     }
-    leading.emplace(broadcast_);
+    leading.emplace(widened);
     leading.source_ = {"broadcasting the inputs"};
   }
 }
@@ -60,7 +61,7 @@ void Check::solve(Name& name, Operand operand, Value axis, Value scale, Value of
   const Value solution = scale && floor_div(rest, scale);
   const Value fits = solution * scale == rest && solution >= 0;
   if (fits.is_number() && fits.is_true()) return assign(name, solution.integer(), operand, axis);
-  if (choices_.give_up()) return;
+  if (give_up()) return;
   check_computed(fits, text);
   fail(ErrorKind::Value, op_, "(): ", operand.label, " has shape ", operand.tensor->sizes(),
        ", expected ", text, where(text, operand.label), ", but no whole ", name.name_, " gives ",

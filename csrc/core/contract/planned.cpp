@@ -55,14 +55,8 @@ bool has_planned_sizes(const Outline& result, IntSpan sizes) {
 
 }  // namespace
 
-[[gnu::flatten]] void Check::append(Planned& result, const Run& run) const {
-  if (!run) {
-    if (!run.is_argument_) measure(Value(), result.text);
-    return;
-  }
-  const size_t first = result.sizes.size();
-  int64_t* size = result.sizes.overwrite(first + run->size()) + first;
-  for (const int64_t each : *run) *size++ = result_size(result, each);
+void Check::allow_absence(const Planned& result, const Run& run) const {
+  if (!run.is_argument_) measure(Value(), result.text);
 }
 
 void Check::append(Planned& result, const Anchored& item) const {

@@ -16,24 +16,25 @@ DeviceType type_in(std::string_view text) {
 
 }  // namespace
 
-Device::Device(DeviceType type, int64_t index)
-    : type_(type), has_index_(true), index_(static_cast<int32_t>(index)) {
+Device::Device(DeviceType type, int64_t index) : Device(type) {
   if (index < 0 || index > INT32_MAX) {
     fail(ErrorKind::Runtime, "invalid device index ", index, ": expected 0 to ", INT32_MAX);
   }
+  code_ |= (index + 1) << kTypeBits;
 }
 
-Device::Device(std::string_view text) : type_(type_in(text)) {
+Device::Device(std::string_view text) : Device(type_in(text)) {
   const size_t colon = text.find(':');
   if (colon == std::string_view::npos) return;
   const std::string_view digits = text.substr(colon + 1);
   // Printing the number back rejects trailing text and leading zeros.
-  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), index_);
-  if (parsed.ec != std::errc{} || index_ < 0 || digits != concat(index_)) {
-    fail(ErrorKind::Runtime, "invalid device '", text, "': expected an index as in '", type_,
+  int32_t number = 0;
+  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (parsed.ec != std::errc{} || number < 0 || digits != concat(number)) {
+    fail(ErrorKind::Runtime, "invalid device '", text, "': expected an index as in '", type(),
          ":0'");
   }
-  has_index_ = true;
+  *this = Device(type(), number);
 }
 
 const char* to_string(DeviceType type) { return detail::kDeviceNames[static_cast<size_t>(type)]; }

@@ -37,23 +37,28 @@ inline constexpr DeviceType kMeta = DeviceType::Meta;
 // except on the CPU and Meta, which never do.
 class Device {
  public:
-  constexpr Device(DeviceType type = kCPU) : type_(type) {}
+  constexpr Device(DeviceType type = kCPU) : code_(static_cast<int64_t>(type)) {}
   Device(DeviceType type, int64_t index);
   explicit Device(std::string_view text);  // "cuda" or "cuda:1"
 
-  constexpr DeviceType type() const { return type_; }
-  constexpr bool has_index() const { return has_index_; }
-  constexpr int index() const { return index_; }  // 0 when there is none
-  constexpr bool is_cpu() const { return type_ == kCPU; }
-  constexpr bool is_cuda() const { return type_ == kCUDA; }
-  constexpr bool is_meta() const { return type_ == kMeta; }
+  constexpr DeviceType type() const { return static_cast<DeviceType>(code_ & kTypeMask); }
+  constexpr bool has_index() const { return code_ > kTypeMask; }
+  // 0 when there is none.
+  constexpr int index() const {
+    return has_index() ? static_cast<int>((code_ >> kTypeBits) - 1) : 0;
+  }
+  constexpr bool is_cpu() const { return type() == kCPU; }
+  constexpr bool is_cuda() const { return type() == kCUDA; }
+  constexpr bool is_meta() const { return type() == kMeta; }
 
   constexpr bool operator==(const Device&) const = default;
 
  private:
-  DeviceType type_;
-  bool has_index_ = false;
-  int32_t index_ = 0;
+  static constexpr int kTypeBits = 8;
+  static constexpr int64_t kTypeMask = (1 << kTypeBits) - 1;
+
+  // The type, and above it one more than the index. Every call copies and compares several devices.
+  int64_t code_;
 };
 
 const char* to_string(DeviceType type);  // "cuda"

@@ -12,22 +12,26 @@ class DescriptorPool {
   // it is ordinary, as ordinary.h has that. Null strides are the row-major ones.
   TensorBase borrow(void* data, IntSpan sizes, const int64_t* strides, ScalarType dtype,
                     Device device) {
-    if (count_ == 0) [[unlikely]] {
-      add_spare();
-    }
-    TensorImpl& impl = *spares_[count_ - 1];
+    TensorImpl& impl = count_ != 0 ? *spares_[--count_] : make_spare();
     const size_t nbytes = describe_ordinary(impl, sizes, strides, dtype, device);
-    if (nbytes == 0) return {};
-    --count_;
-    impl.storage_offset = 0;
+    if (nbytes == 0) [[unlikely]] {
+      spares_[count_++] = &impl;
+      return {};
+    }
     impl.data_offset = 0;
-    impl.storage.memory() = {.data = data, .nbytes = nbytes, .device = device};
+    impl.storage_offset = 0;
+    Memory& memory = impl.storage.memory();
+    memory.data = data;
+    memory.nbytes = nbytes;
+    memory.device = device;
+    memory.pinned = false;
     return TensorBase(&impl);
   }
 
-  // May take over a borrowed tensor that has no other holder, and nothing left to release.
-  void recycle(TensorBase& tensor) noexcept {
-    if (count_ < kMostSpares) spares_[count_++] = tensor.take_impl();
+  // Takes over a borrowed tensor that has no other holder, and nothing left to release.
+  void recycle(TensorImpl* impl) noexcept {
+    if (count_ == kMostSpares) return destroy(impl);
+    spares_[count_++] = impl;
   }
 
   // There is no destructor, since a static pool is used until the process ends.
@@ -36,14 +40,11 @@ class DescriptorPool {
   }
 
  private:
-  static constexpr uint32_t kMostSpares = 32;
+  static constexpr size_t kMostSpares = 32;
 
-  [[gnu::cold, gnu::noinline]] void add_spare() {
-    spares_[0] = new TensorImpl;
-    count_ = 1;
-  }
+  [[gnu::cold, gnu::noinline]] static TensorImpl& make_spare() { return *new TensorImpl; }
 
-  uint32_t count_ = 0;
+  size_t count_ = 0;
   TensorImpl* spares_[kMostSpares] = {};
 };
 

@@ -46,7 +46,9 @@ Described describe(IntSpan sizes, IntSpan strides, ScalarType dtype, Device devi
                  " differ in length");
   TensorBase tensor(new detail::TensorImpl);
   detail::TensorImpl& impl = *tensor.impl();
-  const size_t nbytes = detail::describe_ordinary(impl, sizes, strides.data(), dtype, device);
+  const size_t nbytes = is_quantized(dtype)
+                            ? 0
+                            : detail::describe_ordinary(impl, sizes, strides.data(), dtype, device);
   const Extent extent = nbytes != 0 ? Extent{0, static_cast<int64_t>(nbytes)}
                                     : describe_with_checks(impl, sizes, strides, dtype, device);
   return {std::move(tensor), extent};

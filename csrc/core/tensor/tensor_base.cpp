@@ -4,7 +4,7 @@
 
 namespace opwright {
 
-void detail::destroy(TensorImpl* impl) noexcept {
+[[gnu::noinline]] void detail::destroy(TensorImpl* impl) noexcept {
   if (impl->owner != impl) release(impl->owner);
   delete impl->quantizer;
   delete impl->sparse;

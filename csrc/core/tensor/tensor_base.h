@@ -29,8 +29,8 @@ namespace detail {
 struct TensorImpl {
   std::atomic<int64_t> references{1};
   long long data_offset = 0;  // in bytes. No int64_t can alias it, so a kernel's loop reads it once
-  int64_t numel = 0;
   int64_t storage_offset = 0;
+  int64_t numel = 0;
   Device device;
   ScalarType dtype{};
   DispatchKey key{};

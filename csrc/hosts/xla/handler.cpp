@@ -33,10 +33,14 @@ const Buffer& buffer_at(const Buffers& buffers, int64_t position) {
 // XLA as the host of one call.
 class XlaFrame final : hosts::Frame {
  public:
-  XlaFrame(Request& request, const CallFrame& frame, Device device)
-      : Frame(request.row()), request_(request), frame_(frame), device_(device) {}
+  XlaFrame(const Request& request, const CallFrame& frame, Device device)
+      : Frame(request.row), request_(request), frame_(frame), device_(device) {}
 
-  void call() { run(request_.read_arguments(arena_)); }
+  void call() {
+    auto* const values = arena_.take<OpwrightValue>(row_.argument_count);
+    read_values(request_.arguments, {values, row_.argument_count}, arena_);
+    run(values);
+  }
 
  private:
   [[gnu::flatten]] const TensorBase& operand(int64_t position) override {
@@ -53,13 +57,15 @@ class XlaFrame final : hosts::Frame {
 
   [[gnu::flatten]] const TensorBase& place(int32_t index, int32_t item,
                                            const hosts::Wanted& wanted) override {
-    const int64_t position = request_.buffer_of(index);
-    if (item != 0 || position < 0) refuse(ErrorKind::Runtime, "was not there when it was traced");
-    const Buffer& buffer = buffer_at(frame_.results, position);
-    if (dtype_of(buffer) != wanted.dtype || sizes_of(buffer) != wanted.sizes) [[unlikely]] {
-      return place_in_padding(buffer, request_.is_padded(index), wanted);
+    if (item != 0 || std::cmp_greater_equal(index, request_.places.size()) ||
+        request_.places[index].buffer < 0) {
+      refuse(ErrorKind::Runtime, "was not there when it was traced");
     }
-    return borrow(buffer.data, wanted.sizes, nullptr, wanted.dtype, device_);
+    const Buffer& buffer = buffer_at(frame_.results, request_.places[index].buffer);
+    if (dtype_of(buffer) != wanted.dtype || sizes_of(buffer) != wanted.sizes) [[unlikely]] {
+      return place_in_padding(buffer, request_.places[index].is_padded != 0, wanted);
+    }
+    return borrow(buffer.data, sizes_of(buffer), nullptr, wanted.dtype, device_);
   }
 
   [[gnu::noinline]] const TensorBase& place_in_padding(const Buffer& buffer, bool is_padded,
@@ -71,13 +77,13 @@ class XlaFrame final : hosts::Frame {
     return borrow(buffer.data, wanted.sizes, dense_strides(room).data(), wanted.dtype, device_);
   }
 
-  Request& request_;
+  const Request& request_;
   const CallFrame& frame_;
   Device device_;
 };
 
-[[gnu::flatten]] void call_on(Device device, const OpwrightTable& table, const CallFrame& frame) {
-  Request request(table, frame.attributes);
+void call_on(Device device, const OpwrightTable& table, const CallFrame& frame) {
+  const Request request = read_request(table, frame.attributes);
   XlaFrame(request, frame, device).call();
 }
 

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "opwright/core/call/arena.h"
+#include "opwright/core/platform/error.h"
 #include "opwright/hosts/row.h"
 #include "opwright/hosts/xla/abi.h"
 
@@ -20,30 +21,43 @@ namespace opwright::xla {
 inline constexpr int64_t kFormat = 1;
 
 // Raises unless it holds.
-void check_intact(bool holds);
+inline void check_intact(bool holds) {
+  if (!holds) fail(ErrorKind::Value, "the custom call's arguments are corrupt");
+}
 
-class Request {
+// Takes words from the front of an array.
+class Words {
  public:
-  Request(const OpwrightTable& table, const Attributes& attributes);
+  Words(const int64_t* first, size_t count) : next_(first), end_(first + count) {}
 
-  const hosts::Row& row() const { return *row_; }
-  const OpwrightValue* read_arguments(detail::Arena& arena);
-
-  // The position of a result's buffer, or -1.
-  int64_t buffer_of(size_t result) const {
-    return 2 * result < places_.size() ? places_[2 * result] : -1;
+  size_t left() const { return end_ - next_; }
+  const int64_t* take(size_t count) {
+    check_intact(count <= left());
+    return std::exchange(next_, next_ + count);
   }
-  bool is_padded(size_t result) const { return places_[2 * result + 1] != 0; }
+  int64_t take() { return *take(1); }
 
  private:
-  int64_t next_word() { return next_words(1)[0]; }
-  std::span<const int64_t> next_words(size_t count);
-  void read(OpwrightValue& value, detail::Arena& arena, int depth);
-  void read_list(OpwrightValue& list, detail::Arena& arena, int depth);
-
-  const hosts::Row* row_ = nullptr;
-  std::span<const int64_t> words_;
-  std::span<const int64_t> places_;
+  const int64_t* next_;
+  const int64_t* end_;
 };
+
+// Where one result goes.
+struct Place {
+  int64_t buffer;
+  int64_t is_padded;
+};
+
+struct Request {
+  const hosts::Row& row;
+  std::span<const Place> places;
+  Words arguments;
+};
+
+Request read_request(const OpwrightTable& table, const Attributes& attributes);
+
+// Fills `values`, and returns the words that follow theirs.
+Words read_values(Words words, std::span<OpwrightValue> values, detail::Arena& arena,
+                  int depth = 0);
 
 }  // namespace opwright::xla

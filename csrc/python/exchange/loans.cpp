@@ -38,7 +38,7 @@ void end_loan(TensorBase& tensor) noexcept {
   // Dropped last, since that can run Python code, which may borrow in its turn.
   const Ref owner(static_cast<PyObject*>(memory.context));
   memory.release = nullptr;
-  descriptors.recycle(tensor);
+  descriptors.recycle(tensor.take_impl());
 }
 
 }  // namespace opwright::python

@@ -24,7 +24,9 @@ void keep_message(OpwrightHost* /*host*/, OpwrightStatus /*status*/, const char*
 }
 
 // Whether the stretches of memory that two borrowed tensors span have a byte in common.
-bool spans_meet(const Memory& a, const Memory& b) {
+bool spans_meet(const TensorBase& one, const TensorBase& other) {
+  const Memory& a = one.impl()->storage.memory();
+  const Memory& b = other.impl()->storage.memory();
   const auto start = [](const Memory& each) { return reinterpret_cast<uintptr_t>(each.data); };
   return start(a) < start(b) + b.nbytes && start(b) < start(a) + a.nbytes;
 }
@@ -92,13 +94,15 @@ class CFrame final : hosts::Frame {
     if (!given.is_contiguous() && overlaps_itself(given)) {
       refuse(ErrorKind::Value, "has elements that share memory");
     }
-    for (const Loan* each = loans_; &each->tensor != &given; each = each->next) {
-      if (!spans_meet(each->tensor.memory(), given.memory())) continue;
-      if (!share_elements(each->tensor, given)) continue;
-      const auto [other, is_result] = each->subject;
-      refuse(ErrorKind::Value, "shares memory with ",
-             is_result ? "another result" : callee_.parameters.begin()[other].name);
+    const Loan* first = nullptr;
+    for (const Loan* each = loans_->next; each != nullptr; each = each->next) {
+      const TensorBase& other = each->tensor;
+      if (spans_meet(other, given) && share_elements(other, given)) first = each;
     }
+    if (first == nullptr) return;
+    const Subject other = first->subject;
+    refuse(ErrorKind::Value, "shares memory with ",
+           other.is_result() ? "another result" : callee_.parameters.begin()[other.index()].name);
   }
 
   void answer(int32_t index, int32_t /*item*/, const OpwrightValue& value) override {

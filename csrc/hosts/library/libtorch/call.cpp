@@ -132,10 +132,11 @@ class TorchFrame final : hosts::Frame {
              other.dtype() == tensor.dtype() && other.sizes() == tensor.sizes() &&
              other.strides() == tensor.strides();
     };
+    const TensorBase* first = &tensor;
     for (const Loan* each = loans_; each != nullptr; each = each->next) {
-      if (is_same(each->tensor)) return each->tensor;
+      if (is_same(each->tensor)) first = &each->tensor;
     }
-    return tensor;
+    return *first;
   }
 
   // Leaves the handle where `keep` finds it.

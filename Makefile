@@ -46,12 +46,16 @@ bench: $(call needs,test) $(call needs,bench) build
 pytorch-file: $(call needs,test)
 	$(python) -m tests.python.binding.pytorch_schema
 
-# A GPU machine often has no network, so these two use the packages that it already has.
+# A GPU machine often has no network, so these two use the packages that it already has. LOGS is a
+# folder in which each keeps all its output.
+visit = PYTHONPATH=$(CURDIR)/python$(if $(PYTHONPATH),:$(PYTHONPATH)) $(PYTHON) -m tests.gpu \
+        $(if $(LOGS),--logs "$(LOGS)")
+
 gpu-test:
-	PYTHONPATH=$(CURDIR)/python$(if $(PYTHONPATH),:$(PYTHONPATH)) $(PYTHON) -m tests.gpu $(TESTS)
+	$(visit) $(TESTS)
 
 gpu-bench:
-	OPWRIGHT_CUDA=1 $(MAKE) VENV= bench TOPICS=gpu
+	$(visit) --bench
 
 # SDIST is causal-conv1d 1.7.0, downloaded beforehand. Its tests need PyTorch with CUDA, and einops.
 gpu-test-port:
@@ -117,12 +121,12 @@ environment: $(call needs,test) $(call needs,lint)
 # The install is editable and leaves the compiling to `opwright build`.
 $(VENV)/has-base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --editable . numpy 'setuptools>=77'
+	$(python) -m pip install --quiet --editable ./generator-only numpy 'setuptools>=77'
 	$(python) -m compileall -q codegen
 	touch $@
 
 $(VENV)/has-%: $(VENV)/has-base
-	OPWRIGHT_EXTENSION=0 $(python) -m pip install --quiet --no-build-isolation --editable '.[$*]'
+	$(python) -m pip install --quiet --no-build-isolation --editable './generator-only[$*]'
 	touch $@
 
 clean:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.scratch import REPOSITORY
 
-from .runner import log_of, run_steps, table
+from .runner import log_of, run_steps, table, transcript
 from .steps import Visit, missing_requirements
 
 EXCERPT_LINES = 25
@@ -17,8 +17,9 @@ EXCERPT_LINES = 25
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.gpu", description=__doc__)
     parser.add_argument("--rehearse", action="store_true", help="on the stand-in, with no GPU")
-    parser.add_argument("--seconds", type=float, default=465, help="the limit on the whole run")
-    parser.add_argument("--logs", type=Path, help="the folder for each step's output")
+    parser.add_argument("--seconds", type=float, default=540, help="the limit on the whole run")
+    parser.add_argument("--logs", type=Path, help="a folder in which to keep all the output")
+    parser.add_argument("--bench", action="store_true", help="run the benchmarks, not the tests")
     parser.add_argument("only", nargs="*", help="run only the tests whose names hold one of these")
     options = parser.parse_args()
     if missing := missing_requirements(options.rehearse):
@@ -28,10 +29,11 @@ def main():
         subprocess.run(["nvidia-smi", fields, "--format=csv"], check=False)
 
     folder = REPOSITORY / "build" / ("rehearsal" if options.rehearse else "visit")
-    logs = options.logs or folder / "logs"
-    visit = Visit(folder, options.rehearse)
+    logs, visit = folder / "logs", Visit(folder, options.rehearse)
+    if options.logs:
+        options.logs.mkdir(parents=True, exist_ok=True)
     visit.copy_projects()
-    steps = chosen(visit.steps(), options.only)
+    steps = visit.benchmarks() if options.bench else chosen(visit.steps(), options.only)
     outcomes = run_steps(steps, logs, options.seconds, max(len(os.sched_getaffinity(0)) // 2, 2))
 
     failed = [step for step in steps if not outcomes[step.name].is_good]
@@ -39,6 +41,11 @@ def main():
         print(
             f"\n--- {log}", *log.read_text(errors="replace").splitlines()[-EXCERPT_LINES:], sep="\n"
         )
+    if options.bench:
+        print(transcript(steps[-1:], logs))
+    if options.logs:
+        kept = options.logs / ("gpu-bench.log" if options.bench else "gpu-test.log")
+        kept.write_text(f"{table(outcomes)}\n{transcript(steps, logs)}", encoding="utf-8")
     print(f"\nEach step's output is in {logs}\n\n{table(outcomes)}")
     sys.exit(bool(failed))
 

@@ -26,6 +26,7 @@ class Step:
     variables: dict = field(default_factory=dict)
     after: tuple = ()  # the names of earlier steps that must pass first
     missing: str = ""  # why it cannot run here
+    refusal: str = ""  # what its program prints when it does not support this machine
 
 
 @dataclass
@@ -42,6 +43,8 @@ class Outcome:
 def run_steps(steps, logs, seconds, width):
     """Return an Outcome for each step's name. Up to `width` steps run at once."""
     logs.mkdir(parents=True, exist_ok=True)
+    for step in steps:
+        log_of(step, logs).unlink(missing_ok=True)
     deadline, slots, futures = time.monotonic() + seconds, threading.Semaphore(width), {}
 
     def run(step):
@@ -65,6 +68,14 @@ def log_of(step, logs):
     return logs / (re.sub(r"\W+", "-", step.name) + ".log")
 
 
+def transcript(steps, logs):
+    """Every step's output, under its name."""
+    found = ((step.name, log_of(step, logs)) for step in steps)
+    return "".join(
+        f"\n--- {name}\n{log.read_text(errors='replace')}" for name, log in found if log.exists()
+    )
+
+
 def _run(step, log, deadline):
     start = time.monotonic()
     with log.open("w") as output:
@@ -72,11 +83,14 @@ def _run(step, log, deadline):
             status = _wait_for(step, output, deadline - start)
         except OSError as error:
             return Outcome(Counter(failed=1), note=str(error))
-    verdicts = VERDICT.findall(log.read_text(errors="replace"))
+    text = log.read_text(errors="replace")
+    if step.refusal and step.refusal in text:
+        return Outcome(Counter(skipped=1), time.monotonic() - start, step.refusal)
+    verdicts = VERDICT.findall(text)
     counts = Counter(COLUMNS.get(verdict, "failed") for _, verdict in verdicts)
     failures = [test for test, verdict in verdicts if verdict not in COLUMNS]
     note = failures[0].rpartition("::")[2] if failures else ""
-    if status == NO_TESTS and "pytest" in step.command and " skipped" in log.read_text():
+    if status == NO_TESTS and "pytest" in step.command and " skipped" in text:
         counts["skipped"] += 1
     elif status != 0 and (status != 1 or not failures):
         counts["failed"] += 1

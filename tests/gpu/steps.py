@@ -4,6 +4,7 @@ import importlib.util
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from tests.scratch import REPOSITORY, Scratch
@@ -15,7 +16,9 @@ PROJECTS = {
     "layers": REPOSITORY / "examples" / "layers",
     "kit": REPOSITORY / "tests" / "toolkit" / "kit",
     "visitor": HERE / "visitor",
+    "port": REPOSITORY / "tests" / "toolkit" / "aten" / "port",
 }
+SETTINGS = {"visitor": {"library": True}, "port": {"aten_headers": True}}
 MODULES = ["yaml", "jinja2", "pybind11", "numpy", "ml_dtypes", "pytest", "torch"]
 PYTEST = [sys.executable, "-m", "pytest", "-v", "--tb=short", "-p", "no:cacheprovider"]
 TOOLKIT = ["accessors", "atomics", "cuda", "philox", "tensors"]
@@ -38,11 +41,17 @@ class Visit:
     def copy_projects(self):
         built = shutil.ignore_patterns("build", "generated", "_C.*", "__pycache__")
         for name, source in PROJECTS.items():
+            (self.roots[name] / "pyproject.toml").unlink(missing_ok=True)
             shutil.copytree(source, self.roots[name], ignore=built, dirs_exist_ok=True)
-            Scratch(self.roots[name]).complete()
+            Scratch(self.roots[name]).complete(**SETTINGS.get(name, {}))
 
     def steps(self):
         return [*map(self._build, self.roots), *self._tests(), *self._sanitizers()]
+
+    def benchmarks(self):
+        command = [sys.executable, "-m", "benchmarks", "gpu"]
+        timing = self._using("opwright", "benchmarks", command, OPWRIGHT_CUDA="1")
+        return [self._build("opwright"), self._probe(), timing]
 
     def _importable(self, package):
         root = self.roots[package]
@@ -62,6 +71,7 @@ class Visit:
         packages = dict.fromkeys([package, "opwright"])
         paths = [*map(self._importable, packages), os.environ.get("PYTHONPATH")]
         variables["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, paths)))
+        variables["PYTEST_ADDOPTS"] = ""  # The runner reads what `-v` prints.
         variables["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
         # PyTorch and JAX cannot reach the stand-in, so their cases are rehearsed on the CPU.
         variables["OPWRIGHT_VISIT_DEVICE"] = "cpu" if self.is_rehearsal else "cuda"
@@ -70,10 +80,20 @@ class Visit:
             after += ("a usable GPU",)
         return Step(name, command, REPOSITORY, variables, after, missing)
 
-    def _tests(self):
-        # Without a device, the files below would be skipped and so seem to pass.
+    def _probe(self):
+        """Without a device the tests would be skipped, and so seem to pass."""
         probe = "import opwright; print(opwright.ones(1).cuda().to('float16'))"
-        yield self._using("opwright", "a usable GPU", [sys.executable, "-c", probe])
+        return self._using("opwright", "a usable GPU", [sys.executable, "-c", probe])
+
+    def _tests(self):
+        yield self._probe()
+        yield self._using("port", "ATen's names", [*PYTEST, HERE / "cases" / "aten_names.py"])
+        yield self._using(
+            "visitor",
+            "libtorch as the host",
+            [*PYTEST, HERE / "cases" / "libtorch_host.py"],
+            OPWRIGHT_VISIT_LIBRARY=str(self.roots["visitor"] / "visitor" / "libvisitor.so"),
+        )
         # A process for each file, since a fault on a GPU fails all that its process does later.
         for package, folder, topic in [
             ("visitor", HERE / "cases", "with"),
@@ -102,4 +122,5 @@ class Visit:
             # The backend asks questions that the API answers with an error, such as "not yet".
             options = ["--tool", tool, "--error-exitcode", "9", "--report-api-errors", "no"]
             command = workload if self.is_rehearsal else [program, *options, *workload]
-            yield self._using("layers", f"compute-sanitizer {tool}", command, missing)
+            step = self._using("layers", f"compute-sanitizer {tool}", command, missing)
+            yield replace(step, refusal="Device not supported")

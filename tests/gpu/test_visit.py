@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.gpu.runner import Step, run_steps, table
+from tests.gpu.runner import Step, run_steps, table, transcript
 from tests.gpu.steps import PYTEST
 from tests.scratch import REPOSITORY
 
@@ -27,13 +27,14 @@ def test_failures_crashes_and_skips_are_counted_and_stop_only_what_needs_them(tm
     steps = []
     for name, text in files.items():
         (tmp_path / f"test_{name}.py").write_text(text)
-        settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
         steps.append(Step(name, [*PYTEST, f"test_{name}.py"], tmp_path, settings))
     steps += [
         Step("no program", [tmp_path / "nothing"], tmp_path),
         Step("dependent", ["true"], tmp_path, after=("mixed",)),
         Step("indirect", ["true"], tmp_path, after=("dependent",)),
         Step("no tool", ["true"], tmp_path, missing="not installed"),
+        Step("refused", ["sh", "-c", "echo not here; exit 9"], tmp_path, refusal="not here"),
         Step("plain", ["true"], tmp_path),
     ]
     outcomes = run_steps(steps, tmp_path / "logs", seconds=600, width=2)
@@ -42,10 +43,14 @@ def test_failures_crashes_and_skips_are_counted_and_stop_only_what_needs_them(tm
         "crash": {"passed": 1, "failed": 1},
         "no program": {"failed": 1},
         "plain": {"passed": 1},
-        **{name: {"skipped": 1} for name in ("absent", "dependent", "indirect", "no tool")},
+        **{
+            name: {"skipped": 1}
+            for name in ("absent", "dependent", "indirect", "no tool", "refused")
+        },
     }
     assert outcomes["mixed"].note == "test_bad[two words]"
-    assert table(outcomes).splitlines()[-1].split() == ["total", "3", "3", "5"]
+    assert table(outcomes).splitlines()[-1].split() == ["total", "3", "3", "6"]
+    assert "--- refused\nnot here" in transcript(steps, tmp_path / "logs")
 
 
 def test_the_limit_ends_a_step_that_hangs(tmp_path):

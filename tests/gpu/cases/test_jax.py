@@ -44,5 +44,9 @@ def test_a_write_under_jit_changes_only_a_donated_buffer():
     assert (values(kept), donated.is_deleted()) == ({3}, True)
 
 
+def test_a_kernel_allocates_under_jit():
+    assert values(jax.jit(lambda x: visitor.doubled_often(x, 4))(full(3))) == {48}
+
+
 def test_a_gradient_under_jit():
     assert values(jax.jit(jax.grad(lambda x: visitor.gain(x, 3.0).sum()))(full(1))) == {3}

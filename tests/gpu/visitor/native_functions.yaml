@@ -20,3 +20,9 @@
   tensors:
     result: float32[count]
   dispatch: {CPU: sevens_cpu, CUDA: sevens_cuda}
+
+# Its kernels allocate a temporary at each step.
+- func: doubled_often(Tensor x, int times) -> Tensor
+  tensors:
+    x, result: float32[...] contiguous
+  dispatch: {CPU: doubled_often_cpu, CUDA: doubled_often_cuda}

@@ -1,3 +1,4 @@
+#include "ops/doubled_often.h"
 #include "ops/gain.h"
 #include "ops/gain_.h"
 #include "ops/sevens.h"
@@ -34,6 +35,16 @@ void gain_in_place_cuda(cudaStream_t stream, const Tensor& x, double by) {
 void sevens_cuda(cudaStream_t stream, int64_t count, std::optional<Device> /*device*/,
                  const Tensor& result) {
   fill<<<1, kThreads, 0, stream>>>(result.data<float>(), count);
+}
+
+void doubled_often_cuda(cudaStream_t stream, const Tensor& x, int64_t times, const Tensor& result) {
+  Tensor last = x;
+  for (int64_t i = 0; i < times; ++i) {
+    const Tensor next = empty_like(x);
+    gain_cuda<float>(stream, last, 2, next);
+    last = next;
+  }
+  gain_cuda<float>(stream, last, 1, result);
 }
 
 }  // namespace visitor::kernels

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from ..cxx.registrations import defined_schemas
+from ..cxx.registrations import definitions
 from ..cxx.sources import SUFFIXES
 from ..schema import Diagnostics
 from ..schema.loader import read_sources
@@ -48,16 +48,16 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _registered(source: Source, diagnostics: Diagnostics) -> Iterator[Text]:
-    schemas = list(defined_schemas(source))
-    if not schemas:
+    found = list(definitions(source))
+    if not found:
         start = Text(source, 0, 0, "").location
-        diagnostics.warning(start, "no TORCH_LIBRARY block defines an operator in this file")
-    for schema in schemas:
-        if "(" in schema.value:
-            yield schema
+        diagnostics.error(start, "no TORCH_LIBRARY block defines an operator in this file")
+    for text, is_schema in found:
+        if is_schema:
+            yield text
         else:
-            problem = f"'{schema.value}' has no schema, since PyTorch infers one from its function"
-            diagnostics.warning(schema.location, problem, "write its entry by hand")
+            problem = f"cannot read what '{text.value}' defines, since no schema is written out"
+            diagnostics.error(text.location, problem, "write its entries by hand")
 
 
 def _lines(source: Source) -> Iterator[Text]:

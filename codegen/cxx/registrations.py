@@ -17,6 +17,7 @@ _TOKEN = re.compile(
 )
 # Projects wrap the macro in their own, as in TORCH_LIBRARY_EXPAND.
 _OPENS_BLOCK = re.compile(r"\w*TORCH_LIBRARY(?!_IMPL)\w*")
+_OTHER_BINDINGS = ("RegisterOperators", "PYBIND11_MODULE")
 _CHARACTER = re.compile(r"\\?.", re.DOTALL)
 _ESCAPED = {"\\n": "\n", "\\t": "\t", "\\\n": ""}
 
@@ -36,19 +37,32 @@ class _Literals(Text):
         return first, max(first, self._places[min(end, len(self.value)) - 1] + 1 if end else first)
 
 
-def defined_schemas(source: Source) -> Iterator[Text]:
-    """The first argument of each `def` in such a block, where that is made of string literals."""
+def definitions(source: Source) -> Iterator[tuple[Text, bool]]:
+    """Each place that defines operators, and whether its text is the whole of a schema."""
     tokens = [token for token in _TOKEN.finditer(source.text) if not token["comment"]]
     is_opening, depth = False, 0
     for index, token in enumerate(tokens):
-        if depth == 0 and _OPENS_BLOCK.fullmatch(token[0]):
+        word = Text(source, token.start(), token.end(), token[0])
+        if token[0] in _OTHER_BINDINGS:
+            yield word, False
+        elif depth == 0 and _OPENS_BLOCK.fullmatch(token[0]):
             is_opening = True
         elif token[0] == ";":
             is_opening = False
         elif token[0] in ("{", "}") and (is_opening or depth):
             is_opening, depth = False, depth + (1 if token[0] == "{" else -1)
-        elif depth and token[0] == "def" and (literals := _first_argument(tokens, index + 1)):
-            yield _Literals(source, literals)
+        elif depth and token[0] == "def":
+            literals = _first_argument(tokens, index + 1)
+            schema = _Literals(source, literals) if literals else word
+            yield schema, "(" in schema.value
+        elif depth == 1 and tokens[index - 1][0] in ";{" and _is_call(tokens, index):
+            yield word, False
+
+
+def _is_call(tokens: list[re.Match[str]], index: int) -> bool:
+    """Whether a statement starts with a macro or a function, which may define anything."""
+    following = tokens[index + 1][0] if index + 1 < len(tokens) else ""
+    return tokens[index][0].isidentifier() and following == "("
 
 
 def _first_argument(tokens: list[re.Match[str]], index: int) -> list[re.Match[str]]:

@@ -74,11 +74,28 @@ void elsewhere() { thing.def("outside(int n) -> ()"); }
 
 def test_schemas_are_found_in_the_library_blocks_of_cpp(opwright):
     Path("bindings.cpp").write_text(CPP, encoding="utf-8")
-    found = [torch._C.parse_schema(each) for each in imported_schemas(opwright, "bindings.cpp")]
+    found = [torch._C.parse_schema(each) for each in imported_schemas(opwright, "bindings.cpp", 1)]
     assert [each.name for each in found] == ["plain", "split", "raw"]
     assert found[0] == torch._C.parse_schema('plain(Tensor x, str mode="}") -> Tensor')
     assert found[1].arguments[0].alias_info.is_write
-    assert "8:42: warning: 'inferred' has no schema" in opwright("import", "bindings.cpp").stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "place"),
+    [
+        (
+            'TORCH_LIBRARY(a, m) { m.def("inferred", &f); }',
+            "1:29: error: cannot read what 'inferred'",
+        ),
+        ("TORCH_LIBRARY(a, m) { m.def(kSchema); }", "1:25: error: cannot read what 'def'"),
+        ("TORCH_LIBRARY(a, m) { ADD_ALL(m); }", "1:23: error: cannot read what 'ADD_ALL'"),
+        ('auto all = torch::RegisterOperators().op("a::f", &f);', "what 'RegisterOperators'"),
+        ('PYBIND11_MODULE(a, m) { m.def("f", &f); }', "1:1: error: cannot read what 'PYBIND11"),
+    ],
+)
+def test_operators_that_cannot_be_read_are_named(opwright, code, place):
+    Path("bindings.cpp").write_text(code, encoding="utf-8")
+    assert place in opwright("import", "bindings.cpp", status=1).stderr
 
 
 def test_a_fault_in_cpp_is_shown_where_it_is_written(opwright):
@@ -90,6 +107,6 @@ def test_a_fault_in_cpp_is_shown_where_it_is_written(opwright):
 
 
 @pytest.mark.parametrize("name", ["kernel.cpp", "kernel.cc", "kernel.hh", "kernel.hxx"])
-def test_cpp_with_no_library_block_gets_a_warning(opwright, name):
+def test_cpp_with_no_library_block_is_an_error(opwright, name):
     Path(name).write_text("int f() { return 1; }\n", encoding="utf-8")
-    assert "no TORCH_LIBRARY block defines" in opwright("import", name).stderr
+    assert "no TORCH_LIBRARY block defines" in opwright("import", name, status=1).stderr

@@ -1,11 +1,11 @@
-// The toolkit's accessor under ATen's template parameters. It is always plain data, so the packed
-// kind is the same class.
+// A tensor of known rank as plain data. As in ATen, no index is checked.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "opwright/toolkit/accessor.h"
+#include "opwright/core/numeric/host_device.h"
+#include "opwright/toolkit/aten/array_ref.h"
 
 namespace opwright::aten {
 
@@ -17,28 +17,54 @@ struct RestrictPtrTraits {};
 
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
           class Index = int64_t>
-class TensorAccessor : public toolkit::Accessor<T, N, Index> {
-  using Base = toolkit::Accessor<T, N, Index>;
-
+class TensorAccessor {
  public:
-  using Base::Base;
-  OPWRIGHT_HOST_DEVICE TensorAccessor(const Base& base) : Base(base) {}
-
-  OPWRIGHT_HOST_DEVICE decltype(auto) operator[](Index index) const {
-    if constexpr (N == 1) {
-      return Base::operator[](index);
-    } else {
-      return TensorAccessor<T, N - 1, Traits, Index>(Base::operator[](index));
+  // Kernels make one from three null pointers to stand for an absent tensor.
+  template <class Given>
+  OPWRIGHT_HOST_DEVICE TensorAccessor(T* data, const Given* sizes, const Given* strides)
+      : data_(data) {
+    for (size_t d = 0; sizes != nullptr && d < N; ++d) {
+      sizes_[d] = static_cast<Index>(sizes[d]);
+      strides_[d] = static_cast<Index>(strides[d]);
     }
   }
+  OPWRIGHT_HOST_DEVICE TensorAccessor(T* data, std::nullptr_t, std::nullptr_t) : data_(data) {}
+
+  OPWRIGHT_HOST_DEVICE T* data() const { return data_; }
+  OPWRIGHT_HOST_DEVICE Index size(Index d) const { return sizes_[d]; }
+  OPWRIGHT_HOST_DEVICE Index stride(Index d) const { return strides_[d]; }
+  ArrayRef<Index> sizes() const { return {sizes_, N}; }
+  ArrayRef<Index> strides() const { return {strides_, N}; }
+
+  OPWRIGHT_HOST_DEVICE decltype(auto) operator[](Index index) const {
+    T* first = data_ + index * strides_[0];
+    if constexpr (N == 1) {
+      return *first;
+    } else {
+      return TensorAccessor<T, N - 1, Traits, Index>(first, sizes_ + 1, strides_ + 1);
+    }
+  }
+
+ private:
+  T* data_;
+  Index sizes_[N] = {};
+  Index strides_[N] = {};
+};
+
+// Every accessor here holds its own sizes, so the packed kind differs only in name.
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
+          class Index = int64_t>
+class GenericPackedTensorAccessor : public TensorAccessor<T, N, Traits, Index> {
+ public:
+  using TensorAccessor<T, N, Traits, Index>::TensorAccessor;
 };
 
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
           class Index = int64_t>
-using GenericPackedTensorAccessor = TensorAccessor<T, N, Traits, Index>;
+using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
-using PackedTensorAccessor32 = TensorAccessor<T, N, Traits, int32_t>;
+using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
-using PackedTensorAccessor64 = TensorAccessor<T, N, Traits, int64_t>;
+using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
 
 }  // namespace opwright::aten

@@ -10,9 +10,12 @@
 #include <iostream>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <numeric>
+#include <set>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "opwright/core/parallel.h"
 #include "opwright/toolkit/aten/dispatch.h"

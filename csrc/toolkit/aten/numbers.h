@@ -1,12 +1,12 @@
-// Half, BFloat16 and complex. Unlike the toolkit's, two halves add up to a half.
+// The floats that are narrower than float. Unlike the toolkit's, two halves add up to a half.
 #pragma once
 
-#include <complex>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
 
 #include "opwright/core/numeric/small_floats.h"
+#include "opwright/toolkit/aten/complex.h"
 
 namespace opwright::aten {
 
@@ -14,11 +14,12 @@ namespace internal {
 
 template <class Native>
 struct Narrow {
+  using Bits = typename Native::Bits;
   struct from_bits_t {};
   OPWRIGHT_HOST_DEVICE static constexpr from_bits_t from_bits() { return {}; }
 
   Narrow() = default;
-  OPWRIGHT_HOST_DEVICE constexpr Narrow(uint16_t bits, from_bits_t) : x(bits) {}
+  OPWRIGHT_HOST_DEVICE constexpr Narrow(Bits bits, from_bits_t) : x(bits) {}
   OPWRIGHT_HOST_DEVICE Narrow(float value) : x(Native::encode(value)) {}
   OPWRIGHT_HOST_DEVICE operator float() const { return Native::decode(x); }
 
@@ -26,8 +27,12 @@ struct Narrow {
   // Were BFloat16's conversion implicit, its calls of intrinsics would be ambiguous.
   static constexpr bool kIsHalf = std::is_same_v<Native, opwright::Half>;
   using Cuda = std::conditional_t<kIsHalf, __half, __nv_bfloat16>;
-  OPWRIGHT_HOST_DEVICE Narrow(const Cuda& value) : x(opwright::detail::bit_cast<uint16_t>(value)) {}
-  OPWRIGHT_HOST_DEVICE explicit(!kIsHalf) operator Cuda() const {
+  OPWRIGHT_HOST_DEVICE Narrow(const Cuda& value)
+    requires(sizeof(Bits) == sizeof(Cuda))
+      : x(opwright::detail::bit_cast<uint16_t>(value)) {}
+  OPWRIGHT_HOST_DEVICE explicit(!kIsHalf) operator Cuda() const
+    requires(sizeof(Bits) == sizeof(Cuda))
+  {
     return opwright::detail::bit_cast<Cuda>(x);
   }
   friend __device__ Narrow __ldg(const Narrow* address) {
@@ -35,7 +40,7 @@ struct Narrow {
   }
 #endif
 
-  uint16_t x;
+  Bits x;
 };
 
 template <class T>
@@ -100,66 +105,11 @@ OPWRIGHT_HOST_DEVICE Narrow<Native> operator-(Narrow<Native> a) {
 
 using Half = internal::Narrow<opwright::Half>;
 using BFloat16 = internal::Narrow<opwright::BFloat16>;
+using Float8_e4m3fn = internal::Narrow<opwright::Float8_e4m3fn>;
+using Float8_e5m2 = internal::Narrow<opwright::Float8_e5m2>;
 
 template <class T>
-class complex {
- public:
-  using value_type = T;
-
-  OPWRIGHT_HOST_DEVICE constexpr complex(T real = 0, T imag = 0) : real_(real), imag_(imag) {}
-  template <class U>
-  OPWRIGHT_HOST_DEVICE constexpr explicit(sizeof(U) > sizeof(T)) complex(complex<U> other)
-      : complex(static_cast<T>(other.real()), static_cast<T>(other.imag())) {}
-  constexpr explicit complex(std::complex<T> other) : complex(other.real(), other.imag()) {}
-  constexpr explicit operator std::complex<T>() const { return {real_, imag_}; }
-
-  OPWRIGHT_HOST_DEVICE constexpr T real() const { return real_; }
-  OPWRIGHT_HOST_DEVICE constexpr T imag() const { return imag_; }
-  OPWRIGHT_HOST_DEVICE constexpr void real(T value) { real_ = value; }
-  OPWRIGHT_HOST_DEVICE constexpr void imag(T value) { imag_ = value; }
-
-  OPWRIGHT_HOST_DEVICE friend constexpr bool operator==(complex a, complex b) {
-    return a.real_ == b.real_ && a.imag_ == b.imag_;
-  }
-  OPWRIGHT_HOST_DEVICE friend constexpr complex operator-(complex a) {
-    return {-a.real_, -a.imag_};
-  }
-  OPWRIGHT_HOST_DEVICE friend constexpr complex operator+(complex a, complex b) {
-    return {a.real_ + b.real_, a.imag_ + b.imag_};
-  }
-  OPWRIGHT_HOST_DEVICE friend constexpr complex operator-(complex a, complex b) { return a + -b; }
-  OPWRIGHT_HOST_DEVICE friend constexpr complex operator*(complex a, complex b) {
-    return {a.real_ * b.real_ - a.imag_ * b.imag_, a.real_ * b.imag_ + a.imag_ * b.real_};
-  }
-  OPWRIGHT_HOST_DEVICE friend constexpr complex operator*(complex a, T b) {
-    return {a.real_ * b, a.imag_ * b};
-  }
-  OPWRIGHT_HOST_DEVICE friend constexpr complex operator*(T a, complex b) { return b * a; }
-  OPWRIGHT_HOST_DEVICE friend constexpr complex operator/(complex a, T b) {
-    return {a.real_ / b, a.imag_ / b};
-  }
-  // Scaled first, so that the divisor's square cannot overflow.
-  OPWRIGHT_HOST_DEVICE friend complex operator/(complex a, complex b) {
-    const T scale = std::fmax(std::fabs(b.real_), std::fabs(b.imag_));
-    if (scale == 0) return a / scale;
-    const complex unit = b / scale;
-    return a / scale * complex(unit.real_, -unit.imag_) /
-           (unit.real_ * unit.real_ + unit.imag_ * unit.imag_);
-  }
-  OPWRIGHT_HOST_DEVICE constexpr complex& operator+=(complex b) { return *this = *this + b; }
-  OPWRIGHT_HOST_DEVICE constexpr complex& operator-=(complex b) { return *this = *this - b; }
-  OPWRIGHT_HOST_DEVICE constexpr complex& operator*=(complex b) { return *this = *this * b; }
-  OPWRIGHT_HOST_DEVICE complex& operator/=(complex b) { return *this = *this / b; }
-
- private:
-  T real_, imag_;
-};
-
-using opwright::Float8_e4m3fn;
-using opwright::Float8_e5m2;
-
-template <class T>
-using opmath_type = std::conditional_t<internal::kIsNarrow<T> || SmallFloat<T>, float, T>;
+using opmath_type = std::conditional_t<internal::kIsNarrow<T>, float, T>;
 
 // The CPU sums floats in double.
 template <class T, bool on_cuda>

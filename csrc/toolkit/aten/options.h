@@ -50,7 +50,7 @@ class OptionalDeviceGuard : DeviceGuard {
       : DeviceGuard(device.value_or(kCPU)) {}
 };
 
-// Whatever is not set is the model's in a `_like` function, and otherwise float32 or the CPU.
+// Whatever is not set is the model's in a `_like` function, and otherwise the default.
 class TensorOptions {
  public:
   TensorOptions() = default;
@@ -83,7 +83,7 @@ class TensorOptions {
     return *this;
   }
 
-  TypeMeta dtype() const { return TypeMeta(dtype_.value_or(kFloat)); }
+  TypeMeta dtype() const { return TypeMeta(dtype_ ? *dtype_ : get_default_dtype_as_scalartype()); }
   Device device() const { return device_.value_or(kCPU); }
   bool has_dtype() const { return dtype_.has_value(); }
   std::optional<MemoryFormat> memory_format_opt() const { return format_; }

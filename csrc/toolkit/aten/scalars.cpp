@@ -1,11 +1,7 @@
-// What ATen's dtypes, numbers and context need compiled.
+// What ATen's dtypes and numbers need compiled.
 #include "opwright/toolkit/aten/scalars.h"
 
-#include <dlfcn.h>
-
-#include <atomic>
-
-#include "opwright/toolkit/aten/options.h"
+#include <cmath>
 
 namespace opwright {
 
@@ -28,6 +24,8 @@ const char* aten::toString(ScalarType type) {
     return #name;
     OPWRIGHT_ATEN_DTYPES(OPWRIGHT_ROW)
 #undef OPWRIGHT_ROW
+    case ScalarType::Undefined:
+      return "UNKNOWN_SCALAR";
   }
   return to_string(from_aten(type));
 }
@@ -39,27 +37,17 @@ Scalar aten::Scalar::fitted_to(ScalarType type) const {
                       : type == kFloat    ? std::numeric_limits<float>::max()
                                           : INFINITY;
   TORCH_CHECK(!(std::fabs(real()) > most) || std::isinf(real()), real(), " does not fit ", type);
+  if (isFloatingPoint() && isIntegralType(type, false)) {
+    // The toolkit would first drop the fraction, by which -0.5 or 255.5 would fit a byte.
+    alignas(int64_t) char element[sizeof(int64_t)];
+    Base(real() < 0 ? std::floor(real()) : std::ceil(real())).store(from_aten(type), element);
+  }
   const bool wraps = type == kByte && kind() == Kind::Int && real() < 0 && real() >= -UINT8_MAX;
   return wraps ? Base(static_cast<uint8_t>(static_cast<int>(real()))) : Base(*this);
 }
 
 void aten::Scalar::store_as(ScalarType type, void* element) const {
   internal::as_aten([&] { fitted_to(type).store(from_aten(type), element); });
-}
-
-// The flag lives in libtorch, which is asked if the process has it, and never loaded.
-bool aten::Context::deterministicAlgorithms() const {
-  static std::atomic<void*> library = nullptr;
-  if (library == nullptr) library = dlopen("libtorch_cpu.so", RTLD_NOW | RTLD_NOLOAD);
-  if (library == nullptr) return false;
-  static const auto context =
-      reinterpret_cast<void* (*)()>(dlsym(library, "_ZN2at13globalContextEv"));
-  static const auto flag = reinterpret_cast<bool (*)(void*)>(
-      dlsym(library, "_ZNK2at7Context23deterministicAlgorithmsEv"));
-  TORCH_CHECK(
-      context != nullptr && flag != nullptr,
-      "this version of PyTorch does not tell whether it is set to deterministic algorithms");
-  return flag(context());
 }
 
 }  // namespace opwright

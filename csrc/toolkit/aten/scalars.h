@@ -37,6 +37,7 @@ enum class ScalarType : int8_t {
   name = internal::kTorchNumbers[static_cast<int>(opwright::k##ours)],
   OPWRIGHT_ATEN_DTYPES(OPWRIGHT_ROW)
 #undef OPWRIGHT_ROW
+      Undefined = -1,
 };
 using Dtype = ScalarType;
 
@@ -86,11 +87,18 @@ inline std::ostream& operator<<(std::ostream& text, ScalarType type) {
 }
 
 inline size_t elementSize(ScalarType type) { return element_size(from_aten(type)); }
-inline bool isFloatingType(ScalarType type) { return is_floating_point(from_aten(type)); }
-inline bool isComplexType(ScalarType type) { return is_complex(from_aten(type)); }
-inline bool isIntegralType(ScalarType type, bool with_bool) {
-  return is_integer(from_aten(type)) || (with_bool && type == kBool);
+inline bool isFloatingType(ScalarType type) {
+  return type != ScalarType::Undefined && is_floating_point(from_aten(type));
 }
+inline bool isComplexType(ScalarType type) {
+  return type != ScalarType::Undefined && is_complex(from_aten(type));
+}
+inline bool isIntegralType(ScalarType type, bool with_bool) {
+  return type == kBool ? with_bool : type != ScalarType::Undefined && is_integer(from_aten(type));
+}
+
+// As `torch.set_default_dtype` set it; Float in a process without PyTorch.
+ScalarType get_default_dtype_as_scalartype();
 
 // What `Tensor::dtype()` gives.
 class TypeMeta {
@@ -118,7 +126,7 @@ class Scalar : public opwright::Scalar {
   Scalar() = default;
   Scalar(Base value) : Base(value) {}
   template <class T>
-    requires internal::kIsNarrow<T> || SmallFloat<T>
+    requires internal::kIsNarrow<T>
   Scalar(T value) : Base(static_cast<float>(value)) {}
   template <class T>
   Scalar(aten::complex<T> value) : Base(Base::complex(value.real(), value.imag())) {}
@@ -136,6 +144,10 @@ class Scalar : public opwright::Scalar {
   float toFloat() const { return to<float>(); }
   double toDouble() const { return to<double>(); }
 
+  // Numbers of each kind are held in its widest dtype.
+  ScalarType type() const {
+    return isBoolean() ? kBool : isComplex() ? kComplexDouble : isFloatingPoint() ? kDouble : kLong;
+  }
   bool isBoolean() const { return kind() == Kind::Bool; }
   bool isFloatingPoint() const { return kind() == Kind::Float; }
   bool isComplex() const { return kind() == Kind::Complex; }

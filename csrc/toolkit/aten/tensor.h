@@ -12,8 +12,6 @@
 
 namespace opwright::aten {
 
-class Operand;
-
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): ATen's members have other types
 class Tensor : public TensorBase {
  public:
@@ -29,34 +27,45 @@ class Tensor : public TensorBase {
   Tensor& operator=(const Tensor& source) && { return copy_(source); }
   Tensor& operator=(const Scalar& value) && { return fill_(value); }
 
-  int64_t dim() const { return base().dim(); }
+  // An undefined tensor has the shape [0], and no strides, device or data.
+  int64_t dim() const { return std::ssize(sizes()); }
   int64_t ndimension() const { return dim(); }
   int64_t numel() const { return defined() ? TensorBase::numel() : 0; }
-  IntArrayRef sizes() const { return base().sizes(); }
+  IntArrayRef sizes() const {
+    return defined() ? IntArrayRef(TensorBase::sizes()) : IntArrayRef(kUndefinedSize);
+  }
   IntArrayRef strides() const { return base().strides(); }
-  int64_t size(int64_t d) const { return base().size(d); }
+  int64_t size(int64_t d) const {
+    return defined() ? TensorBase::size(d) : sizes()[wrap_dim(d, 1)];
+  }
   int64_t stride(int64_t d) const { return base().stride(d); }
-  size_t itemsize() const { return base().element_size(); }
+  int64_t storage_offset() const { return defined() ? TensorBase::storage_offset() : 0; }
+  int64_t element_size() const { return base().element_size(); }
+  size_t itemsize() const { return element_size(); }
   size_t nbytes() const { return base().nbytes(); }
   bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
-    return base().is_contiguous(format);
+    return defined() ? TensorBase::is_contiguous(format) : format == MemoryFormat::Contiguous;
   }
+  bool is_same(const TensorBase& other) const;
   bool is_same_size(const Tensor& other) const { return sizes() == other.sizes(); }
-  MemoryFormat suggest_memory_format() const {
-    return opwright::suggest_memory_format(sizes(), strides());
-  }
+  MemoryFormat suggest_memory_format() const;
 
-  ScalarType scalar_type() const { return to_aten(base().dtype()); }
+  ScalarType scalar_type() const {
+    return defined() ? to_aten(TensorBase::dtype()) : ScalarType::Undefined;
+  }
   TypeMeta dtype() const { return TypeMeta(scalar_type()); }
-  bool is_floating_point() const { return opwright::is_floating_point(base().dtype()); }
-  bool is_complex() const { return opwright::is_complex(base().dtype()); }
+  bool is_floating_point() const { return isFloatingType(scalar_type()); }
+  bool is_complex() const { return isComplexType(scalar_type()); }
   Device device() const { return base().device(); }
   DeviceIndex get_device() const { return device().index(); }
   bool is_cpu() const { return defined() && TensorBase::is_cpu(); }
   bool is_cuda() const { return defined() && TensorBase::is_cuda(); }
+  bool is_meta() const { return defined() && TensorBase::is_meta(); }
+  bool is_sparse() const { return defined() && TensorBase::is_sparse(); }
   TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
 
-  void* data_ptr() const { return base().data_ptr(); }
+  // Null where there are no elements, which kernels take as the mark of an absent argument.
+  void* data_ptr() const { return base().numel() > 0 ? TensorBase::data_ptr() : nullptr; }
   void* mutable_data_ptr() const { return data_ptr(); }
   const void* const_data_ptr() const { return data_ptr(); }
   template <class T>
@@ -64,7 +73,7 @@ class Tensor : public TensorBase {
     constexpr ScalarType kWanted = CppTypeToScalarType<std::remove_const_t<T>>::value;
     TORCH_CHECK(scalar_type() == kWanted, "the kernel reads ", kWanted, ", but the tensor holds ",
                 scalar_type());
-    return TensorBase::data<T>();
+    return numel() > 0 || memory().nbytes > 0 ? TensorBase::data<T>() : nullptr;
   }
   template <class T>
   T* mutable_data_ptr() const {
@@ -81,12 +90,17 @@ class Tensor : public TensorBase {
 
   template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
             class Index = int64_t>
-  TensorAccessor<T, N, Traits, Index> generic_packed_accessor() const {
+  GenericPackedTensorAccessor<T, N, Traits, Index> generic_packed_accessor() const {
     TORCH_CHECK(dim() == N, "the kernel's accessor has rank ", N, ", but the tensor has shape ",
                 sizes());
     TORCH_CHECK(sizeof(Index) == 8 || fits_32_bits(),
                 "the tensor is too large for a 32-bit accessor");
     return {data_ptr<T>(), sizes().data(), strides().data()};
+  }
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
+            class Index = int64_t>
+  PackedTensorAccessor<T, N, Traits, Index> packed_accessor() const {
+    return generic_packed_accessor<T, N, Traits, Index>();
   }
   template <class T, size_t N>
   TensorAccessor<T, N> accessor() const {
@@ -107,38 +121,8 @@ class Tensor : public TensorBase {
     return item().to<T>();
   }
 
-  // copies.cpp
-  Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
-  Tensor clone(Format format = std::nullopt) const;
-  Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false,
-            Format format = std::nullopt) const;
-  Tensor to(Device device, ScalarType type) const { return to(TensorOptions(type).device(device)); }
-  Tensor to(const Tensor& other) const { return to(other.options()); }
-  Tensor type_as(const Tensor& other) const { return to(other); }
-  Tensor toType(ScalarType type) const { return to(type); }
-  Tensor cpu() const { return to(kCPU); }
-  Tensor cuda() const { return to(kCUDA); }
-  Tensor new_empty(IntArrayRef size, TensorOptions given = {}) const;
-  Tensor new_full(IntArrayRef size, const Scalar& value, TensorOptions given = {}) const {
-    return new_empty(size, given).fill_(value);
-  }
-  Tensor new_zeros(IntArrayRef size, TensorOptions given = {}) const {
-    return new_empty(size, given).zero_();
-  }
-  Tensor new_ones(IntArrayRef size, TensorOptions given = {}) const {
-    return new_full(size, 1, given);
-  }
-  Tensor& fill_(const Scalar& value) const;
-  Tensor& zero_() const { return fill_(0); }
-  Tensor& copy_(const Tensor& source, bool non_blocking = false) const;
-
-  // views.cpp
   Tensor view(IntArrayRef shape) const;
-  Tensor view(ScalarType type) const;
   Tensor view_as(const Tensor& other) const { return view(other.sizes()); }
-  Tensor reshape(IntArrayRef shape) const;
-  Tensor reshape_as(const Tensor& other) const { return reshape(other.sizes()); }
-  Tensor flatten(int64_t first = 0, int64_t last = -1) const;
   Tensor expand(IntArrayRef size) const;
   Tensor expand_as(const Tensor& other) const { return expand(other.sizes()); }
   Tensor narrow(int64_t d, int64_t start, int64_t length) const;
@@ -152,20 +136,66 @@ class Tensor : public TensorBase {
   Tensor squeeze() const;
   Tensor squeeze(int64_t d) const;
   Tensor unsqueeze(int64_t d) const;
+
+  Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
+  Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false,
+            Format format = std::nullopt) const;
+  Tensor to(ScalarType type, bool non_blocking = false, bool copy = false,
+            Format format = std::nullopt) const {
+    return to(TensorOptions(type), non_blocking, copy, format);
+  }
+  Tensor to(Device device, ScalarType type, bool non_blocking = false, bool copy = false,
+            Format format = std::nullopt) const {
+    return to(TensorOptions(type).device(device), non_blocking, copy, format);
+  }
+  Tensor to(const Tensor& other, bool non_blocking = false, bool copy = false,
+            Format format = std::nullopt) const {
+    return to(other.options(), non_blocking, copy, format);
+  }
+  Tensor type_as(const Tensor& other) const { return to(other); }
+  Tensor toType(ScalarType type) const { return to(type); }
+  Tensor cpu() const { return to(kCPU); }
+  Tensor cuda() const { return to(kCUDA); }
+  Tensor& fill_(const Scalar& value) const;
+  Tensor& copy_(const Tensor& source, bool non_blocking = false) const;
+
+  Tensor clone(Format format = std::nullopt) const;
+  Tensor new_empty(IntArrayRef size, TensorOptions given = {}) const;
+  Tensor new_full(IntArrayRef size, const Scalar& value, TensorOptions given = {}) const {
+    return new_empty(size, given).fill_(value);
+  }
+  Tensor new_zeros(IntArrayRef size, TensorOptions given = {}) const {
+    return new_empty(size, given).zero_();
+  }
+  Tensor new_ones(IntArrayRef size, TensorOptions given = {}) const {
+    return new_full(size, 1, given);
+  }
+  Tensor& zero_() const { return fill_(0); }
+
+  Tensor view(ScalarType type) const;
+  Tensor reshape(IntArrayRef shape) const;
+  Tensor reshape_as(const Tensor& other) const { return reshape(other.sizes()); }
+  Tensor flatten(int64_t first = 0, int64_t last = -1) const;
   Tensor as_strided(IntArrayRef size, IntArrayRef stride, std::optional<int64_t> offset = {}) const;
 
-  // arithmetic.cpp
   Tensor max() const;
   Tensor min() const;
   Tensor sum(IntArrayRef dims = {}, bool keepdim = false) const;
   Tensor& masked_fill_(const Tensor& mask, const Scalar& value) const;
-  Tensor& add_(const Operand& other) const;
-  Tensor& sub_(const Operand& other) const;
-  Tensor& mul_(const Operand& other) const;
-  Tensor& div_(const Operand& other, std::optional<std::string_view> rounding = {}) const;
-  Tensor& true_divide_(const Operand& other) const { return div_(other); }
+  Tensor& add_(const Tensor& other) const;
+  Tensor& add_(const Scalar& other) const;
+  Tensor& sub_(const Tensor& other) const;
+  Tensor& sub_(const Scalar& other) const;
+  Tensor& mul_(const Tensor& other) const;
+  Tensor& mul_(const Scalar& other) const;
+  Tensor& div_(const Tensor& other, std::optional<std::string_view> rounding = {}) const;
+  Tensor& div_(const Scalar& other, std::optional<std::string_view> rounding = {}) const;
+  Tensor& true_divide_(const Tensor& other) const { return div_(other); }
+  Tensor& true_divide_(const Scalar& other) const { return div_(other); }
 
  private:
+  static constexpr int64_t kUndefinedSize = 0;
+
   const TensorBase& base() const {
     TORCH_CHECK(defined(), "the tensor is undefined");
     return *this;
@@ -178,24 +208,16 @@ class Tensor : public TensorBase {
 
 using TensorList = ArrayRef<Tensor>;
 
-// The other side of an operation: a tensor or a number.
-class Operand {
- public:
-  Operand(const Tensor& tensor) : tensor(&tensor) {}
-  template <class T>
-    requires std::is_convertible_v<T, Scalar>
-  Operand(T value) : number(value) {}
-
-  const Tensor* tensor = nullptr;
-  Scalar number;
-};
-
-Tensor operator==(const Tensor& a, const Operand& b);
-Tensor operator!=(const Tensor& a, const Operand& b);
-Tensor operator<(const Tensor& a, const Operand& b);
-Tensor operator<=(const Tensor& a, const Operand& b);
-Tensor operator>(const Tensor& a, const Operand& b);
-Tensor operator>=(const Tensor& a, const Operand& b);
+#define OPWRIGHT_ATEN_COMPARISON(op)                    \
+  Tensor operator op(const Tensor& a, const Tensor& b); \
+  Tensor operator op(const Tensor& a, const Scalar& b);
+OPWRIGHT_ATEN_COMPARISON(==)
+OPWRIGHT_ATEN_COMPARISON(!=)
+OPWRIGHT_ATEN_COMPARISON(<)
+OPWRIGHT_ATEN_COMPARISON(<=)
+OPWRIGHT_ATEN_COMPARISON(>)
+OPWRIGHT_ATEN_COMPARISON(>=)
+#undef OPWRIGHT_ATEN_COMPARISON
 
 inline std::optional<Device> device_of(const Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor.device()) : std::nullopt;

@@ -1,4 +1,4 @@
-// The toolkit's views as members, and those that are made of them.
+// Views, with the strides and offsets that ATen gives them even where no element depends on those.
 #include "opwright/toolkit/views.h"
 
 #include <algorithm>
@@ -8,16 +8,62 @@
 
 namespace opwright::aten {
 
+namespace {
+
+// Every `step`-th position along a dimension, from `first`.
+Tensor every(const Tensor& tensor, int64_t d, int64_t first, int64_t count, int64_t step) {
+  Dims sizes(tensor.sizes());
+  Dims strides(tensor.strides());
+  const int64_t axis = wrap_dim(d, tensor.dim());
+  // With NumPy's negative strides, an empty range may start before the storage.
+  const int64_t offset = std::max<int64_t>(tensor.storage_offset() + first * strides[axis], 0);
+  sizes[axis] = count;
+  // A huge step that is never taken would overflow.
+  if (count > 1 || step <= INT32_MAX) strides[axis] *= step;
+  return make_view(tensor, sizes, strides, offset);
+}
+
+// Whether the strides grow from the channels outwards, as a channels-last tensor's do.
+bool has_channels_last_order(IntArrayRef sizes, IntArrayRef strides) {
+  const auto rank = std::ssize(sizes);
+  if (strides[1] == 0) return false;
+  int64_t reach = strides[1];
+  for (int64_t k = 0; k < rank; ++k) {
+    const int64_t d = k == 0 ? 1 : k == rank - 1 ? 0 : rank - k;
+    // Where every other size is 1 both formats fit, and the contiguous one is preferred.
+    if (sizes[d] == 0 || strides[d] < reach || (d == 0 && reach == strides[1])) return false;
+    reach = strides[d] * sizes[d];
+  }
+  return true;
+}
+
+}  // namespace
+
+MemoryFormat Tensor::suggest_memory_format() const {
+  if ((dim() != 4 && dim() != 5) || !has_channels_last_order(sizes(), strides())) {
+    return MemoryFormat::Contiguous;
+  }
+  return dim() == 4 ? MemoryFormat::ChannelsLast : MemoryFormat::ChannelsLast3d;
+}
+
+// An array that is passed twice is borrowed twice, from one owner.
+bool Tensor::is_same(const TensorBase& other) const {
+  if (TensorBase::is_same(other)) return true;
+  const auto is_borrowed = [](const TensorBase& each) {
+    return each.defined() && each.impl()->owner == each.impl() && each.memory().context != nullptr;
+  };
+  return is_borrowed(*this) && is_borrowed(other) && memory().context == other.memory().context &&
+         TensorBase::data_ptr() == other.data_ptr() && TensorBase::sizes() == other.sizes();
+}
+
+bool Tensor::fits_32_bits() const {
+  if (numel() == 0) return true;
+  const Extent extent = byte_extent(sizes(), strides(), 1);
+  return numel() <= INT32_MAX && extent.end - extent.begin <= INT32_MAX;
+}
+
 Tensor Tensor::view(IntArrayRef shape) const {
   return internal::as_aten([&] { return toolkit::view(base(), shape); });
-}
-
-Tensor Tensor::view(ScalarType type) const {
-  return internal::as_aten([&] { return toolkit::view_dtype(base(), from_aten(type)); });
-}
-
-Tensor Tensor::reshape(IntArrayRef shape) const {
-  return internal::as_aten([&] { return toolkit::reshape(base(), shape); });
 }
 
 Tensor Tensor::expand(IntArrayRef size) const {
@@ -27,8 +73,6 @@ Tensor Tensor::expand(IntArrayRef size) const {
 Tensor Tensor::permute(IntArrayRef dims) const {
   return internal::as_aten([&] { return toolkit::permute(base(), dims); });
 }
-
-Tensor Tensor::select(int64_t d, int64_t index) const { return toolkit::select(base(), d, index); }
 
 Tensor Tensor::transpose(int64_t d0, int64_t d1) const {
   return toolkit::transpose(base(), d0, d1);
@@ -45,52 +89,34 @@ Tensor Tensor::t() const {
   return transpose(0, -1);
 }
 
+Tensor Tensor::select(int64_t d, int64_t index) const {
+  const int64_t length = size(d);
+  TORCH_CHECK_INDEX(index >= -length && index < length, "index ", index, " is outside dimension ",
+                    d, " of shape ", sizes());
+  return every(base(), d, index < 0 ? index + length : index, 1, 1).squeeze(d);
+}
+
 // Only a faulty start is an IndexError in ATen.
 Tensor Tensor::narrow(int64_t d, int64_t start, int64_t length) const {
   TORCH_CHECK(dim() > 0 && length >= 0, "cannot take ", length, " elements of shape ", sizes());
   TORCH_CHECK_INDEX(start >= -size(d) && start <= size(d), "position ", start,
                     " is outside dimension ", d, " of shape ", sizes());
-  const int64_t room = start < 0 ? -start : size(d) - start;
-  TORCH_CHECK(length <= room, length, " elements from ", start, " do not fit dimension ", d,
-              " of shape ", sizes());
-  return toolkit::narrow(base(), d, start, length);
+  const int64_t first = start < 0 ? start + size(d) : start;
+  TORCH_CHECK(length <= size(d) - first, length, " elements from ", start, " do not fit dimension ",
+              d, " of shape ", sizes());
+  return every(base(), d, first, length, 1);
 }
 
 Tensor Tensor::slice(int64_t d, std::optional<int64_t> start, std::optional<int64_t> end,
                      int64_t step) const {
-  TORCH_CHECK(step > 0, "a slice's step must be positive, not ", step);
   const int64_t length = size(d);
+  TORCH_CHECK(step > 0, "a slice's step must be positive, not ", step);
   const auto clamped = [length](int64_t at) {
     return std::clamp<int64_t>(at < 0 ? at + length : at, 0, length);
   };
   const int64_t first = clamped(start.value_or(0));
-  const Tensor range =
-      narrow(d, first, std::max<int64_t>(clamped(end.value_or(length)) - first, 0));
-  Dims shape(range.sizes());
-  Dims steps(range.strides());
-  const int64_t axis = wrap_dim(d, dim());
-  if (shape[axis] > 0) shape[axis] = (shape[axis] - 1) / step + 1;
-  if (shape[axis] > 1) steps[axis] *= step;
-  return make_view(range, shape, steps, range.storage_offset());
-}
-
-Tensor Tensor::flatten(int64_t first, int64_t last) const {
-  first = wrap_dim(first, dim());
-  last = wrap_dim(last, dim());
-  TORCH_CHECK(first <= last, "flatten() cannot start at dimension ", first, " and end at ", last);
-  if (dim() == 0) return view({1});
-  Dims shape(sizes().first(first + 1));
-  for (int64_t d = first + 1; d <= last; ++d) shape.back() *= size(d);
-  for (int64_t d = last + 1; d < dim(); ++d) shape.push_back(size(d));
-  return reshape(IntSpan(shape));
-}
-
-Tensor Tensor::as_strided(IntArrayRef size, IntArrayRef stride,
-                          std::optional<int64_t> offset) const {
-  TORCH_CHECK(std::ranges::all_of(stride, [](int64_t step) { return step >= 0; }),
-              "negative stride in ", stride);
-  return internal::as_aten(
-      [&] { return make_view(base(), size, stride, offset.value_or(base().storage_offset())); });
+  const int64_t span = clamped(end.value_or(length)) - first;
+  return every(base(), d, first, span > 0 ? (span - 1) / step + 1 : 0, step);
 }
 
 }  // namespace opwright::aten

@@ -3,26 +3,23 @@
 import os
 import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from torch.utils import cpp_extension
 
 from tests.scratch import REPOSITORY
 from tests.standin import build_package
+from tests.toolkit.aten.probes import PROBE, default_dtype, differences, operands
 
-LOOPS = REPOSITORY / "csrc/toolkit/aten/loops.cu"
-MAIN = """
-#include "csrc/probe.cpp"
-int main() { std::fputs(probe(at::kCPU).c_str(), stdout); }
-"""
+LOOPS = REPOSITORY / "csrc/toolkit/aten/standalone/loops.cu"
+# Where narrow floats meet a number, PyTorch rounds by one rule on the CPU and by another on CUDA.
+DEVICE_DEPENDENT = re.compile(r"(add_|mul_|div_|y\[0\] = ).* -> (Half|BFloat16)")
 
 
 @pytest.fixture(scope="session")
 def project(scratch):
-    return scratch("port", source=Path(__file__).parent / "port", aten_headers=True).build()
+    return scratch("port", source=PROBE, aten_headers=True).build()
 
 
 @pytest.fixture(scope="session")
@@ -30,21 +27,40 @@ def port(project):
     return project.load()
 
 
-def differences(ours, theirs):
-    pairs = zip(ours.strip().splitlines(), theirs.strip().splitlines(), strict=True)
-    return [pair for pair in pairs if pair[0] != pair[1]]
+@pytest.mark.slow
+@pytest.mark.parametrize("default", [torch.float32, torch.float64])
+def test_one_source_reports_the_same_when_built_against_libtorch(port, libtorch_probe, default):
+    with default_dtype(default):
+        ours, theirs = port.probe("cpu"), libtorch_probe.probe("cpu")
+    assert len(theirs.splitlines()) > 1000
+    assert differences(ours, theirs) == []
 
 
 @pytest.mark.slow
-def test_one_source_reports_the_same_when_built_against_libtorch(project, port):
-    flags = [f"-isystem{path}" for path in cpp_extension.include_paths()]
-    for path in cpp_extension.library_paths():
-        flags += [f"-L{path}", f"-Wl,-rpath,{path}"]
-    project.write({"main.cpp": MAIN})
-    project.run("c++", "-std=c++20", "main.cpp", *flags, "-ltorch_cpu", "-lc10", "-o", "theirs")
-    theirs = project.run("./theirs").stdout
-    assert len(theirs.splitlines()) > 500
-    assert differences(port.probe("cpu"), theirs) == []
+def test_random_calls_on_pytorchs_views_give_what_libtorch_does(port, libtorch_probe):
+    for seed in range(3000):
+        reports = (each.random_chain(*operands(seed), seed, 8) for each in (port, libtorch_probe))
+        assert differences(*reports) == [], seed
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "y[0] = -1e9; return y; }() -> Half[4] strides 1: -inf",
+        "here.dtype(at::kFloat))) -> Half[4] strides 1: 32768",
+        "x.new_empty({0}).data_ptr() == nullptr -> Bool 1",
+        "ChannelsLast) -> Float[2, 2, 3, 4] strides 24 1 8 2:",
+        "(alignof(c10::complex<T>)) -> Int 8",
+        "none.sizes() -> [0]",
+    ],
+)
+def test_a_corner_has_the_value_that_libtorch_gives(port, line):
+    assert line in port.probe("cpu")
+
+
+def test_the_default_dtype_is_pytorchs(port):
+    with default_dtype(torch.float64):
+        assert "at::full({1}, 1.0 / 3) -> Double[1]" in port.probe("cpu")
 
 
 @pytest.mark.parametrize(
@@ -120,9 +136,11 @@ def test_cuda_gives_what_the_cpu_does(project, port):
                 ufunc.at(row, bins.ravel(), values)
             there = [port.from_dlpack(each, device="cuda:1") for each in (values, bins)]
             np.testing.assert_array_equal(port.binned(*there, 70).numpy(force=True), expected)
+        assert str(port.to_current_gpu(there[0]).device) == "cuda:0"
         print(port.probe("cuda:1"))
     """
-    assert differences(project.python(code), port.probe("cpu")) == []
+    pairs = differences(project.python(code), port.probe("cpu"))
+    assert [pair for pair in pairs if not DEVICE_DEPENDENT.search(pair[1])] == []
 
 
 @pytest.mark.slow

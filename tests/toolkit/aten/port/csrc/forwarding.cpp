@@ -3,10 +3,15 @@
 #include "api/functions.h"
 
 std::string probe(at::Device device);
+std::string random_chain(const at::Tensor& x, const at::Tensor& y, int64_t seed, int64_t steps);
 
 namespace port::kernels {
 
 std::string probe(Device device) { return ::probe(device); }
+
+std::string random_chain(const Tensor& x, const Tensor& y, int64_t seed, int64_t steps) {
+  return ::random_chain(x, y, seed, steps);
+}
 
 void refuse(std::string_view how) {
   const at::Tensor x = at::zeros({2, 3}, at::kHalf);
@@ -28,6 +33,11 @@ Tensor same_memory(const Tensor& x, ScalarType dtype) {
   const at::Tensor viewed = at::Tensor(x).view(to_aten(dtype));
   TORCH_CHECK(from_aten(viewed.scalar_type()) == dtype);
   return viewed;
+}
+
+Tensor to_current_gpu(const Tensor& x) {
+  const at::DeviceGuard guard(at::Device(at::kCUDA, 0));
+  return at::Tensor(x).cuda();
 }
 
 Tensor nothing() { return at::Tensor(); }

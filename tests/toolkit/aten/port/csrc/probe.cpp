@@ -44,6 +44,44 @@ void numbers(Report& report) {
   SHOW(at::Scalar(1e300).toFloat()); SHOW(at::Scalar(1e6).to<at::Half>());
 }
 
+template <class T>
+void complex_numbers(Report& report) {
+  constexpr T kInfinity = std::numeric_limits<T>::infinity();
+  const c10::complex<T> values[] = {{1, 0}, {0.3F, -7}, {0, 0}, {kInfinity, 0}, {2, -kInfinity},
+                                    {3e38F, 1e38F}};
+  SHOW(static_cast<int>(alignof(c10::complex<T>)));
+  for (const c10::complex<T> a : values) {
+    SHOW(T{2} / a); SHOW(a / T{3}); SHOW(T{2} * a); SHOW(T{1} - a); SHOW(a + T{1}); SHOW(-a);
+    SHOW(std::abs(a));
+    for (const c10::complex<T> b : values) { SHOW(a / b); SHOW(a * b); SHOW(a - b); SHOW(a == b); }
+  }
+}
+
+template <class T>
+void small_floats(Report& report) {
+  const T a = 1.1F, b = 19;
+  SHOW(a + b); SHOW(a * b); SHOW(b / 7); SHOW(a * 0.3); SHOW(a - 0.3F); SHOW(-a); SHOW(a < b);
+  SHOW(a.x); SHOW(T(1.0004883 + 1e-9)); SHOW(std::numeric_limits<T>::max());
+}
+
+void undefined_and_empty(Report& report, const at::Tensor& x) {
+  const at::Tensor none;
+  SHOW(none.sizes()); SHOW(none.dim()); SHOW(none.size(0)); SHOW(none.strides());
+  SHOW(none.scalar_type()); SHOW(none.is_contiguous()); SHOW(none.storage_offset());
+  SHOW(none.device()); SHOW(none.is_cpu()); SHOW(none.is_meta()); SHOW(none.is_floating_point());
+  SHOW(none.is_same(at::Tensor())); SHOW(none.data_ptr() == nullptr); SHOW(none.element_size());
+  SHOW(none.contiguous().defined()); SHOW(none.clone().defined()); SHOW(none.view({0}).defined());
+  SHOW(none.is_sparse()); SHOW(x.clone().copy_(none));
+  SHOW(x.new_empty({0}).data_ptr() == nullptr); SHOW(x.slice(0, 1, 1).data_ptr<float>() == nullptr);
+  SHOW(Whole{x.slice(2, 3, 3).select(0, 1).cpu().new_empty({2, 0, 3})});
+}
+
+void defaults(Report& report) {
+  SHOW(at::full({1}, 1.0 / 3)); SHOW(at::zeros({1})); SHOW(at::ones({1}, at::kCPU));
+  SHOW(at::TensorOptions().dtype().toScalarType());
+  SHOW(at::full({1}, 16777217) > 16777216.0); SHOW(at::full({1}, c10::complex<double>(1, 0)).dtype().toScalarType());
+}
+
 void helpers(Report& report) {
   const std::vector<int64_t> list = {4, 5, 6};
   SHOW(at::IntArrayRef(list).slice(1)); SHOW(at::IntArrayRef(list).at(3));
@@ -99,6 +137,9 @@ void factories(Report& report, const at::Tensor& x) {
   SHOW(x.clone().copy_(x[1][2].to(at::kLong))); SHOW(x.clone().copy_(x[0].t()));
   SHOW(x[0][0].clone().expand({2, 4}).copy_(x[0][1]));
   SHOW([&] { at::Tensor y = x[0].clone(); y[0] = 5; y[1] = y[2]; return y; }());
+  SHOW([&] { at::Tensor y = x[0][0].to(at::kHalf); y[0] = -1e9; return y; }());
+  SHOW(x[0][0].to(at::kHalf).fill_(0.5).mul_(at::full({}, 65536.0, here.dtype(at::kFloat))));
+  SHOW(image.expand({2, 2, 3, 4}).to(at::TensorOptions(), false, false, at::MemoryFormat::ChannelsLast));
   SHOW(x[1][2][3].item<int64_t>()); SHOW(x[0][0][0].item().toDouble()); SHOW(x.item<float>());
   SHOW(x.data_ptr<double>() != nullptr); SHOW(x.const_data_ptr<float>() == x.mutable_data_ptr());
   const at::Tensor host = x.cpu().transpose(0, 2);
@@ -155,11 +196,19 @@ void arithmetic(Report& report, const at::Tensor& x) {
 // clang-format on
 
 std::string probe(at::Device device) {
-  const at::Tensor host = at::empty({2, 3, 4});
+  const at::Tensor host = at::empty({2, 3, 4}, at::kFloat);
   for (int i = 0; i < 24; ++i) host.data_ptr<float>()[i] = static_cast<float>(i - 5) * 0.75F;
   const at::Tensor x = host.to(device);
   Report report;
   numbers(report);
+  complex_numbers<float>(report);
+  complex_numbers<double>(report);
+  small_floats<at::Half>(report);
+  small_floats<at::BFloat16>(report);
+  small_floats<at::Float8_e4m3fn>(report);
+  small_floats<at::Float8_e5m2>(report);
+  undefined_and_empty(report, x);
+  defaults(report);
   helpers(report);
   factories(report, x);
   views(report, x);

@@ -3,6 +3,7 @@
 
 #include <ATen/ATen.h>
 
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 #include <string>
@@ -31,6 +32,12 @@ inline const char* current_error() {
   }
 }
 
+// A tensor with all that a kernel can learn of its layout, and whether it is the one before it.
+struct Whole {
+  at::Tensor tensor;
+  bool is_same = false;
+};
+
 class Report {
  public:
   template <class Expression>
@@ -47,13 +54,16 @@ class Report {
   std::string text() const { return text_.str(); }
 
  private:
+  // A NaN's sign depends on the instructions that a compiler chose.
+  static double unsigned_nan(double value) { return std::isnan(value) ? NAN : value; }
+
   template <class T>
   void write(const T& value) {
     if constexpr (requires { c10::CppTypeToScalarType<T>::value; }) {
       text_ << c10::CppTypeToScalarType<T>::value << ' ';
       const at::Scalar number(value);
       if constexpr (requires { value.imag(); }) {
-        text_ << value.real() << ' ' << value.imag();
+        text_ << unsigned_nan(value.real()) << ' ' << unsigned_nan(value.imag());
       } else {
         text_ << number.toDouble();
       }
@@ -70,7 +80,17 @@ class Report {
     }
     text_ << ':';
     const at::Tensor values = tensor.cpu().to(at::kDouble).contiguous();
-    for (int64_t i = 0; i < values.numel(); ++i) text_ << ' ' << values.data_ptr<double>()[i];
+    for (int64_t i = 0; i < values.numel(); ++i)
+      text_ << ' ' << unsigned_nan(values.data_ptr<double>()[i]);
+  }
+
+  void write(const Whole& whole) {
+    const at::Tensor& tensor = whole.tensor;
+    write(tensor);
+    text_ << " | " << tensor.strides() << " from " << tensor.storage_offset() << " same "
+          << whole.is_same << " null " << (tensor.data_ptr() == nullptr) << " contiguous "
+          << tensor.is_contiguous() << tensor.is_contiguous(at::MemoryFormat::ChannelsLast)
+          << " suggests " << (tensor.suggest_memory_format() == at::MemoryFormat::Contiguous);
   }
 
   std::ostringstream text_;

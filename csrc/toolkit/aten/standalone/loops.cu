@@ -1,6 +1,6 @@
 // The loops on CUDA.
 #include "opwright/cuda/indexer.cuh"
-#include "opwright/toolkit/aten/loops.h"
+#include "opwright/toolkit/aten/standalone/loops.h"
 #include "opwright/toolkit/cuda.cuh"
 
 namespace opwright::aten::internal {

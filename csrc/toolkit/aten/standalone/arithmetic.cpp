@@ -4,7 +4,8 @@
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/overlap.h"
 #include "opwright/toolkit/aten/factories.h"
-#include "opwright/toolkit/aten/loops.h"
+#include "opwright/toolkit/aten/standalone/loops.h"
+#include "opwright/toolkit/aten/standalone/result_strides.h"
 
 namespace opwright::aten {
 
@@ -13,6 +14,21 @@ namespace {
 using internal::as_aten;
 using internal::Op;
 using internal::Reduction;
+
+// The other side of an operation: a tensor or a number.
+struct Operand {
+  Operand(const Tensor& tensor) : tensor(&tensor) {}
+  Operand(const Scalar& number) : number(number) {}
+
+  ScalarType type() const { return tensor != nullptr ? tensor->scalar_type() : number.type(); }
+  // Whether all its elements are one value in one place.
+  bool is_single() const {
+    return tensor == nullptr || checked_numel(detail::distinct_sizes(*tensor)) == 1;
+  }
+
+  const Tensor* tensor = nullptr;
+  Scalar number;
+};
 
 const internal::Loops& loops_on(Device device) {
   if (device.is_cpu()) return internal::kCpuLoops;
@@ -36,8 +52,10 @@ ScalarType computed_as(ScalarType type) {
 // Within a rank a number counts for nothing, and a tensor with no dimensions only beside another.
 ScalarType common_type(const Tensor& tensor, const Operand& other) {
   const ScalarType a = tensor.scalar_type();
-  const ScalarType b =
-      other.tensor != nullptr ? other.tensor->scalar_type() : to_aten(other.number.natural_type());
+  const ScalarType b = other.type();
+  if (other.tensor == nullptr && b == kDouble && rank_of(a) < 2) {
+    return get_default_dtype_as_scalartype();
+  }
   if (rank_of(a) != rank_of(b)) return rank_of(a) > rank_of(b) ? a : b;
   if (a == b || other.tensor == nullptr) return a;
   if ((tensor.dim() == 0) != (other.tensor->dim() == 0)) return tensor.dim() == 0 ? b : a;
@@ -45,18 +63,18 @@ ScalarType common_type(const Tensor& tensor, const Operand& other) {
   return rank_of(a) == 2 ? kFloat : kShort;
 }
 
-// On the device of `beside`, and rounded to `type` on the way to the one that it is computed in.
-Tensor prepared(const Operand& operand, ScalarType type, const Tensor& beside) {
-  const ScalarType wide = computed_as(type);
+// Rounded to `type`, on the device of `beside`.
+Tensor rounded(const Operand& operand, ScalarType type, const Tensor& beside) {
   if (operand.tensor == nullptr) {
-    const ScalarType exact = operand.number.isFloatingPoint() ? kDouble : kLong;
-    return aten::full({}, operand.number, beside.options().dtype(exact)).to(type).to(wide);
+    return aten::full({}, operand.number, beside.options().dtype(operand.type())).to(type);
   }
   const Tensor& given = *operand.tensor;
   TORCH_CHECK(given.device() == beside.device() || (given.is_cpu() && given.dim() == 0),
               "one tensor is on ", beside.device(), " and the other on ", given.device());
-  return given.to(beside.device(), type).to(wide);
+  return given.to(beside.device(), type);
 }
+
+Tensor widened(const Tensor& tensor) { return tensor.to(computed_as(tensor.scalar_type())); }
 
 StridedLoop<3> loop_over(const Tensor& result, const Tensor& a, const Tensor& b) {
   const Tensor left = a.expand_as(result);
@@ -72,45 +90,62 @@ void apply(Op op, const Tensor& result, const Tensor& a, const Tensor& b) {
 
 Tensor compare(Op op, const Tensor& a, const Operand& b, bool swapped = false) {
   const ScalarType type = common_type(a, b);
-  const Tensor left = prepared(a, type, a);
-  const Tensor right = prepared(b, type, a);
+  const Tensor& beside = b.tensor != nullptr && a.is_cpu() && a.dim() == 0 ? *b.tensor : a;
+  const Tensor left = rounded(a, type, beside);
+  const Tensor right = rounded(b, type, beside);
   const Dims sizes = as_aten([&] { return broadcast_sizes(left.sizes(), right.sizes()); });
   Tensor result =
-      sizes == IntSpan(a.sizes()) ? empty_like(a, kBool) : a.new_empty(IntSpan(sizes), kBool);
-  apply(op, result, swapped ? right : left, swapped ? left : right);
+      empty_strided(IntSpan(sizes), IntSpan(internal::result_strides(sizes, left, right)),
+                    beside.options().dtype(kBool));
+  apply(op, result, widened(swapped ? right : left), widened(swapped ? left : right));
   return result;
 }
 
-void check_target(const Tensor& target) {
+void check_is_writable(const Tensor& target) {
   TORCH_CHECK(!target.is_read_only(), "cannot write into a tensor whose memory is read-only");
-  TORCH_CHECK(!repeats_elements(target),
-              "cannot write into a tensor in which several elements share one place");
 }
 
-void update(Op op, const Tensor& target, const Operand& other) {
-  check_target(target);
+// Whether PyTorch uses the operand without first rounding it to the narrow float beside it.
+bool keeps_precision(Op op, const Tensor& target, const Operand& other) {
+  if (!target.is_floating_point()) return false;
+  const bool is_number = other.tensor == nullptr;
+  if (!target.is_cpu()) return is_number || other.tensor->is_cpu();
+  return other.is_single() && (op >= Op::Divide || (op == Op::Multiply && !is_number));
+}
+
+Tensor& update(Op op, const Tensor& target, const Operand& other) {
+  check_is_writable(target);
+  TORCH_CHECK(!repeats_elements(target),
+              "cannot write into a tensor in which several elements share one place");
   ScalarType type = common_type(target, other);
-  if (op == Op::Divide && rank_of(type) < 2) type = kFloat;
+  if (op == Op::Divide && rank_of(type) < 2) type = get_default_dtype_as_scalartype();
   TORCH_CHECK(rank_of(type) <= rank_of(target.scalar_type()), "a result of type ", type,
               " cannot be stored as ", target.scalar_type());
-  TORCH_CHECK(type != kBool || op == Op::Add || op == Op::Multiply,
-              "bools can only be added or multiplied");
-  // A lone divisor keeps its precision, however narrow the tensor is.
-  const bool is_divisor = op >= Op::Divide && rank_of(type) == 2 &&
-                          (other.tensor == nullptr || other.tensor->dim() == 0);
-  Tensor right = prepared(other, is_divisor ? computed_as(type) : type, target);
+  TORCH_CHECK(op != Op::Subtract || (target.dtype() != kBool && other.type() != kBool),
+              "bools cannot be subtracted");
+  Tensor right = widened(
+      rounded(other, keeps_precision(op, target, other) ? computed_as(type) : type, target));
   if (may_overlap(target, right)) right = right.clone();
+  right = right.expand_as(target);
+  TORCH_CHECK_NOT_IMPLEMENTED(type != kBool || op < Op::Divide, "bools cannot be divided");
   if (op > Op::Divide && rank_of(type) < 2 && target.is_cpu() && target.numel() > 0) {
     TORCH_CHECK(!(right == 0).max().item<bool>(), "integer division by zero");
   }
-  const Tensor left = prepared(target, type, target);
+  const Tensor left = widened(target.to(type));
   apply(op, left, left, right);
   if (!left.is_same(target)) target.copy_(left.to(type));
+  return const_cast<Tensor&>(target);
+}
+
+Op division(std::optional<std::string_view> rounding) {
+  TORCH_CHECK(!rounding || rounding == "trunc" || rounding == "floor",
+              "the rounding mode must be 'trunc' or 'floor', not '", *rounding, "'");
+  return !rounding ? Op::Divide : rounding == "trunc" ? Op::Truncate : Op::Floor;
 }
 
 // Each row of a matrix to one element.
 Tensor reduce(Reduction reduction, const Tensor& matrix) {
-  Tensor rows = matrix.to(computed_as(matrix.scalar_type())).contiguous();
+  Tensor rows = widened(matrix).contiguous();
   const DeviceGuard guard(rows.device());
   do {
     const int64_t per_row = detail::ceil_div(rows.size(1), internal::kChunk);
@@ -133,33 +168,30 @@ Tensor extreme(Reduction reduction, const Tensor& tensor) {
 
 }  // namespace
 
-Tensor operator==(const Tensor& a, const Operand& b) { return compare(Op::Equal, a, b); }
-Tensor operator!=(const Tensor& a, const Operand& b) { return compare(Op::Unequal, a, b); }
-Tensor operator<(const Tensor& a, const Operand& b) { return compare(Op::Less, a, b); }
-Tensor operator<=(const Tensor& a, const Operand& b) { return compare(Op::AtMost, a, b); }
-Tensor operator>(const Tensor& a, const Operand& b) { return compare(Op::Less, a, b, true); }
-Tensor operator>=(const Tensor& a, const Operand& b) { return compare(Op::AtMost, a, b, true); }
-
-Tensor& Tensor::add_(const Operand& other) const { return update(Op::Add, *this, other), self(); }
-Tensor& Tensor::sub_(const Operand& other) const {
-  return update(Op::Subtract, *this, other), self();
-}
-Tensor& Tensor::mul_(const Operand& other) const {
-  return update(Op::Multiply, *this, other), self();
-}
-
-Tensor& Tensor::div_(const Operand& other, std::optional<std::string_view> rounding) const {
-  TORCH_CHECK(!rounding || rounding == "trunc" || rounding == "floor",
-              "the rounding mode must be 'trunc' or 'floor', not '", *rounding, "'");
-  update(!rounding ? Op::Divide : rounding == "trunc" ? Op::Truncate : Op::Floor, *this, other);
-  return self();
-}
+// clang-format off
+#define OPWRIGHT_ATEN_WITH(Other)                                                                  \
+  Tensor operator==(const Tensor& a, const Other& b) { return compare(Op::Equal, a, b); }          \
+  Tensor operator!=(const Tensor& a, const Other& b) { return compare(Op::Unequal, a, b); }        \
+  Tensor operator<(const Tensor& a, const Other& b) { return compare(Op::Less, a, b); }            \
+  Tensor operator<=(const Tensor& a, const Other& b) { return compare(Op::AtMost, a, b); }         \
+  Tensor operator>(const Tensor& a, const Other& b) { return compare(Op::Less, a, b, true); }      \
+  Tensor operator>=(const Tensor& a, const Other& b) { return compare(Op::AtMost, a, b, true); }   \
+  Tensor& Tensor::add_(const Other& other) const { return update(Op::Add, *this, other); }         \
+  Tensor& Tensor::sub_(const Other& other) const { return update(Op::Subtract, *this, other); }    \
+  Tensor& Tensor::mul_(const Other& other) const { return update(Op::Multiply, *this, other); }    \
+  Tensor& Tensor::div_(const Other& other, std::optional<std::string_view> rounding) const {       \
+    return update(division(rounding), *this, other);                                               \
+  }
+// clang-format on
+OPWRIGHT_ATEN_WITH(Tensor)
+OPWRIGHT_ATEN_WITH(Scalar)
+#undef OPWRIGHT_ATEN_WITH
 
 Tensor& Tensor::masked_fill_(const Tensor& mask, const Scalar& value) const {
   TORCH_CHECK(mask.dtype() == kBool && mask.device() == device(), "a mask must be Bool and on ",
               device(), ", not ", mask.dtype(), " on ", mask.device());
-  check_target(*this);
-  const Tensor element = new_full({}, value);
+  check_is_writable(*this);
+  const Tensor element = new_full({}, as_aten([&] { return value.fitted_to(scalar_type()); }));
   const Tensor flags = may_overlap(*this, mask) ? mask.clone() : mask;
   const StridedLoop<3> loop = loop_over(*this, flags, element);
   const DeviceGuard guard(device());

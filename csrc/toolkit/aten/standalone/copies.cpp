@@ -1,14 +1,19 @@
-// Factories, conversions and copies.
+// Factories, conversions, copies, and the views that may copy or reach the whole storage.
+#include <algorithm>
 #include <memory>
 
 #include "opwright/core/tensor/factory.h"
+#include "opwright/core/tensor/whole_storage.h"
 #include "opwright/toolkit/aten/factories.h"
 #include "opwright/toolkit/copy_steps.h"
 #include "opwright/toolkit/tensors.h"
+#include "opwright/toolkit/views.h"
 
 namespace opwright::aten {
 
 using internal::as_aten;
+
+[[maybe_unused]] static const bool asks_for_whole_storage = detail::wants_whole_storage = true;
 
 Tensor empty(IntArrayRef size, TensorOptions options, Tensor::Format format) {
   const MemoryFormat order =
@@ -27,8 +32,11 @@ Tensor empty_strided(IntArrayRef size, IntArrayRef stride, TensorOptions options
 }
 
 Tensor full(IntArrayRef size, const Scalar& value, TensorOptions options) {
-  return aten::empty(size, TensorOptions(to_aten(value.natural_type())).merge_in(options))
-      .fill_(value);
+  if (!options.has_dtype() && !value.isFloatingPoint()) {
+    const bool is_single = value.isComplex() && options.dtype() != kDouble;
+    options = options.dtype(is_single ? kComplexFloat : value.type());
+  }
+  return aten::empty(size, options).fill_(value);
 }
 
 Tensor empty_like(const Tensor& model, TensorOptions options, Tensor::Format format) {
@@ -63,7 +71,9 @@ Tensor Tensor::new_empty(IntArrayRef size, TensorOptions given) const {
 }
 
 Tensor Tensor::contiguous(MemoryFormat format) const {
-  return as_aten([&] { return toolkit::contiguous(base(), format); });
+  if (is_contiguous(format)) return *this;
+  TORCH_CHECK(format != MemoryFormat::Preserve, "contiguous() cannot preserve a memory format");
+  return clone(format);
 }
 
 Tensor Tensor::clone(Format format) const {
@@ -75,14 +85,17 @@ Tensor Tensor::to(TensorOptions given, bool non_blocking, bool copy, Format form
   given = options().merge_in(given);
   const MemoryFormat order =
       format.value_or(given.memory_format_opt().value_or(MemoryFormat::Preserve));
-  const bool stays = given.device() == device() || given.device() == device().type();
-  const bool same = stays && given.dtype() == dtype() &&
+  const bool same = Device(resolve_device(given.device())) == device() &&
+                    given.dtype() == dtype() &&
                     (order == MemoryFormat::Preserve || order == suggest_memory_format());
   return same && !copy ? *this : empty_like(*this, given, order).copy_(*this, non_blocking);
 }
 
 Tensor& Tensor::fill_(const Scalar& value) const {
-  as_aten([&] { toolkit::fill(base(), value.fitted_to(scalar_type())); });
+  // PyTorch checks the number only as a double where it fills one narrow float on the CPU.
+  const bool may_overflow = is_cpu() && numel() == 1 && is_floating_point() && element_size() <= 2;
+  const ScalarType checked_as = may_overflow ? kDouble : scalar_type();
+  as_aten([&] { toolkit::fill(base(), value.fitted_to(checked_as)); });
   return self();
 }
 
@@ -98,10 +111,32 @@ Scalar Tensor::item() const {
   return Scalar::load(base().dtype(), element.data_ptr());
 }
 
-bool Tensor::fits_32_bits() const {
-  if (numel() == 0) return true;
-  const Extent extent = byte_extent(sizes(), strides(), 1);
-  return numel() <= INT32_MAX && extent.end - extent.begin <= INT32_MAX;
+Tensor Tensor::view(ScalarType type) const {
+  return as_aten([&] { return toolkit::view_dtype(base(), from_aten(type)); });
+}
+
+Tensor Tensor::reshape(IntArrayRef shape) const {
+  return as_aten([&] { return toolkit::reshape(base(), shape); });
+}
+
+Tensor Tensor::flatten(int64_t first, int64_t last) const {
+  first = wrap_dim(first, dim());
+  last = wrap_dim(last, dim());
+  TORCH_CHECK(first <= last, "flatten() cannot start at dimension ", first, " and end at ", last);
+  if (dim() == 0) return view({1});
+  if (first == last) return *this;
+  Dims shape(sizes().first(first + 1));
+  for (int64_t d = first + 1; d <= last; ++d) shape.back() *= size(d);
+  for (int64_t d = last + 1; d < dim(); ++d) shape.push_back(size(d));
+  return reshape(IntSpan(shape));
+}
+
+Tensor Tensor::as_strided(IntArrayRef size, IntArrayRef stride,
+                          std::optional<int64_t> offset) const {
+  TORCH_CHECK(std::ranges::all_of(stride, [](int64_t step) { return step >= 0; }),
+              "negative stride in ", stride);
+  return as_aten(
+      [&] { return make_view(base(), size, stride, offset.value_or(storage_offset())); });
 }
 
 }  // namespace opwright::aten

@@ -1,5 +1,5 @@
 // The loops on the CPU.
-#include "opwright/toolkit/aten/loops.h"
+#include "opwright/toolkit/aten/standalone/loops.h"
 
 #include <algorithm>
 #include <functional>
@@ -47,8 +47,8 @@ struct OnCpu {
         const int64_t start = i % chunks.per_row * kChunk;
         const T* from =
             static_cast<const T*>(chunks.from) + i / chunks.per_row * chunks.length + start;
-        Total total = from[0];
-        for (int64_t k = 1; k < std::min(kChunk, chunks.length - start); ++k)
+        Total total = std::is_same_v<Combine, Sum> ? Total{0} : from[0];
+        for (int64_t k = 0; k < std::min(kChunk, chunks.length - start); ++k)
           total = combine(total, Total{from[k]});
         static_cast<T*>(chunks.to)[i] = static_cast<T>(total);
       }

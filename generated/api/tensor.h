@@ -7,6 +7,7 @@
 
 // The toolkit's names, but for any that the package or its sources have another use for.
 namespace opwright::detail::offered_to_opwright {
+using toolkit::Accessor;
 using toolkit::FixedSeeds;
 using toolkit::Philox;
 using toolkit::Seed;

@@ -14,6 +14,7 @@ DEFAULT_TOPICS = (
     "operators",
     "toolkit",
     "elementwise",
+    "plain_loops",
     "threads",
     "generator",
     "builds",

@@ -78,6 +78,16 @@ def _configure(options: argparse.Namespace) -> int:
     return 0
 
 
+def is_up_to_date(root: Path, plan: Path) -> bool:
+    """Whether an in-place build is still configured as its schemas and sources call for."""
+    project, generated = load_project(root), root / "generated"
+    files = generate_files(project)
+    planned = plan.read_text(encoding="utf-8", errors="surrogateescape")
+    wanted = plan_for_sources(project, files, generated.resolve())
+    is_planned = all(_set(f"plan_{name}", values) in planned for name, values in wanted.items())
+    return is_planned and not plan_update(generated, files)
+
+
 def _under(prefix: str, files: Mapping[str, str]) -> dict[str, str]:
     return {name[len(prefix) :]: text for name, text in files.items() if name.startswith(prefix)}
 

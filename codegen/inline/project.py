@@ -5,9 +5,11 @@ import os
 import re
 import sys
 import time
+from contextlib import redirect_stderr, suppress
 from pathlib import Path
 
 from ..building import cache, toolchain
+from ..building.configure import is_up_to_date
 from ..errors import InputError
 from ..paths import TEMPLATES
 from .recipe import FILES, Recipe
@@ -79,9 +81,9 @@ def _write_files(recipe: Recipe) -> None:
 
 
 def _configure(recipe: Recipe, progress: "_Progress", messages: io.StringIO) -> None:
-    """Unless it was done for this schema, which saves an edited kernel a third of its time."""
+    """Unless it would change nothing, which saves an edited kernel a third of its time."""
     done, schema = recipe.project / "configured.yaml", recipe.texts["schema"].encode()
-    if done.exists() and done.read_bytes() == schema:
+    if done.exists() and done.read_bytes() == schema and _is_planned(recipe.project):
         return
     done.unlink(missing_ok=True)
     progress.show("configuring")
@@ -91,13 +93,19 @@ def _configure(recipe: Recipe, progress: "_Progress", messages: io.StringIO) -> 
         recipe.project,
         recipe.project / "build",
         in_place=True,
-        options=[] if has_cuda else ["-DOPWRIGHT_CUDA=0"],
+        options=["-DCMAKE_SUPPRESS_REGENERATION=ON", *([] if has_cuda else ["-DOPWRIGHT_CUDA=0"])],
         status=status,
         messages=messages,
     )
     if has_cuda:
         messages.write(status.getvalue())
     done.write_bytes(schema)
+
+
+def _is_planned(root: Path) -> bool:
+    with suppress(InputError), redirect_stderr(io.StringIO()):  # Configuring says all that.
+        return is_up_to_date(root, root / "build/CMakeFiles/inline.opwright.cmake")
+    return False
 
 
 def _compile(binary: Path, progress: "_Progress", messages: io.StringIO) -> None:

@@ -52,9 +52,11 @@ Isa active_isa() {
   return isa;
 }
 
-Isa detail::isa_of_clones() {
-  const Isa isa = active_isa();
-  return isa == Isa::Avx512 && &opwright_has_fused != nullptr ? Isa::Avx2 : isa;
+constinit std::atomic<uint8_t> detail::chosen_clones = 0;
+
+void detail::choose_clones() {
+  const bool is_unfit = active_isa() == Isa::Avx512 && &opwright_has_fused != nullptr;
+  chosen_clones = 1 + static_cast<uint8_t>(is_unfit ? Isa::Avx2 : active_isa());
 }
 
 const char* isa_name(Isa isa) {

@@ -5,6 +5,7 @@
 
 #include "opwright/core/copy/tile_copier.h"
 #include "opwright/core/copy/tiling.h"
+#include "opwright/core/device/host_memory.h"
 #include "opwright/core/parallel.h"
 
 namespace opwright::cpu {
@@ -15,6 +16,16 @@ constexpr int64_t kThreadedBytes = 1 << 20;
 constexpr int64_t kBytesPerPiece = 256 << 10;
 // A larger result would not stay in cache, so there is no use in fetching the lines it overwrites.
 constexpr int64_t kStreamingBytes = 8 << 20;
+// A copy in order makes good use of the last level of cache until the two together overflow it.
+constexpr int64_t kLastLevelBytes = 16 << 20;
+
+bool should_stream(const TensorBase& dst, const TensorBase& src) {
+  if (dst.nbytes() < kStreamingBytes) return false;
+  if (!dst.is_contiguous() || !src.is_contiguous()) return true;
+  // The system clears a page when it is first written, which leaves it in the cache.
+  return dst.nbytes() + src.nbytes() > kLastLevelBytes &&
+         is_resident(static_cast<char*>(dst.data_ptr()) + dst.nbytes() / 2);
+}
 
 }  // namespace
 
@@ -28,7 +39,7 @@ void copy(const TensorBase& dst, const TensorBase& src, const Kernels& kernels) 
     return;
   }
 
-  const bool streaming = dst.nbytes() >= kStreamingBytes;
+  const bool streaming = should_stream(dst, src);
   const Tiling tiling(dst, src, streaming);
   const int64_t pieces = bytes < kThreadedBytes ? 1 : bytes / kBytesPerPiece;
   parallel_for(0, tiling.count(), tiling.count() / pieces, [&](int64_t begin, int64_t end) {

@@ -171,11 +171,13 @@ void TileCopier::cast_run(char* to, const char* from, int64_t count) const {
 // The chunks are small enough for reading and writing to overlap, and end on cache lines.
 void TileCopier::cast_and_stream(char* to, const char* from, int64_t count) const {
   constexpr int64_t kNarrowBytes = 512;
+  constexpr int64_t kLongRun = 64 << 10;
   alignas(kCacheLine) char chunk[kNarrowBytes * sizeof(Complex<double>) + kCacheLine];
   const int64_t step = kNarrowBytes / std::min(to_size_, from_size_);
   // The first chunk also takes what comes before the first line.
   const int64_t lead = std::min(elements_to_next_line(to, to_size_), count - 1);
-  opwright::detail::for_each_block(count - lead, step, from_size_, [&](int64_t first) {
+  const bool is_far = count * from_size_ >= kLongRun;
+  opwright::detail::for_each_block(count - lead, step, is_far, [&](int64_t first) {
     const int64_t begin = first == 0 ? 0 : lead + first;
     const int64_t length = std::min(lead + first + step, count) - begin;
     cast_run(chunk, from + begin * from_size_, length);

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <bit>
 #include <cstdint>
@@ -46,6 +47,10 @@ constexpr size_t size_class(size_t bytes) {
 
 size_t bytes_to_boundary(const void* address, size_t alignment) {
   return -reinterpret_cast<uintptr_t>(address) & (alignment - 1);
+}
+
+char* page_of(void* address) {
+  return static_cast<char*>(address) - reinterpret_cast<uintptr_t>(address) % getpagesize();
 }
 
 // malloc has a per-thread fast path that aligned_alloc lacks. The byte before the data records how
@@ -209,6 +214,24 @@ void free_host(void* data, size_t bytes) noexcept {
   } else {
     free_small(data);
   }
+}
+
+bool is_resident(void* address) noexcept {
+  unsigned char state = 1;
+  mincore(page_of(address), 1, &state);
+  return state % 2 == 1;
+}
+
+void prepare_to_fill(void* data, size_t bytes) noexcept {
+  char* const start = static_cast<char*>(data);
+  if (bytes < 2 * kHugePage || is_resident(start + bytes - kLargeBlock)) return;
+  const size_t lead = bytes_to_boundary(start, kHugePage);
+  const size_t whole = (bytes - lead) / kHugePage * kHugePage;
+  madvise(start + lead, whole, MADV_HUGEPAGE);
+  // The ends have small pages, which one call maps sooner than a fault for each.
+  constexpr int kPopulateWrite = 23;  // Older headers lack the name, and older systems refuse it.
+  madvise(page_of(start), start + lead - page_of(start), kPopulateWrite);
+  madvise(start + lead + whole, bytes - lead - whole, kPopulateWrite);
 }
 
 void empty_host_cache() noexcept { cache.clear(); }

@@ -4,6 +4,8 @@
 // The build defines OPWRIGHT_CLONES together with the flags that keep every clone's results alike.
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <utility>
 
 #include "opwright/core/isa.h"
@@ -11,8 +13,10 @@
 
 namespace opwright::detail {
 
+// One more than the `Isa` whose clones run, or 0 until `choose_clones` has been called. That is
 // `active_isa()`, or less where the compiler has made a clone round differently.
-Isa isa_of_clones();
+[[gnu::visibility("hidden")]] extern std::atomic<uint8_t> chosen_clones;
+void choose_clones();
 
 #if defined(OPWRIGHT_CLONES) && defined(OPWRIGHT_X86_64) && !defined(OPWRIGHT_ISA) && \
     !defined(__AVX512VL__)
@@ -32,10 +36,15 @@ struct Clones<Result(Arguments...), Function> {
     return Function(std::forward<Arguments>(arguments)...);
   }
 
-  // Were it inlined, each clone of a caller would hold all of these.
+  [[gnu::cold]] static Result first_call(Arguments... arguments) {
+    choose_clones();
+    return call(std::forward<Arguments>(arguments)...);
+  }
+
   [[gnu::noinline]] static Result call(Arguments... arguments) {
-    static constexpr Result (*kByIsa[])(Arguments...) = {Function, avx2, avx512};
-    return kByIsa[static_cast<int>(isa_of_clones())](std::forward<Arguments>(arguments)...);
+    static constexpr Result (*kChoices[])(Arguments...) = {first_call, Function, avx2, avx512};
+    const auto chosen = kChoices[chosen_clones.load(std::memory_order_relaxed)];
+    return chosen(std::forward<Arguments>(arguments)...);
   }
 };
 

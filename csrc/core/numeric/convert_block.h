@@ -24,21 +24,23 @@ using Halves = Vector<int16_t, kBlock / 2>;
 using Codes = Vector<int16_t, kBlock>;
 using Bytes = Vector<int8_t, kBlock>;
 
-// The masked forms, with every lane on, spare GCC 12's false warnings about the plain ones.
 #ifdef __AVX512F__
-inline Floats widen(Halves halves) { return _mm512_maskz_cvtph_ps(-1, __m256i(halves)); }
+inline Floats widen(Halves halves) { return _mm512_cvtph_ps(__m256i(halves)); }
 inline Halves narrow(Floats floats) { return Halves(_mm512_maskz_cvtps_ph(-1, floats, 0)); }
 inline Codes sign_extend(Bytes bytes) { return Codes(_mm512_cvtepi8_epi16(__m256i(bytes))); }
 inline Codes smaller(Codes codes, int16_t limit) { return codes < limit ? codes : limit; }
 inline Bytes truncate(Codes codes) { return __builtin_convertvector(codes, Bytes); }
 inline Codes join(Halves low, Halves high) {
-  return Codes(
-      _mm512_maskz_inserti64x4(-1, _mm512_castsi256_si512(__m256i(low)), __m256i(high), 1));
+  return Codes(_mm512_inserti64x4(_mm512_castsi256_si512(__m256i(low)), __m256i(high), 1));
 }
-inline Codes upper_halves(Words low, Words high) {
-  return join(__builtin_convertvector(low >> 16, Halves),
-              __builtin_convertvector(high >> 16, Halves));
+// The lower (0) or upper (1) half of each word.
+template <int16_t Which>
+Codes halves_at(Words low, Words high) {
+  const Codes places{0,  2,  4,  6,  8,  10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30,
+                     32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62};
+  return Codes(_mm512_permutex2var_epi16(__m512i(low), __m512i(places + Which), __m512i(high)));
 }
+inline Codes upper_halves(Words low, Words high) { return halves_at<1>(low, high); }
 #else
 inline Floats widen(Halves halves) { return _mm256_cvtph_ps(__m128i(halves)); }
 inline Halves narrow(Floats floats) { return Halves(_mm256_cvtps_ph(floats, 0)); }

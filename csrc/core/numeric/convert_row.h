@@ -1,6 +1,7 @@
 // Casts a contiguous run of elements at full vector speed. Only for `.isa.cpp` sources.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "opwright/core/loops/blocks.h"
@@ -11,6 +12,9 @@
 #include "opwright/core/numeric/convert_block.h"
 #include "opwright/core/numeric/registers/casts.h"
 #endif
+#ifdef __AVX512F__
+#include "opwright/core/numeric/registers/wide.h"
+#endif
 
 namespace opwright::OPWRIGHT_ISA {
 namespace steps {
@@ -19,19 +23,21 @@ inline constexpr int kStep = 32;
 
 // Calls `step(i)` for each run of kStep elements; the last is moved back to end at the edge. A
 // shorter row gets `element(i)` for each.
-template <bool Prefetch = true, class From, class Step, class Element>
+template <class From, class Step, class Element>
 [[gnu::always_inline]] inline void walk(const From* from, int64_t count, Step step,
                                         Element element) {
   // A loop that computes much runs too little ahead for the hardware to keep memory busy.
   constexpr int64_t kPrefetchDistance = 2048;
+  constexpr uint64_t kFarBytes = 2 << 20;
   const int64_t last = count - kStep;
   if (last < 0) {
     for (int64_t i = 0; i < count; ++i) element(i);
     return;
   }
-  opwright::detail::for_each_block(count, kStep, sizeof(From), [&](int64_t next) {
+  const bool is_far = count * sizeof(From) >= kFarBytes;
+  opwright::detail::for_each_block(count, kStep, is_far, [&](int64_t next) {
     const int64_t i = next < last ? next : last;
-    if constexpr (Prefetch) prefetch(from + i, kPrefetchDistance, kStep * sizeof(From));
+    prefetch(from + i, kPrefetchDistance, kStep * sizeof(From));
     step(i);
   });
 }
@@ -46,13 +52,34 @@ void convert_step(To* __restrict to, const From* __restrict from) {
 template <class To, class From>
   requires registers::Castable<To, From>
 void convert_step(To* to, const From* from) {
-  registers::convert_all<kStep>(to, from);
+#ifdef __AVX512F__
+  if constexpr (wide::Castable<To, From>) {
+    wide::convert_all<kStep>(to, from);
+  } else
+#endif
+    registers::convert_all<kStep>(to, from);
 }
 
 template <class To, class From>
   requires requires(To* to, const From* from) { blocks::convert_block(to, from); }
 void convert_step(To* to, const From* from) {
   for (int k = 0; k < kStep; k += blocks::kBlock) blocks::convert_block(to + k, from + k);
+}
+
+// Only bfloat16 has the range to tell a rounded integer from an exact one.
+template <SmallFloat To, std::integral From>
+  requires(sizeof(From) >= 4)
+void convert_step(To* to, const From* from) {
+  constexpr bool kForRounding = std::is_same_v<To, BFloat16>;
+  float floats[kStep];
+#ifdef __AVX512F__
+  for (int k = 0; k < kStep; k += 16) {
+    write(floats + k, kForRounding ? wide::floats_for_rounding(from + k) : wide::floats(from + k));
+  }
+#else
+  for (int k = 0; k < kStep; k += 8) write(floats + k, registers::floats<kForRounding>(from + k));
+#endif
+  convert_step(to, +floats);
 }
 #endif
 
@@ -71,8 +98,7 @@ void map_row(To* __restrict to, const From* __restrict from, int64_t count, Func
 // `to[i] = convert<To>(from[i])` for `count` elements. The two runs do not overlap.
 template <class To, class From>
 [[gnu::flatten]] void convert_row(To* __restrict to, const From* __restrict from, int64_t count) {
-  // A cache line of wide elements is over so soon that prefetching would only get in the way.
-  steps::walk<(sizeof(From) <= 4 || SmallFloat<To>)>(
+  steps::walk(
       from, count, [=](int64_t i) { steps::convert_step(to + i, from + i); },
       [=](int64_t i) { to[i] = convert<To>(load<From>(from + i)); });
 }

@@ -5,7 +5,14 @@
 #include <cstring>
 
 #ifdef __AVX2__
+// GCC 12 takes the lanes that AVX-512's intrinsics leave undefined for a mistake.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 #elif defined(__SSE2__)
 #include <emmintrin.h>
 #endif

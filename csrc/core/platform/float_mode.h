@@ -10,17 +10,17 @@ namespace opwright::detail {
 // that is IEEE 754's.
 class FloatModeScope {
  public:
-  explicit FloatModeScope(uint64_t wanted = default_float_control(float_control()))
-      : wanted_(wanted) {
-    if (saved_ != wanted_) set_float_control(wanted_);
-  }
+  FloatModeScope() : wanted_(default_float_control(saved_)) { change_to(wanted_); }
+  explicit FloatModeScope(uint64_t wanted) : wanted_(wanted) { change_to(wanted_); }
   FloatModeScope(const FloatModeScope&) = delete;
   FloatModeScope& operator=(const FloatModeScope&) = delete;
-  ~FloatModeScope() {
-    if (saved_ != wanted_) set_float_control(saved_);
-  }
+  ~FloatModeScope() { change_to(saved_); }
 
  private:
+  void change_to(uint64_t mode) const {
+    if (saved_ != wanted_) set_float_control(mode);
+  }
+
   uint64_t saved_ = float_control();
   uint64_t wanted_;
 };

@@ -15,7 +15,9 @@ struct VectorRows {
 
 #ifdef __AVX2__
   template <class To, class From>
-  static constexpr bool kIsCheap = registers::Castable<To, From>;
+  static constexpr bool kIsCheap =
+      registers::Castable<To, From> ||
+      (routes::OneOf<To, Half, BFloat16> && routes::OneOf<From, int32_t, int64_t>);
 
   template <class From>
   static void prepare_rounding(float* to, const From* from, int64_t count) {

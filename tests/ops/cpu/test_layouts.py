@@ -142,3 +142,12 @@ def test_complex_data_aligned_only_to_its_parts():
     assert np.array_equal(target, values)
     assert memory[0] == memory[-1] == 0
     assert np.array_equal(ow.contiguous(target.T), values.T)
+
+
+@pytest.mark.parametrize(("source", "target"), [("u1", "u1"), ("i1", "f4"), ("f8", "f4")])
+def test_a_large_copy_in_order_into_memory_that_is_in_use(source, target):
+    values = numbers(2**24 // np.dtype(source).itemsize + 6, source)[1:]
+    memory = np.ones(values.size + 6, target)
+    ow.copy_(memory[3:-3], values)
+    assert np.array_equal(memory[3:-3], values)
+    assert memory[2] == memory[-3] == 1

@@ -2,8 +2,7 @@
 // Only for the AVX2 and AVX-512 copies of `.isa.cpp` sources.
 //
 // Each function in this folder fills one register from as many elements as that takes, of any
-// type. A narrow register is packed from wider ones, so a few steps make up every pair. They mostly
-// wait on loads and stores, so AVX-512 uses the same width.
+// type. A narrow register is packed from wider ones, so a few steps make up every pair.
 #pragma once
 
 #include <type_traits>

@@ -192,6 +192,7 @@ def test_an_eager_call_is_compiled_again_only_for_other_shapes(hosted, caplog):
 
     def step(by):
         agree(lambda f: jax.grad(lambda x: f(x, W, by=by).sum())(X), hosted.weigh, weigh)
+        agree(lambda f: jax.vmap(jax.grad(lambda w: f(X, w, by=by).sum()))(X), hosted.weigh, weigh)
         close(functional.turn(W + 0j, by * 1j), W * by * 1j)
 
     step(0.5)
@@ -263,6 +264,12 @@ def test_an_export_has_symbolic_shapes(hosted):
         exported(hosted.weigh, "b, d", "d + 1")
     with pytest.raises(TypeError, match="symbolic, but a shape function"):
         exported(hosted.negate, "n")
+
+
+def test_an_export_with_a_check_can_be_stored(hosted):
+    stored = exported(lambda x: (hosted.require_positive(x), x)[1], "n").serialize()
+    with pytest.raises(Exception, match="not positive"):
+        jax.block_until_ready(export.deserialize(stored).call(-np.ones(2, "f4")))
 
 
 def test_a_symbolic_size_can_be_an_argument(hosted):

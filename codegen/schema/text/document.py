@@ -76,6 +76,8 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> ReadError:
         hint = QUOTE_IN_FLOW
     if source.text[index : index + 1] == "\t":
         hint = "YAML is indented with spaces, not tabs"
+    if source.text.startswith("```", index):
+        hint = "remove this line, which is Markdown's"
     _, first, last = source.line_at(index)
     if "\N{NO-BREAK SPACE}" in source.text[source.line_at(max(first - 1, 0))[1] : last]:
         hint = "a no-break space on this line or the one before is not a space to YAML"

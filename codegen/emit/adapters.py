@@ -139,7 +139,6 @@ def _form(overload: Overload, function: Function, entries: Mapping[str, Entry]) 
         overload.positional,
         out=parts,
         out_overload=declared(overload.signature if overload.is_out else overload.out_twin),
-        varargs=bool(overload.varargs),
         defaults=overload.deprecation and {a.name: _default(a) for a in own if a.default},
         spellings=spellings,
         deprecation=overload.deprecation,

@@ -9,8 +9,10 @@ import pytest
 import torch
 from numpy.exceptions import AxisError
 from numpy.testing import assert_allclose
+from torch.fx.experimental.proxy_tensor import make_fx
 
 import opwright as ow
+from tests.pytorch.support import compiled
 
 RANDOM = np.random.default_rng(0)
 
@@ -96,7 +98,7 @@ def test_a_packages_own_tensors_are_broadcast(contract_lab):
     ("a", "b", "dtype"),
     [
         ([1, 2], [[0.5, 3], [1, 1]], "f8"),
-        ((True, False), range(2), "f8"),
+        ((True, False), (0, 1), "f8"),
         (np.float32([1, 2]), [0.1, 2], "f4"),
         ([np.float32(1), np.float32(2)], [np.float32([3, 4])], "f4"),
         ([], [[]], "f8"),
@@ -209,9 +211,45 @@ def test_pytorchs_transformations_see_the_same_function(contract_lab, case):
     torch.testing.assert_close(uses(ours), uses(references(torch)[case]))
 
 
+@pytest.mark.parametrize("case", range(3))
+def test_pytorchs_tracers_record_the_views(contract_lab, case):
+    ours, theirs = calls(contract_lab.vecdot, contract_lab.matvec)[case], references(torch)[case]
+    a, b = (torch.from_numpy(each).requires_grad_() for each in (A, B))
+
+    class Model(torch.nn.Module):
+        def forward(self, a, b):
+            return ours(a, b)
+
+    for traced in (
+        compiled(ours, dynamic=True),
+        make_fx(ours)(a, b),
+        torch.export.export(Model(), (a, b)).module(),
+    ):
+        found, expected = traced(a, b), theirs(a, b)
+        torch.testing.assert_close(found, expected)
+        torch.testing.assert_close(
+            *(torch.autograd.grad(y.sum(), (a, b)) for y in (found, expected))
+        )
+
+
+def test_compiled_code_passes_numbers_and_gets_named_results(contract_lab):
+    def step(x, shift):
+        found = contract_lab.moving.window(x, [1, -0.5], shift, axis=-1)
+        return found.sums, found.count, contract_lab.vecdot(x, [0.1] * 4)
+
+    x = torch.from_numpy(A[..., 0])
+    function = compiled(step)
+    for shift in (1, 2, 3):
+        torch.testing.assert_close(function(x, shift), step(x, shift))
+
+
 def test_numbers_join_each_frameworks_arrays(contract_lab):
     x = torch.ones(2, 3, requires_grad=True)
     contract_lab.vecdot([1, 2, 3], x).sum().backward()
     assert x.grad.tolist() == [[1, 2, 3]] * 2
+    with pytest.raises(TypeError, match="must be"):
+        contract_lab.vecdot([*x[0]], x)
+    with pytest.raises(OverflowError):
+        contract_lab.moving.window(x, [1], 128)
     gradient = jax.jit(jax.grad(lambda x: contract_lab.vecdot([1, 2, 3], x).sum()))
     assert gradient(np.ones((2, 3), "f4")).tolist() == [[1, 2, 3]] * 2

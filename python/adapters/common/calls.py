@@ -1,4 +1,4 @@
-"""Binds a call's arguments where the extension's parser cannot see it, and lays them out for it.
+"""Passes a matched call's arguments on, and takes apart the values that hold several.
 
 `torch.compile` traces these, so they keep to the Python that its oldest supported version follows.
 """
@@ -8,20 +8,6 @@ from operator import itemgetter
 from typing import Any
 
 from .description import Form, Operator, Target, Values
-
-# Whether a value fits a type that has no `?` or `[]`.
-Fits = Callable[[Any, str], bool]
-
-
-def choose(
-    name: str, forms: Sequence[Form], args: tuple[Any, ...], kwargs: Values, fits: Fits
-) -> tuple[int, Values]:
-    """The position of the first form that takes the call, and the values given, by parameter."""
-    for position, form in enumerate(forms):
-        values = _bind(form, args, kwargs, fits)
-        if values is not None:
-            return position, values
-    raise TypeError(f"{name}(): no overload takes these arguments")
 
 
 def form_target(form: Form, plain: Target, with_out: Target, result_type: Any = None) -> Target:
@@ -87,41 +73,3 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return [map_leaves(function, each) for each in value]
     return None if value is None else function(value)
-
-
-def _bind(form: Form, args: tuple[Any, ...], kwargs: Values, fits: Fits) -> Values | None:
-    last = form.positional - 1
-    if form.varargs and len(args) > last and _matches(args[last], "int", fits):
-        # A lone int is left to an `int[2]`, which repeats it.
-        is_repeated = form.parameters[last].repeat and len(args) == form.positional
-        args = args if is_repeated else (*args[:last], args[last:])
-    if len(args) > form.positional:
-        return None
-    given = {form.parameters[index].name: value for index, value in enumerate(args)}
-    for keyword, value in kwargs.items():
-        name = form.spellings[keyword][0] if keyword in form.spellings else keyword
-        if name in given:
-            return None
-        given[name] = value
-
-    values = {}
-    for name, type_, required, repeat, _ in form.parameters:
-        if name in given:
-            value = given[name]
-            if repeat and value is not None and not isinstance(value, (list, tuple)):
-                value = [value] * repeat
-            if not _matches(value, type_, fits):
-                return None
-            values[name] = value
-        elif required:
-            return None
-    return values if len(values) == len(given) else None
-
-
-def _matches(value: Any, type_: str, fits: Fits) -> bool:
-    if type_[-1] == "?":
-        return value is None or _matches(value, type_[:-1], fits)
-    if type_[-1] == "]":
-        is_list = isinstance(value, (list, tuple))
-        return is_list and all(_matches(each, type_[:-2], fits) for each in value)
-    return value is not None and fits(value, type_)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..common.description import Argument, Operator, Values
 from . import arrays
+from .numbers import as_array, dtype_for, numbers_in
 
 
 class Operand(NamedTuple):
@@ -56,24 +57,22 @@ def as_arrays(operator: Operator, operands: Sequence[Operand]) -> list[Operand] 
     """Numbers take the dtype of an array that has their variable. None if one is neither."""
     assert operator.gufunc
     real = [each for each in operands if arrays.is_array(each.array)]
-    numbers = {
-        at: arrays.numbers_in(each.array)
-        for at, each in enumerate(operands)
-        if arrays.is_data(each.array) and not each.argument.written
-    }
-    if len(real) + len([x for x in numbers.values() if x is not None]) < len(operands):
-        return None
-    dtypes = operator.gufunc.dtypes
     models = [each.array for each in real if not each.argument.on_host]
-    converted = list(operands)
+    model, numbers = models[0] if models else None, {}
+    for at, each in enumerate(operands):
+        is_data = arrays.is_data(each.array) and not each.argument.written
+        if is_data and (found := numbers_in(each.array, model)):
+            numbers[at] = found
+    if len(real) + len(numbers) < len(operands):
+        return None
+    dtypes, converted = operator.gufunc.dtypes, list(operands)
     for at, own in numbers.items():
         argument = operands[at].argument
         variable, allowed = dtypes[argument.name]
         bound = [arrays.dtype_name(x.array) for x in real if dtypes[x.argument.name][0] == variable]
         alike = [x for i, x in numbers.items() if dtypes[operands[i].argument.name][0] == variable]
-        dtype = arrays.dtype_for([own] if bound else alike, bound[:1] or allowed)
-        array = arrays.from_numbers(own, dtype, models[0] if models else None, argument.on_host)
-        converted[at] = operands[at].holding(array)
+        dtype = dtype_for([own] if bound else alike, bound[:1] or allowed)
+        converted[at] = operands[at].holding(as_array(own, dtype, model, argument.on_host))
     return converted
 
 

@@ -154,7 +154,6 @@ class Form(NamedTuple):
     positional: int
     out: tuple[str, ...] = ()
     out_overload: str = ""
-    varargs: bool = False
     defaults: Mapping[str, Any] = {}
     spellings: Mapping[str, tuple[str, str]] = {}
     deprecation: str = ""

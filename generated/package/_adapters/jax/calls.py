@@ -4,7 +4,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import jax
@@ -16,8 +16,9 @@ from ..common.calls import leaves, packed
 from ..common.description import Operator, Values
 from ..operators import OPERATORS
 from . import private
-from .partitioning import on_typed_shards, typed_mesh
+from .partitioning import Function, on_typed_shards, typed_mesh
 from .primitive import call_p
+from .request import number_operand
 from .shapes import output_shapes
 from .sites import Axes, Site, fill, split
 from .support import REFUSED
@@ -75,28 +76,43 @@ def _batch(operands: Sequence[Any], dims: Sequence[int | None], *, site: Site) -
         pairs = zip(operator.outputs, outputs, strict=True)
         places = [(each.leading or (0,))[0] for each, value in pairs for _ in leaves(value)]
         return list(leaves(outputs)), places
-    flat = _loop(site, [moved.get(at, each) for at, each in enumerate(operands)], list(moved))
+    flat = _loop(site, [moved.get(at, each) for at, each in enumerate(operands)], tuple(moved))
     return flat, [0] * len(flat)
 
 
-def _loop(site: Site, operands: Sequence[Any], mapped: Sequence[int]) -> Sequence[Any]:
+def _loop(site: Site, operands: Sequence[Any], mapped: tuple[int, ...]) -> Sequence[Any]:
     """A call for each example, along the first axis of the operands at the positions `mapped`."""
-
-    def loop(*arrays: Any) -> Sequence[Any]:
-        def one_example(parts: dict[int, Any]) -> Sequence[Any]:
-            return _bind(site, *(parts.get(at, each) for at, each in enumerate(arrays)))
-
-        return jax.lax.map(one_example, {at: arrays[at] for at in mapped})  # type: ignore[no-any-return]
-
     if typed_mesh(operands) is None:
-        return loop(*operands)
+        if _runs_at_once(operands):
+            site, numbers = site.with_number_slots(len(operands))
+            operands = [*operands, *map(number_operand, numbers)]
+        return _compiled_loop(site, mapped)(*operands)
 
     def axes(array: Any, is_mapped: bool = True) -> Axes:
         return tuple(0 if is_mapped and axis == 0 else None for axis in range(array.ndim))
 
+    loop = partial(_each_example, site, mapped)
     results = jax.eval_shape(loop, *(jax.ShapeDtypeStruct(x.shape, x.dtype) for x in operands))
     axes_in = [axes(each, at in mapped) for at, each in enumerate(operands)]
     return on_typed_shards(loop, operands, axes_in, [*map(axes, results)])
+
+
+def _runs_at_once(operands: Sequence[Any]) -> bool:
+    """Whether no transformation can see a call. Under `jit` even a new array is a tracer."""
+    return not any(isinstance(x, jax.core.Tracer) for x in (*operands, jax.lax.iota("int32", 1)))
+
+
+def _each_example(site: Site, mapped: tuple[int, ...], *arrays: Any) -> Sequence[Any]:
+    def one_example(parts: dict[int, Any]) -> Sequence[Any]:
+        return _bind(site, *(parts.get(at, each) for at, each in enumerate(arrays)))
+
+    return jax.lax.map(one_example, {at: arrays[at] for at in mapped})  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=32)
+def _compiled_loop(site: Site, mapped: tuple[int, ...]) -> Function:
+    """Outside `jit`, JAX would compile `lax.map` at every call, and keep thousands of those."""
+    return jax.jit(partial(_each_example, site, mapped))
 
 
 batching.primitive_batchers[call_p] = _batch

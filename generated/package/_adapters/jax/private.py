@@ -55,9 +55,10 @@ class RandomDraw(_Effect):
         return hash(RandomDraw)
 
 
-_effects.lowerable_effects.add_type(_Effect)
-_effects.control_flow_allowed_effects.add_type(_Effect)
-_effects.custom_derivatives_allowed_effects.add_type(_Effect)
+for _kind in (Check, RandomDraw):
+    _effects.lowerable_effects.add_type(_kind)
+    _effects.control_flow_allowed_effects.add_type(_kind)
+    _effects.custom_derivatives_allowed_effects.add_type(_kind)
 _effects.remat_allowed_effects.add_type(Check)
 
 

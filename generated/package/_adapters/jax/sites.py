@@ -43,7 +43,8 @@ class SizeSlot(Slot):
 class NumberSlot(Slot):
     """A number that is passed as an operand, so that one compiled call serves all its values.
 
-    Shapes are worked out from the `example`, and so belong to the site's identity.
+    Shapes are worked out from the `example`, and so belong to the site's identity. No rule may
+    see such a site, since it would take the example for the number.
     """
 
     example: Any

@@ -14,6 +14,7 @@ import torch
 
 from ...common.calls import map_leaves
 from ...common.description import Function, Parameter, Target
+from ...gufunc.calls import wrapped
 from ..definitions.generators import is_numpy_generator
 from ..definitions.registry import Registry
 from ..definitions.values import extension
@@ -41,7 +42,7 @@ def substitute(registry: Registry, function: Function) -> None:
     targets = [target_of(registry, function.name, form) for form in function.forms]
     for original, path in {attrgetter(path)(extension): path for path in function.paths}.items():
         replace = torch.compiler.substitute_in_graph(original, skip_signature_check=True)
-        replace(_twin(function, path.rpartition(".")[0], targets))
+        replace(wrapped(function, _twin(function, path.rpartition(".")[0], targets)))
 
 
 def _twin(function: Function, submodule: str, targets: Sequence[Target]) -> Callable[..., Any]:

@@ -12,6 +12,7 @@ import torch
 
 from ...common.calls import form_target, leaves
 from ...common.description import Form, Function, Target, Values
+from ...gufunc.calls import broadcasting
 from ...operators import OPERATORS
 from .. import private
 from ..autograd.recording import direct_recorder
@@ -67,6 +68,8 @@ def target_of(registry: Registry, name: str, form: Form) -> Target:
         target = carrying_generators(
             target, name, operator.generators, lambda: operator.is_overridden
         )
+    if form.overload:
+        target = broadcasting(OPERATORS[form.overload], target)
 
     def call(given: Values) -> Any:
         return target(with_torch_tensors(name, form, given))

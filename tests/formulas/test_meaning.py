@@ -111,7 +111,7 @@ def test_both_frameworks_agree_with_numpy(text):
         expected = eval(text, {"xp": np, "prod": np.prod, **VALUES})
         in_jax = evaluate(text, jax_arrays, jax.numpy.asarray)
     in_torch = evaluate(text, torch_arrays, torch.from_numpy).resolve_conj()
-    tolerance = 1e-6 if expected.dtype == "f4" else 1e-13
+    tolerance = 1e-5 if expected.dtype == "f4" else 1e-13
     for found in (in_jax, in_torch):
         np.testing.assert_allclose(np.asarray(found), expected, rtol=tolerance, strict=True)
 

@@ -111,17 +111,17 @@ def lower_partitioned(
     divided = _partitioned(function, axes_in, axes_out)
     results = mlir.lower_fun(divided, multiple_results=True)(context, *operands)
     if results and jax.config.values["jax_compilation_cache_dir"]:
-        content = str(jax.make_jaxpr(function)(*context.avals_in)), axes_in, axes_out
+        program = jax.make_jaxpr(function)(*context.avals_in)
+        content = str(program), [each.tolist() for each in program.consts], axes_in, axes_out
         private.name_by_content(context, results, repr(content).encode())
     return results
 
 
 def _partitioned(function: Function, axes_in: list[Axes], axes_out: list[Axes]) -> Function:
     def plan(mesh: Any, operands: Any) -> _Division:
-        named = [each.sharding for each in operands if each.sharding is not None]
-        if mesh.empty or len(named) < len(operands):
+        if mesh.empty:
             return {}
-        division = _division((each.spec for each in named), axes_in)
+        division = _division((x.sharding.spec if x.sharding else () for x in operands), axes_in)
         sizes = {a: n for x, own in zip(operands, axes_in, strict=True) for a, n in _pairs(own, x)}
         # A kernel must not be given the padding of an uneven division.
         return {a: names for a, names in division.items() if sizes[a] % _parts(mesh, names) == 0}
@@ -141,7 +141,8 @@ def _partitioned(function: Function, axes_in: list[Axes], axes_out: list[Axes]) 
 
         return mesh, local, shardings(mesh, division, axes_out), shardings(mesh, division, axes_in)
 
-    divided = custom_partitioning(lambda *operands: tuple(function(*operands)))
+    # It refuses a function that makes a constant array, unless that is inside `jit`.
+    divided = custom_partitioning(lambda *operands: tuple(jax.jit(function)(*operands)))
     divided.def_partition(
         partition,
         infer_sharding_from_operands=lambda mesh, operands, _: shardings(

@@ -21,6 +21,18 @@ def test_its_tests_pass(layers):
     assert " passed" in layers.run(sys.executable, "-m", "pytest", "-q").stdout
 
 
+def test_those_tests_check_every_operator(layers):
+    code = """
+        import sys
+        sys.path.insert(0, "tests")
+        import layers, test_schemas
+        from layers._adapters.operators import FUNCTIONS
+        names = {each.name for each in FUNCTIONS if not each.name.startswith("_")}
+        print(sorted(names ^ test_schemas.CALLS.keys()), len(names) > 5)
+    """
+    assert layers.python(code) == "[] True"
+
+
 def test_its_cuda_kernels_agree_with_its_cpu_kernels(layers):
     code = f"""
         import sys
@@ -39,7 +51,7 @@ def test_its_cuda_kernels_agree_with_its_cpu_kernels(layers):
         ]
         np.testing.assert_array_equal(results[0], results[1].numpy(force=True))
     """
-    assert layers.python(code).split() == ["devices"] * 13
+    assert set(layers.python(code).split()) == {"devices"}
 
 
 @pytest.mark.slow

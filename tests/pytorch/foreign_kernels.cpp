@@ -1,5 +1,5 @@
-// Replaces two kernels as it is loaded, by the part of libtorch's C interface that every supported
-// version has. Each new kernel returns its argument.
+// Replaces two kernels as it is loaded and one when asked, by the part of libtorch's C interface
+// that every supported version has. Each new kernel returns its argument.
 #include <cstdint>
 
 extern "C" {
@@ -23,3 +23,5 @@ void replace(const char* name, const char* key) {
 }
 
 }  // namespace
+
+extern "C" void replace_later() { replace("square_again", "CPU"); }

@@ -10,7 +10,8 @@ from opwright.testing import check
 from tests.standin import build_package
 
 MATRIX = np.arange(12.0).reshape(3, 4)
-KERNEL_CHECKS = ("inputs", "results", "strides")
+KERNEL_CHECKS = ("bounds", "inputs", "results", "strides")
+REVERSE, SECOND = ("gradcheck", "func.grad"), "second derivatives"
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +25,7 @@ def test_right_kernels_pass_and_the_arguments_are_left_alone(traced):
     x = torch.randn(6, requires_grad=True)
     before = x.tolist()
     assert check(traced.faulty, MATRIX, "none") == (*KERNEL_CHECKS, "opcheck")
-    assert check(traced.scale, x, x, from_=x) == (*KERNEL_CHECKS, "opcheck", "gradcheck")
+    assert check(traced.scale, x, x, from_=x) == (*KERNEL_CHECKS, "opcheck", *REVERSE, SECOND)
     assert check(traced.scale_, x, 2.0) == (*KERNEL_CHECKS, "opcheck")
     for operator in (traced.scale, traced.exponential):
         assert check(operator, x, out=torch.empty(6)) == (*KERNEL_CHECKS, "opcheck")
@@ -41,6 +42,12 @@ def test_right_kernels_pass_and_the_arguments_are_left_alone(traced):
         ),
         ("skips", r"unwritten.*result differs in 1 of 12 elements; at \(0, 0\)"),
         ("accumulates", "reads memory that it has not written"),
+        ("overruns", "writes out of bounds: just after result$"),
+        ("underruns", "writes out of bounds: just before result$"),
+        ("overruns an argument", "writes out of bounds: just after x$"),
+        ("overruns a temporary", "just outside a temporary"),
+        ("reads too far", "reads memory that it has not written"),
+        ("counts", "gives other results when it is called again"),
         ("column stride", r"ignores the strides of x \(every second element\)"),
         ("row stride", r"ignores the strides of x \(gaps between rows\)"),
     ],
@@ -55,6 +62,7 @@ def test_a_faulty_kernel_is_caught(traced, fault, message):
     [
         ("wrong_gradient", "fails gradcheck in torch.float64"),
         ("wrong_gradient32", "fails gradcheck in torch.float32"),
+        ("wrong_second", "wrong second derivative.*as x moves"),
         ("wrong_fake", "fails opcheck"),
         ("wrong_tangent", "wrong tangent in torch.float64: as x moves, that of result"),
         ("wrong_batchable", "is not batchable"),
@@ -68,12 +76,26 @@ def test_a_faulty_registration_is_caught(traced, name, message):
 @pytest.mark.slow
 def test_right_transformations_pass(traced):
     x, weight = torch.randn(2, 3), torch.randn(3)
-    passed = (*KERNEL_CHECKS, "opcheck", "gradcheck", "tangents")
+    passed = (*KERNEL_CHECKS, "opcheck", *REVERSE, "tangents", SECOND)
     assert check(traced.weigh, x, weight, weight) == (*passed, "batchable")
     assert check(traced.gain_, x) == (*passed, "batchable")
     assert check(traced.multiply_, weight, weight) == passed
     assert check(traced.add_all, [x, x, x]) == passed
     assert check(traced.count_up, 3) == (*KERNEL_CHECKS, "opcheck")
+
+
+def test_a_second_derivative_is_checked_only_where_it_has_formulas(traced, monkeypatch):
+    monkeypatch.setattr("opwright._checks.pytorch.check_routes", lambda call: None)
+    x = torch.randn(3)
+    assert check(traced.square, x)[-3:] == ("func.grad", "tangents", "batchable")
+    assert "func.grad" in check(traced.times, x, x)
+    with pytest.raises(AssertionError, match="wrong second derivative"):
+        check(traced.square_linearly, x)
+
+
+def test_a_fault_with_empty_tensors_is_the_kernels(traced):
+    with pytest.raises(AssertionError, match="with empty tensors, faulty on cpu writes out of"):
+        check(traced.faulty, MATRIX, "overruns when empty")
 
 
 def test_a_route_that_gives_other_values_is_caught(traced):

@@ -93,6 +93,23 @@ def test_a_copy_that_only_aligns_or_separates_is_not_missed(traced, backend):
     assert_close(compiled(step, backend)(doubles(5), doubles(4)), step(doubles(5), doubles(4)))
 
 
+@pytest.mark.slow
+def test_a_package_compiled_ahead_of_time_passes_an_empty_list(traced, tmp_path):
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return traced.repeat(traced.total(x), []), traced.leak(x, 2.0, [])
+
+    program = torch.export.export(Model(), (doubles(3),))
+    path = torch._inductor.aoti_compile_and_package(program, package_path=str(tmp_path / "m.pt2"))
+    assert_close(torch._inductor.aoti_load_package(path)(doubles(3)), Model()(doubles(3)))
+
+
+def test_an_empty_list_may_arrive_as_none(traced):
+    """That is how AOTInductor passes one, which only the slow test above shows."""
+    kernel = traced.torch._library.operators["repeat"].kernel
+    assert kernel(doubles(), None) == doubles()
+
+
 def test_a_model_with_named_results_is_saved_and_loaded(traced):
     class Model(torch.nn.Module):
         def forward(self, x):

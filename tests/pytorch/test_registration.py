@@ -97,15 +97,15 @@ def test_no_cache_serves_an_old_formula_or_fake_kernel(copy, tmp_path):
 
 def test_a_missing_private_name_costs_only_its_feature(project):
     code = """
-        import warnings, torch
+        import torch
+        hidden = torch._C._is_tracing
         del torch._C._is_tracing, torch._C._increment_version
-        del torch._C._len_torch_dispatch_stack
         del torch._C._functorch._unwrap_batched
         import traced
-        with warnings.catch_warnings(record=True) as caught:
-            x = traced.gain_(traced.gain(torch.ones(1)))
-        print(x.item(), x._version, [each.category.__name__ for each in caught])
-        print("torch.jit.trace (it has no torch._C._is_tracing)" in str(caught[0].message))
+        x = traced.gain_(traced.gain(torch.ones(1)))
+        print(x.item(), x._version)
+        torch._C._is_tracing = hidden
+        print("traced::gain" in str(torch.jit.trace(lambda x: traced.gain(x), x).graph))
         print(torch.autograd.grad(traced.gain(x.requires_grad_()), x)[0].item())
         try:
             torch.vmap(traced.gain)(x)
@@ -113,7 +113,7 @@ def test_a_missing_private_name_costs_only_its_feature(project):
             print(str(error).replace(torch.__version__, "X").partition(";")[0])
     """
     assert project.python(code).splitlines() == [
-        "4.0 1 ['RuntimeWarning']",
+        "4.0 1",
         "True",
         "2.0",
         "vmap cannot work with PyTorch X, which has no torch._C._functorch._unwrap_batched",

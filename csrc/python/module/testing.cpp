@@ -1,8 +1,11 @@
 // What `opwright.testing` needs from inside any extension: copies, and control of new memory.
+#include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 
 #include "opwright/core/backend.h"
+#include "opwright/core/call/context.h"
 #include "opwright/core/host_copy.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/python/frameworks/arrays.h"
@@ -27,6 +30,46 @@ void fill_with_byte(const TensorBase& tensor) {
       .copy(elements, allocate_tensor(elements.sizes(), elements.dtype()), false);
 }
 
+// A block on the CPU lies between two margins of one byte, which is its `context`.
+size_t margin_of(size_t nbytes) {
+  constexpr size_t kPage = 4096;
+  return std::clamp(nbytes / kPage, size_t{1}, size_t{256}) * kPage;
+}
+
+// Where the block's margins have been written: "before", "after", or "". They are then mended.
+std::string_view find_stray_writes(const Memory& memory) {
+  const auto byte = static_cast<unsigned char>(reinterpret_cast<uintptr_t>(memory.context));
+  const size_t margin = margin_of(memory.nbytes);
+  const auto is_written = [&](unsigned char* start) {
+    const bool is_intact = std::cmp_equal(std::count(start, start + margin, byte), margin);
+    std::memset(start, byte, margin);
+    return !is_intact;
+  };
+  auto* data = static_cast<unsigned char*>(memory.data);
+  const bool is_before = is_written(data - margin);
+  return is_written(data + memory.nbytes) ? "after" : is_before ? "before" : "";
+}
+
+std::atomic<bool> has_freed_stray_writes;
+
+void release_with_margins(const Memory& memory) {
+  if (!find_stray_writes(memory).empty()) has_freed_stray_writes = true;
+  std::free(static_cast<char*>(memory.data) - margin_of(memory.nbytes));
+}
+
+std::optional<Storage> allocate_with_margins(const TensorBase& layout, size_t nbytes) {
+  const size_t margin = margin_of(nbytes);
+  void* block = nullptr;
+  if (!layout.is_cpu() || posix_memalign(&block, margin_of(0), nbytes + 2 * margin) != 0) return {};
+  // No kernel is likely to write this, and a read of it differs from one fill to the next.
+  const uintptr_t byte = fill_byte == 0 ? 0x4B : 0x5A;
+  std::memset(block, static_cast<int>(byte), nbytes + 2 * margin);
+  return Storage({.data = static_cast<char*>(block) + margin,
+                  .nbytes = nbytes,
+                  .release = release_with_margins,
+                  .context = reinterpret_cast<void*>(byte)});
+}
+
 TensorBase plain_tensor(PyObject* array) {
   const ArrayKind kind = array_kind(array);
   if (kind == ArrayKind::None) fail(ErrorKind::Type, "expected an array, not ", type_name(array));
@@ -37,10 +80,25 @@ TensorBase plain_tensor(PyObject* array) {
   return tensor;
 }
 
-Ref fill_new_memory(PyObject* /*module*/, PyObject* byte) {
-  if (byte != Py_None) fill_byte = static_cast<int>(to_int64(byte));
-  opwright::detail::new_memory_hook = byte == Py_None ? nullptr : fill_with_byte;
-  return none();
+// `_run_in_test_memory(byte, function)` gives what the function does, and whether any memory that
+// it has freed was written outside its bounds.
+Ref run_in_test_memory(PyObject* /*module*/, PyObject* arguments) {
+  int byte = 0;
+  PyObject* function = nullptr;
+  if (PyArg_ParseTuple(arguments, "iO", &byte, &function) == 0) throw PythonError{};
+  const opwright::detail::AllocatorScope margins(allocate_with_margins);
+  fill_byte = byte;
+  has_freed_stray_writes = false;
+  opwright::detail::new_memory_hook = fill_with_byte;
+  PyObject* output = PyObject_CallNoArgs(function);
+  opwright::detail::new_memory_hook = nullptr;
+  return own(PyTuple_Pack(2, own(output).get(), from_bool(has_freed_stray_writes).get()));
+}
+
+Ref stray_writes(PyObject* /*module*/, PyObject* tensor) {
+  const TensorBase whole = plain_tensor(tensor);
+  const Memory& memory = whole.memory();
+  return from_text(memory.release == release_with_margins ? find_stray_writes(memory) : "");
 }
 
 // A copy of an array with the given strides, or contiguous, and with zeros in any gaps.
@@ -69,7 +127,9 @@ Ref element_bytes(PyObject* /*module*/, PyObject* array) {
 
 const ModuleHook testing_hook([](PyObject* module) {
   static PyMethodDef functions[] = {
-      unary<fill_new_memory>("_fill_new_memory", "Start new tensors with a byte, or None."),
+      {"_run_in_test_memory", Guarded<run_in_test_memory>::call, METH_VARARGS,
+       "Call a function whose new tensors start with a byte, and have margins."},
+      unary<stray_writes>("_stray_writes", "Say on which side of a tensor a margin was written."),
       {"_copy_array", Guarded<copy_array>::call, METH_VARARGS,
        "Copy an array to a device, with given strides."},
       unary<element_bytes>("_element_bytes", "Return an array's elements as bytes."),

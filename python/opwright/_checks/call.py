@@ -55,7 +55,10 @@ class Call:
         )
 
     def run(self, device: str, fill: int = 0, layouts: Mapping[str, Layout] = {}) -> Outcome:
-        """Every byte of new memory starts as `fill`. Arguments are contiguous but for `layouts`."""
+        """Every byte of new memory starts as `fill`. Arguments are contiguous but for `layouts`.
+
+        On the CPU, a write just outside any tensor is an AssertionError.
+        """
         copy = self.extension._copy_array
 
         def place(name: str) -> Any:
@@ -67,14 +70,26 @@ class Call:
         def fetch(label: str, value: Any) -> dict[str, Any]:
             return dict(leaves(label, map_tensors(value, lambda t: copy(t, "cpu"))))
 
-        arguments = {name: place(name) for name in self.arguments}
-        self.extension._fill_new_memory(fill)
-        try:
-            result = self.function(**arguments)
-        finally:
-            self.extension._fill_new_memory(None)
+        def make_call() -> tuple[dict[str, Any], object]:
+            arguments = {name: place(name) for name in self.arguments}
+            return arguments, self.function(**arguments)
+
+        (arguments, result), is_temporary = self.extension._run_in_test_memory(fill, make_call)
+        self._check_bounds(device, {**arguments, "result": result}, is_temporary)
         after = {k: v for name, value in arguments.items() for k, v in fetch(name, value).items()}
         return Outcome(after, fetch("result", result))
+
+    def _check_bounds(self, device: str, values: Mapping[str, Any], is_temporary: bool) -> None:
+        listed = {name: map_tensors(value, lambda t: t) for name, value in values.items()}
+        faults = [
+            f"just {side} {label}"
+            for name, value in listed.items()
+            for label, each in leaves(name, value)
+            if is_tensor(each) and (side := self.extension._stray_writes(each))
+        ]
+        if faults or is_temporary:
+            where = " and ".join(faults) or "just outside a temporary tensor"
+            raise AssertionError(f"{self.name} on {device} writes out of bounds: {where}")
 
     def is_written(self, label: str) -> bool:
         return label.partition("[")[0] in self.written

@@ -1,13 +1,14 @@
-"""Compares `backward` and `tangents` with finite differences."""
+"""Compares `backward` and `tangents` with finite differences, and so their own derivatives."""
 
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import torch
 from torch.autograd import forward_ad
 from torch.autograd.gradcheck import GradcheckError
 
+from .second_derivatives import First, check_second, gradient_of, tangent_of
 from .torch_calls import Arguments, TorchCall, is_inexact, map_arguments, tensors_of, with_tensors
 
 # Finite differences in float32 need a long step, and are rough even then.
@@ -18,35 +19,57 @@ _SETTINGS: dict[torch.dtype, dict[str, Any]] = {
 _MOST_ELEMENTS_ONE_BY_ONE = 1000
 
 
-def check_gradients(call: TorchCall) -> bool:
-    return _in_widest_dtype(call, call.with_formula(), _check_gradients)
-
-
-def check_tangents(call: TorchCall) -> bool:
+def check_derivatives(call: TorchCall) -> Iterator[str]:
     seeds = {name for each in call.described.tangents for name in each.seeds}
-    names = {key for key in call.call.arguments if f"{call.schema_name(key)}_t" in seeds}
-    return call.call.arguments.get("out") is None and _in_widest_dtype(call, names, _check_tangents)
+    moving = {key for key in call.call.arguments if f"{call.schema_name(key)}_t" in seeds}
+    firsts = []
+    if found := _in_widest_dtype(call, wanted := call.with_formula()):
+        _check_gradients(call, found[0], wanted, found[1])
+        yield "gradcheck"
+        firsts.append((_check_func_grad(call, found[0], wanted), found[1]))
+        yield "func.grad"
+    if call.call.arguments.get("out") is None and (found := _in_widest_dtype(call, moving)):
+        _check_tangents(call, found[0], moving, found[1])
+        yield "tangents"
+        firsts.append((tangent_of(call, found[0], moving), found[1]))
+    # A list, so that all are checked.
+    if any([check_second(call, first, _SETTINGS[dtype]) for first, dtype in firsts]):  # noqa: C419
+        yield "second derivatives"
 
 
-def _in_widest_dtype(call: TorchCall, names: Collection[str], check: Callable[..., None]) -> bool:
-    """Whether it could run: something varies, and the operator takes float64 or float32."""
+def _in_widest_dtype(
+    call: TorchCall, names: Collection[str]
+) -> tuple[Arguments, torch.dtype] | None:
+    """None unless something varies, and the operator takes float64 or float32."""
     for dtype in _SETTINGS:
         arguments = call.arguments(names, dtype)
         if not any(map(is_inexact, tensors_of({k: arguments[k] for k in names}).values())):
-            return False
+            return None
         try:
             call.pure_effects(arguments)
         except TypeError:
             continue
-        check(call, arguments, names, dtype)
-        return True
-    return False
+        return arguments, dtype
+    return None
+
+
+def _check_func_grad(call: TorchCall, arguments: Arguments, names: Collection[str]) -> First:
+    try:
+        first, by_autograd = gradient_of(call, arguments, names)
+        found = call.difference(by_autograd, first.function(first.inputs))
+    except RuntimeError as error:
+        raise AssertionError(f"{call.call.name} fails under torch.func.grad: {error}") from error
+    if found:
+        raise AssertionError(f"{call.call.name} differs between autograd and torch.func: {found}")
+    return first
 
 
 def _check_gradients(
     call: TorchCall, arguments: Arguments, names: Collection[str], dtype: torch.dtype
 ) -> None:
-    tracked = map_arguments(arguments, lambda k, t: t.requires_grad_(k in names and is_inexact(t)))
+    tracked = map_arguments(
+        arguments, lambda k, t: t.detach().requires_grad_(k in names and is_inexact(t))
+    )
     inputs = tuple(tensors_of(tracked).values())
 
     def function(*tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:

@@ -14,7 +14,7 @@ def check_kernels(call: Call, outcomes: dict[str, Outcome]) -> Iterator[str]:
         _check_inputs(call, device, outcome)
         _check_results(call, device, outcome)
         _check_strides(call, device, outcome)
-    yield from ("inputs", "results", "strides")
+    yield from ("bounds", "inputs", "results", "strides")
     if len(outcomes) > 1:
         found = difference(_effects(call, outcomes["cpu"]), _effects(call, outcomes["cuda"]))
         _expect_none(found, f"{call.name}: CPU and CUDA disagree")
@@ -53,6 +53,8 @@ def _check_inputs(call: Call, device: str, outcome: Outcome) -> None:
 
 
 def _check_results(call: Call, device: str, outcome: Outcome) -> None:
+    found = difference(_effects(call, outcome), _effects(call, call.run(device)))
+    _expect_none(found, f"{call.name} on {device} gives other results when it is called again")
     found = difference(_effects(call, outcome), _effects(call, call.run(device, fill=0xFF)))
     fault = "leaves part of a result unwritten, or reads memory that it has not written"
     _expect_none(found, f"{call.name} on {device} {fault}")

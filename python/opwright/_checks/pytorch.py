@@ -8,7 +8,7 @@ import torch
 
 from .batching import check_batchable
 from .call import Call
-from .derivatives import check_gradients, check_tangents
+from .derivatives import check_derivatives
 from .routes import check_routes
 from .torch_calls import TorchCall, map_arguments, tensors_of
 
@@ -27,10 +27,7 @@ def check_with_pytorch(given: Call, device: str) -> Iterator[str]:
     if tensors_of(call.arguments()):
         check_routes(call)
     yield "opcheck"
-    if check_gradients(call):
-        yield "gradcheck"
-    if check_tangents(call):
-        yield "tangents"
+    yield from check_derivatives(call)
     if promises_batching:
         yield "batchable"
 

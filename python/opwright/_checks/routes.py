@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from .call import Call
+from .kernels import check_kernels
 from .torch_calls import Arguments, TorchCall, map_arguments, tensors_of, with_tensors
 
 Effects = dict[str, torch.Tensor]
@@ -14,17 +16,32 @@ Route = Callable[[Arguments], Effects]
 
 # This shows a graph nothing that the call as given does not.
 _SPELT_OUT = "defaults spelt out"
+_EMPTY = "empty tensors"
 
 
 def check_routes(call: TorchCall) -> None:
     routes = _Routes(call)
     for form, change in _forms(call).items():
+        if form == _EMPTY:
+            _check_kernel(call, form, change(call.arguments()))
         expected = _outcome(call.effects, change(call.arguments()))
-        for name, route in routes.for_form(form):
+        for name, route in (("itself", call.effects), *routes.for_form(form)):
             if found := _disagreement(call, expected, _outcome(route, change(call.arguments()))):
-                raise AssertionError(
-                    f"{call.call.name} with {form} differs between a plain call and {name}: {found}"
-                )
+                fault = f"differs between a plain call and {name}"
+                if name == "itself":
+                    fault = "has a kernel that gives other results when it is called again"
+                raise AssertionError(f"{call.call.name} with {form} {fault}: {found}")
+
+
+def _check_kernel(call: TorchCall, form: str, arguments: Arguments) -> None:
+    """Before any route is blamed for it, or PyTorch's memory is damaged."""
+    other = Call.of(call.call.function, (), arguments)
+    try:
+        list(check_kernels(other, {call.device: other.run(call.device)}))
+    except AssertionError as error:
+        raise AssertionError(f"with {form}, {error}") from None
+    except Exception:  # noqa: BLE001
+        return  # A refusal, which every route has to repeat.
 
 
 def _forms(call: TorchCall) -> dict[str, Callable[[Arguments], Arguments]]:
@@ -59,7 +76,7 @@ def _forms(call: TorchCall) -> dict[str, Callable[[Arguments], Arguments]]:
         ),
         "strided tensors": lambda arguments: map_arguments(arguments, _strided),
         "tensors at an offset": lambda arguments: map_arguments(arguments, _at_offset),
-        "empty tensors": lambda arguments: map_arguments(arguments, emptied),
+        _EMPTY: lambda arguments: map_arguments(arguments, emptied),
     }
 
 

@@ -1,6 +1,5 @@
 #include "opwright/python/frameworks/torch/api.h"
 
-#include "opwright/core/platform/error.h"
 #include "opwright/python/frameworks/producers.h"
 #include "opwright/python/frameworks/torch/threads.h"
 
@@ -26,20 +25,18 @@ Ref find_name(const char* module, const char* name) {
   return owner ? optional_attribute(owner.get(), name) : Ref();
 }
 
-// Looks up private names, and notes what each missing one costs.
-struct PrivateNames {
-  std::string losses;
+// Looks up the private names that say who is watching, and notes whether one is missing.
+struct Watchers {
+  bool is_one_unknown = false;
 
-  Ref find(const char* module, const char* name, const char* watcher) {
+  Ref find(const char* module, const char* name) {
     Ref found = find_name(module, name);
-    if (!found) losses += concat("\n  ", watcher, " (it has no ", module, '.', name, ')');
+    is_one_unknown |= !found;
     return found;
   }
-  Question question(const char* name, const char* watcher) {
-    return Question(find("torch._C", name, watcher));
-  }
-  Global global(const char* module, const char* name, const char* watcher) {
-    if (!find(module, name, watcher)) return {};
+  Question question(const char* name) { return Question(find("torch._C", name)); }
+  Global global(const char* module, const char* name) {
+    if (!find(module, name)) return {};
     return {attribute(import_module(module).get(), "__dict__").release(),
             own(PyUnicode_InternFromString(name)).release()};
   }
@@ -69,7 +66,7 @@ Ref Member::look_up(PyObject* tensor) const {
 void detail::load_api() {
   const Ref module = import_module("torch");
   const Ref tensor = attribute(module.get(), "Tensor");
-  PrivateNames names;
+  Watchers watchers;
   loaded_api = Api{
       .module = share(module.get()).release(),
       .table = exchange_table(tensor.get()),
@@ -82,22 +79,18 @@ void detail::load_api() {
       .is_inference = {tensor.get(), "is_inference"},
       .is_grad_enabled = Question(attribute(module.get(), "is_grad_enabled")),
       .is_inference_mode_enabled = Question(attribute(module.get(), "is_inference_mode_enabled")),
-      .is_jit_tracing = names.question("_is_tracing", "torch.jit.trace"),
-      .has_dispatch_mode = names.question("_len_torch_dispatch_stack", "dispatch modes"),
-      .has_function_mode = names.question("_is_torch_function_mode_enabled", "function modes"),
-      .is_autocast_enabled = names.question("_is_any_autocast_enabled", "autocast"),
-      .is_in_transform = names.question("_are_functorch_transforms_active", "torch.func"),
-      .is_profiling =
-          names.global("torch.autograd.profiler", "_is_profiler_enabled", "the profiler"),
-      .dual_level = names.global("torch.autograd.forward_ad", "_current_level", "forward mode"),
+      .is_jit_tracing = watchers.question("_is_tracing"),
+      .has_dispatch_mode = watchers.question("_len_torch_dispatch_stack"),
+      .has_function_mode = watchers.question("_is_torch_function_mode_enabled"),
+      .is_autocast_enabled = watchers.question("_is_any_autocast_enabled"),
+      .is_in_transform = watchers.question("_are_functorch_transforms_active"),
+      .is_profiling = watchers.global("torch.autograd.profiler", "_is_profiler_enabled"),
+      .dual_level = watchers.global("torch.autograd.forward_ad", "_current_level"),
+      .may_hide_watcher = watchers.is_one_unknown,
       .increment_version = find_name("torch._C", "_increment_version").release(),
       .tensor_from_handle =
           find_name("torch._C._aoti", "alloc_tensor_by_stealing_from_void_ptr").release()};
   share_threads();
-  if (names.losses.empty()) return;
-  const std::string message =
-      concat("with this version of PyTorch, calls on plain tensors go unnoticed by:", names.losses);
-  checked(PyErr_WarnEx(PyExc_RuntimeWarning, message.c_str(), 1));
 }
 
 const CudaApi& cuda_api() {

@@ -77,6 +77,7 @@ struct Api {
   Question is_in_transform;  // of torch.func
   Global is_profiling;
   Global dual_level;            // negative outside forward-mode AD
+  bool may_hide_watcher;        // this version lacks one of those, so every call must be seen
   PyObject* increment_version;  // takes a tuple; may be null
   // Takes a handle of the stable C interface, in a capsule. May be null.
   PyObject* tensor_from_handle;

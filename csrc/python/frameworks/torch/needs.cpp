@@ -50,7 +50,8 @@ size_t find_array(const Overload& overload, const Arguments& arguments, const Te
 bool has_mode(const torch::Api& api) { return api.has_dispatch_mode() || api.has_function_mode(); }
 
 bool is_watched(const torch::Api& api, const Function& function, const TorchRoute& route) {
-  return function.is_overridden || has_mode(api) || api.is_profiling.get() == Py_True ||
+  return function.is_overridden || api.may_hide_watcher || has_mode(api) ||
+         api.is_profiling.get() == Py_True ||
          (route.follows_context && (api.is_autocast_enabled() || api.is_in_transform()));
 }
 

@@ -1,16 +1,11 @@
 #include "opwright/python/frameworks/torch/host_tensors.h"
 
-#include <sys/mman.h>
-
+#include "opwright/core/device/host_memory.h"
 #include "opwright/hosts/libtorch_shim.h"
 #include "opwright/python/frameworks/torch/api.h"
 
 namespace opwright::python::torch {
 namespace {
-
-constexpr uintptr_t kHugePageBytes = uintptr_t{2} << 20;
-// Below this, malloc may hand out memory that it keeps, and advice would outlast the block.
-constexpr size_t kAlwaysMappedBytes = size_t{32} << 20;
 
 // Filled once, under the GIL.
 struct {
@@ -64,13 +59,6 @@ void release_host_tensor(const Memory& memory) {
   libtorch::shim.aoti_torch_delete_tensor_object(handle_of(memory));
 }
 
-// PyTorch maps a large block afresh, and faulting it in small pages takes longer than filling it.
-void ask_for_huge_pages(void* data, size_t nbytes) {
-  const uintptr_t lead = -reinterpret_cast<uintptr_t>(data) % kHugePageBytes;
-  const uintptr_t whole = (nbytes - lead) / kHugePageBytes * kHugePageBytes;
-  madvise(static_cast<char*>(data) + lead, whole, MADV_HUGEPAGE);
-}
-
 }  // namespace
 
 void prepare_host_tensors() {
@@ -87,7 +75,7 @@ std::optional<Storage> allocate_host_tensor(const TensorBase& layout, size_t nby
   }
   void* data = nullptr;
   libtorch::shim.aoti_torch_get_data_ptr(handle, &data);
-  if (nbytes >= kAlwaysMappedBytes) ask_for_huge_pages(data, nbytes);
+  prepare_to_fill(data, nbytes);
   return Storage(
       {.data = data, .nbytes = nbytes, .release = release_host_tensor, .context = handle});
 }

@@ -132,7 +132,8 @@ class Backward:
 
     def _find_facts(self, row: Sequence[Any]) -> Values:
         """The shapes, dtypes and dimensions that formulas name, which keep no tensor alive."""
-        operator, known = self._operator, {}
+        operator = self._operator
+        known: Values = {}
         if self._has_dimensions or TIE in self._facts:
             given = {name: gather(place, row) for name, place in self._arguments.items()}
             if self._has_dimensions:

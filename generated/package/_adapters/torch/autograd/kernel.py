@@ -55,7 +55,10 @@ class AutogradKernel:
         """If so, the call needs no second trip through the dispatcher."""
         operator = self._operator
         extension._notice_libraries()
-        return not (operator.is_overridden or private.is_claimed(operator.qualified_name, keys))
+        device = None if operator.is_overridden else private.device_key_next(keys.raw_repr())
+        if device is not None and private.has_kernel(operator.qualified_name, device):
+            operator.mark_overridden()
+        return device is not None and not operator.is_overridden
 
     def _run_below(self, keys: Any, values: Values) -> Any:
         operator = self._operator

@@ -8,7 +8,7 @@ gets it less a zero, which is tied to the call's inputs and raises when it is di
 
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import torch
@@ -77,7 +77,7 @@ def tie_to(operator: Operator, values: Values) -> Tensor:
     with torch.enable_grad(), private.set_forward_grad_enabled(True):
         empties = (each.expand(0, *each.shape).real for each in inputs if is_inexact(each))
         zeros = [each.sum(dtype=torch.float32) for each in empties] or [torch.zeros(())]
-        return sum(zeros[1:], zeros[0])
+        return reduce(torch.add, zeros)
 
 
 def guarded(registry: Registry, operator: Operator, formulas: Iterable[Formula]) -> list[Formula]:

@@ -12,9 +12,9 @@ from ...common import description
 from ...common.calls import entry_target, leaves, map_leaves, packed, unpacked
 from ...common.description import Argument, Target, Values
 from .. import private
-from ..schemas import NAMESPACE
+from ..schemas import NAMESPACE, SCHEMAS
 from .generators import original
-from .values import default_of, own_name
+from .values import default_of, extension, own_name
 
 # Inductor must not hand a kernel other strides than the ones that it was traced with.
 _TAGS = (torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides)
@@ -64,6 +64,12 @@ class Operator:
         self.call = _restoring_returns(self.dispatch, described)
         self.run_directly = entry_target(described, direct)
         self._kept = [at for at, to in enumerate(described.returns) if to >= len(self.written)]
+
+    def mark_overridden(self) -> None:
+        """From now on, even a call on plain tensors goes through PyTorch."""
+        self.is_overridden = True
+        if self.described.full_name in SCHEMAS:
+            extension._mark_overridden(self.name)
 
     def by_name(self, args: Sequence[Any], kwargs: Values) -> Values:
         """PyTorch leaves out arguments that equal their defaults. AOTInductor gives [] as None."""

@@ -64,7 +64,7 @@ _KeySet = find("torch._C", "DispatchKeySet", _OPERATORS)
 _ExcludeKeys = find("torch._C", "_ExcludeDispatchKeyGuard", "autocast and vmap")
 _after_autograd = find("torch._C", "_after_autograd_keyset", _OPERATORS)
 _dump_kernels = find("torch._C", "_dispatch_dump", _OPERATORS)
-_has_kernel = find("torch._C", "_dispatch_has_kernel_for_dispatch_key", _OPERATORS)
+has_kernel = find("torch._C", "_dispatch_has_kernel_for_dispatch_key", _OPERATORS)
 below_autograd = find("torch._C", "_AutoDispatchBelowAutograd", _OPERATORS)
 any_requires_grad = find("torch._C", "_any_requires_grad", _OPERATORS)
 is_zero_tensor = find("torch", "Tensor._is_zerotensor", _GRAD)
@@ -171,14 +171,9 @@ def keys_below_autograd(keys: Any) -> Any:
     return keys & _after_autograd if _after_autograd else _after_autograd()
 
 
-def is_claimed(qualified_name: str, keys: Any) -> bool:
-    """Whether something below autograd wants a call with these keys, or its device has a kernel."""
-    device = _device_next(keys.raw_repr())
-    return device is None or _has_kernel(qualified_name, device)
-
-
 @cache
-def _device_next(raw_keys: int) -> Any:
+def device_key_next(raw_keys: int) -> Any:
+    """That of the CPU or CUDA, or None if something else below autograd wants such a call."""
     key = keys_below_autograd(_KeySet.from_raw_repr(raw_keys)).highestPriorityTypeId()
     return key if key in (_Key.CPU, _Key.CUDA) else None
 

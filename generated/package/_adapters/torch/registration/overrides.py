@@ -21,7 +21,7 @@ from ..compiler.caches import Fingerprint
 from ..definitions.operator import Operator
 from ..definitions.registry import Registry
 from ..definitions.values import extension
-from ..schemas import NAMESPACE, SCHEMAS
+from ..schemas import NAMESPACE
 
 Kernels = Mapping[str, Callable[..., Any]]
 
@@ -82,10 +82,8 @@ class Overrides:
             self._override(operator)
 
     def _override(self, operator: Operator) -> None:
-        operator.is_overridden = True
+        operator.mark_overridden()
         self._twins.pop(operator.described.full_name, None)
-        if operator.described.full_name in SCHEMAS:
-            extension._mark_overridden(operator.name)
 
 
 def _registering_file() -> Path | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..schema.model.operator import Form, Operator
+from ..schema.model.operator import AcceptedKind, Operator
 from ..schema.model.outputs import outputs_of
 
 
@@ -18,7 +18,9 @@ def is_cast(operator: Operator) -> bool:
 
 def is_node(operator: Operator) -> bool:
     """Whether it can be a node of the package's ONNX domain, which describes every output."""
-    if not knows_shapes(operator) or any(each.form is not Form.COPY for each in operator.accepts):
+    if not knows_shapes(operator) or any(
+        each.form is not AcceptedKind.COPY for each in operator.accepts
+    ):
         return False
     described = operator.result_specs
     outputs = outputs_of(operator.signature)

@@ -28,13 +28,17 @@ VALUES = {
     "n": 4,
     "slope": 0.1,
     "sizes": [2, 2],
+    "whole": 3,
+    "part": 0.1,
 }
 ENTRY = """\
-- func: f(Tensor x, Tensor w, Tensor odd, Tensor z, Tensor i, int n, float slope, int[] sizes) -> Tensor
+- func: >-
+    f(Tensor x, Tensor w, Tensor odd, Tensor z, Tensor i, int n, float slope, int[] sizes,
+    Scalar whole, Scalar part) -> Tensor
   backward:
     x: >-
       {}
-"""  # noqa: E501
+"""
 
 SYNTAX = """
     grad * x ** 2; 2 ** grad; grad * slope ** 0.5 * n ** -1; -grad ** 2; grad @ w; x.T @ grad; x.mT
@@ -51,6 +55,7 @@ FLOATS_OF_OTHER_VALUES = """
     grad * (xp.arange(n) / 3); grad * (i / (i + 5)); grad * xp.sqrt(i + 5); grad * xp.mean(x > 0)
     grad * xp.where(x > 0, i, slope); grad * xp.maximum(i, slope); grad * xp.clip(i, slope, 1.3)
     grad * (1 - (x > 0)); grad * i ** 2 * slope ** i; grad * xp.asarray(slope)
+    i * whole; grad * (i * part); grad * (i * whole * slope)
 """
 CALLS = """
     xp.sign(odd); xp.sign(z); xp.signbit(odd); xp.isnan(odd); xp.isinf(odd); xp.isfinite(odd)

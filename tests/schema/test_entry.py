@@ -3,7 +3,7 @@
 import pytest
 
 from codegen.schema import Diagnostics, load, loads
-from codegen.schema.model.operator import Accepts, Form
+from codegen.schema.model.operator import AcceptedKind, Accepts
 from tests.schema.reading import CORPUS, assert_faults, needs_corpus, read
 
 FUNC = "- func: f(Tensor self, Tensor other, int n=1, ScalarType? dtype=None) -> Tensor\n  "
@@ -30,7 +30,7 @@ def test_every_key_reaches_the_model():
     assert (operator.device_check, operator.device_guard) == (False, False)
     assert (operator.python_module, operator.release_gil) == ("linalg", True)
     assert (operator.onnx, operator.torch_fallback) == ("Cast", "to")
-    assert operator.accepts == (Accepts("other", Form.DATA, ("dtype", "self")),)
+    assert operator.accepts == (Accepts("other", AcceptedKind.DATA, ("dtype", "self")),)
 
 
 @pytest.mark.parametrize(

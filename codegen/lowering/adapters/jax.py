@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ...schema.model.operator import Form, Operator
+from ...schema.model.operator import AcceptedKind, Operator
 from ...schema.model.outputs import returned_argument
 from ...schema.model.signature import Kind, aliases_of
 from ...schema.text.diagnostics import Diagnostics
@@ -22,7 +22,7 @@ def obstacle(operator: Operator) -> str:
     signature, specs = operator.signature, operator.result_specs
     if is_cast(operator):
         return ""
-    if any(each.form is Form.SUBSCRIPT for each in operator.accepts):
+    if any(each.form is AcceptedKind.SUBSCRIPT for each in operator.accepts):
         return "it takes a subscript"
     for name, result in zip(signature.result_names, signature.returns, strict=True):
         if returned_argument(signature, result):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from keyword import iskeyword
 
-from ...schema.model.operator import Form, Operator
+from ...schema.model.operator import AcceptedKind, Operator
 from ...schema.model.outputs import returned_argument
 from ...schema.model.signature import (
     Alias,
@@ -102,7 +102,7 @@ def _obstacle(operator: Operator) -> str:
         return "torch.ops reserves its name"
     if len(signature.arguments) > _MOST_ARGUMENTS:
         return f"PyTorch's dispatcher passes at most {_MOST_ARGUMENTS} arguments"
-    if operator.accepts and any(each.form is not Form.COPY for each in operator.accepts):
+    if operator.accepts and any(each.form is not AcceptedKind.COPY for each in operator.accepts):
         return "it takes Python values that PyTorch's dispatcher cannot pass"
     for result in _fresh(signature):
         if result.kind is not Kind.TENSOR:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...schema.model.operator import Form, Operator
+from ...schema.model.operator import AcceptedKind, Operator
 from ...schema.model.signature import Argument, BaseType, Kind, Return, Signature, without_optional
 from ..derived import returned_tensor
 from .literals import default_expression
@@ -13,7 +13,7 @@ from .types import SUBSCRIPTS, SUPPORTED_KINDS, TENSOR_REFERENCE, parameter_type
 
 
 def _subscripts(operator: Operator) -> list[str]:
-    return [each.argument for each in operator.accepts if each.form is Form.SUBSCRIPT]
+    return [each.argument for each in operator.accepts if each.form is AcceptedKind.SUBSCRIPT]
 
 
 def is_expressible(operator: Operator) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ...schema.model.operator import Form, Operator
+from ...schema.model.operator import AcceptedKind, Operator
 from ...schema.model.outputs import returned_argument
 from ...schema.model.signature import Kind, aliases_of, plain_spelling
 from ...schema.text.diagnostics import Diagnostics
@@ -13,7 +13,7 @@ from ...schema.text.diagnostics import Diagnostics
 def library_obstacle(operator: Operator) -> str:
     """Why no host can call it, or ""."""
     signature = operator.signature
-    if any(each.form is Form.SUBSCRIPT for each in operator.accepts):
+    if any(each.form is AcceptedKind.SUBSCRIPT for each in operator.accepts):
         return "it takes a subscript"
     for result in signature.returns:
         spelling = plain_spelling(result.type)

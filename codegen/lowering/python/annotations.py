@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...schema.model.operator import Form
+from ...schema.model.operator import AcceptedKind
 from ...schema.model.signature import BaseType, Kind, OptionalType, Return, Type
 from .converters import is_generator, takes_lone_value
 from .model import METHOD, Function, Overload, Parameter
@@ -37,7 +37,11 @@ _RETURNED = {
     Kind.MEMORY_FORMAT: "_MemoryFormat",
     Kind.DEVICE: "_Device",
 }
-_FORMS = {Form.DATA: "_Data", Form.SUBSCRIPT: "_Any", Form.NDARRAY: "_Array"}
+_FORMS = {
+    AcceptedKind.DATA: "_Data",
+    AcceptedKind.SUBSCRIPT: "_Any",
+    AcceptedKind.NDARRAY: "_Array",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...schema.model.operator import Form
+from ...schema.model.operator import AcceptedKind
 from ...schema.model.signature import BaseType, Kind, ListType, OptionalType, Type, base_of
 from .model import Parameter
 
@@ -20,10 +20,10 @@ _SIMPLE = {
     Kind.DEVICE: "DeviceLike",
 }
 _FORMS = {
-    Form.COPY: "ArrayOrCopy",
-    Form.DATA: "Data",
-    Form.NDARRAY: "NumPyArray",
-    Form.SUBSCRIPT: "Subscripts",
+    AcceptedKind.COPY: "ArrayOrCopy",
+    AcceptedKind.DATA: "Data",
+    AcceptedKind.NDARRAY: "NumPyArray",
+    AcceptedKind.SUBSCRIPT: "Subscripts",
 }
 
 
@@ -35,7 +35,7 @@ def converter(parameter: Parameter) -> str:
     return name if parameter.required or parameter.argument.default else f"Optional<{name}>"
 
 
-def converter_of(type_: Type, mutable: bool, form: Form | None = None) -> str:
+def converter_of(type_: Type, mutable: bool, form: AcceptedKind | None = None) -> str:
     if isinstance(type_, BaseType):
         if mutable:
             return "MutableArray"
@@ -48,7 +48,7 @@ def converter_of(type_: Type, mutable: bool, form: Form | None = None) -> str:
     return f"Repeated<{element}, {type_.size}>" if takes_lone_value(type_) else f"List<{element}>"
 
 
-def is_readable(type_: Type, form: Form | None) -> bool:
+def is_readable(type_: Type, form: AcceptedKind | None) -> bool:
     """Whether Python can pass a value of this type."""
     return bool(form) or base_of(type_).kind in _SIMPLE or is_generator(type_)
 

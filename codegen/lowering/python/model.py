@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...schema.model.operator import Accepts, Form, Operator
+from ...schema.model.operator import AcceptedKind, Accepts, Operator
 from ...schema.model.signature import (
     Argument,
     BaseType,
@@ -33,7 +33,7 @@ class Parameter:
         return self.arguments[0]
 
     @property
-    def form(self) -> Form | None:
+    def form(self) -> AcceptedKind | None:
         return self.accepts.form if self.accepts else None
 
 
@@ -72,7 +72,7 @@ class Overload:
     def result_model(self) -> Parameter | None:
         """The parameter whose kind of array the results have, unless it is called as a method."""
         arrays = (each for each in self.parameters if each.argument.kind is Kind.TENSOR)
-        return next((each for each in arrays if each.form in (None, Form.COPY)), None)
+        return next((each for each in arrays if each.form in (None, AcceptedKind.COPY)), None)
 
     def parameters_at(self, place: str) -> tuple[Parameter, ...]:
         """What stands between the parentheses: everything but a method's `self`."""

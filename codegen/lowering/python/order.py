@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from ...schema.model.operator import Form
+from ...schema.model.operator import AcceptedKind
 from ...schema.model.signature import BaseType, Kind, OptionalType, Type, without_optional
 from .converters import takes_lone_value
 from .model import Overload, Parameter
@@ -30,10 +30,10 @@ _VALUES = {
 _NUMBERS = _VALUES[Kind.SCALAR] | _ARRAYS
 _DATA = _NUMBERS | {"[]"} | {f"[{each}]" for each in _NUMBERS}
 _FORM_VALUES = {
-    Form.COPY: _ARRAYS,
-    Form.NDARRAY: {"numpy array", "numpy index"},
-    Form.DATA: _DATA,
-    Form.SUBSCRIPT: _DATA | {"None", "slice"},
+    AcceptedKind.COPY: _ARRAYS,
+    AcceptedKind.NDARRAY: {"numpy array", "numpy index"},
+    AcceptedKind.DATA: _DATA,
+    AcceptedKind.SUBSCRIPT: _DATA | {"None", "slice"},
 }
 _PRECEDENCE = (Kind.TENSOR, Kind.BOOL, Kind.INT, Kind.FLOAT, Kind.COMPLEX, Kind.SCALAR)
 
@@ -188,13 +188,13 @@ def _slot(parameter: Parameter, is_varargs: bool) -> _Slot:
     if len(parameter.arguments) > 1:
         values = {f"[{each}]" for each in values}
     rank = None
-    if argument.kind in _PRECEDENCE and form is not Form.DATA:
+    if argument.kind in _PRECEDENCE and form is not AcceptedKind.DATA:
         is_list = not isinstance(without_optional(argument.type), BaseType)
         rank = _PRECEDENCE.index(argument.kind), is_list
     return _Slot(parameter.name, frozenset(values), rank, parameter.required)
 
 
-def _values(type_: Type, form: Form | None) -> set[str]:
+def _values(type_: Type, form: AcceptedKind | None) -> set[str]:
     if isinstance(type_, BaseType):
         return _FORM_VALUES[form] if form else _VALUES.get(type_.kind, set())
     element = _values(type_.element, form)

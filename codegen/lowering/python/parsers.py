@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...schema.model.operator import Form
+from ...schema.model.operator import AcceptedKind
 from ...schema.model.signature import Kind, ListType, Signature, Type, Value, without_optional
 from ..cpp.literals import default_expression
 from ..cpp.model import Overload as CppOverload
@@ -149,7 +149,7 @@ def _load_order(parameters: Sequence[Parameter]) -> list[int]:
 
     def turn(index: int) -> int:
         argument = parameters[index].argument
-        if argument.name in sources and parameters[index].form is not Form.DATA:
+        if argument.name in sources and parameters[index].form is not AcceptedKind.DATA:
             return 0
         return 1 if argument.kind in (Kind.TENSOR, Kind.ANY) else 2
 

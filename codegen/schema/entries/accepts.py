@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ..model.constants import DTYPE_CODES
-from ..model.operator import Accepts, Form
+from ..model.operator import AcceptedKind, Accepts
 from ..model.signature import Argument, Kind, Signature, plain_spelling
 from ..text.diagnostics import Diagnostics, ReadError, choose_from
 from ..text.document import Node
 from ..text.tokens import Tokens
 from ..text.values import argument_named, as_pairs, as_text
 
-_FORMS = {form.value: form for form in Form}
+_FORMS = {form.value: form for form in AcceptedKind}
 _DTYPE_SOURCES = ("ScalarType", "Tensor")
 
 
@@ -27,11 +27,11 @@ def _read_form(tokens: Tokens, argument: Argument, signature: Signature) -> Acce
     location, word = tokens.here(), tokens.name("a form")
     if not (form := _FORMS.get(word)):
         raise ReadError(location, f"unknown form '{word}'", choose_from(word, _FORMS))
-    if form is Form.SUBSCRIPT and plain_spelling(argument.type) != "Any":
+    if form is AcceptedKind.SUBSCRIPT and plain_spelling(argument.type) != "Any":
         raise ReadError(location, f"'{word}' needs an 'Any' argument, not '{argument.type}'")
-    if form is not Form.SUBSCRIPT and argument.kind is not Kind.TENSOR:
+    if form is not AcceptedKind.SUBSCRIPT and argument.kind is not Kind.TENSOR:
         raise ReadError(location, f"'{word}' needs a tensor argument, not '{argument.type}'")
-    if form in (Form.COPY, Form.DATA) and argument.is_mutable:
+    if form in (AcceptedKind.COPY, AcceptedKind.DATA) and argument.is_mutable:
         raise ReadError(location, f"'{argument.name}' is written to, so it cannot be a copy")
 
     def dtype_source() -> str:
@@ -43,7 +43,7 @@ def _read_form(tokens: Tokens, argument: Argument, signature: Signature) -> Acce
             raise ReadError(where, f"'{source.name}' must be another ScalarType or Tensor argument")
         return source.name
 
-    has_sources = form is Form.DATA and tokens.accept("(")
+    has_sources = form is AcceptedKind.DATA and tokens.accept("(")
     sources = tokens.separated(dtype_source, ")") if has_sources else []
     tokens.expect_end()
     return Accepts(argument.name, form, tuple(sources))

@@ -78,10 +78,15 @@ def are_tensor_operands(left: Term, right: Term) -> bool:
 
 def promoted(terms: list[Term], is_always: bool = False) -> list[Term]:
     """The operands of one operation, whose result is floating if one is a float or `is_always`."""
-    needs_floats = is_always or any(each.present in FLOATS for each in terms)
-    if not needs_floats or any(_is_floating(each.expression) for each in terms):
+    numbers = [each for each in terms if each.present in FLOATS]
+    if not (is_always or numbers) or any(_is_floating(each.expression) for each in terms):
         return terms
-    return [_floating(each) if each.present == "Tensor" else each for each in terms]
+    # Whether a Scalar argument is a float is known only in the call.
+    scalars = [
+        x.expression for x in numbers if x.type == "Scalar" and isinstance(x.expression, Name)
+    ]
+    deciding = scalars if len(scalars) == len(numbers) and not is_always else []
+    return [_floating(each, *deciding) if each.present == "Tensor" else each for each in terms]
 
 
 def subtractable(term: Term) -> Term:
@@ -95,8 +100,8 @@ def array_function(name: str, *arguments: Expression) -> Call:
     return Call(name, "", tuple(("", each) for each in arguments), of_xp=True)
 
 
-def _floating(term: Term) -> Term:
-    return term._replace(expression=array_function("floating", term.expression))
+def _floating(term: Term, *scalars: Expression) -> Term:
+    return term._replace(expression=array_function("floating", term.expression, *scalars))
 
 
 def _is_floating(expression: Expression) -> bool:
@@ -108,7 +113,9 @@ def _is_floating(expression: Expression) -> bool:
             return _is_floating(operand)
         case Binary("+" | "-" | "*" | "/" | "**", left, right):
             return _is_floating(left) or _is_floating(right)
-    return isinstance(expression, Call) and expression.of_xp and expression.name == "floating"
+        case Call("floating", _, [_], of_xp=True):
+            return True
+    return False
 
 
 def _matrix_product(left: Term, right: Term) -> Typed:

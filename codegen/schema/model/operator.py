@@ -52,7 +52,9 @@ class DeprecatedSignature:
     remove_in: str | None = None
 
 
-class Form(Enum):
+class AcceptedKind(Enum):
+    """The values of `accepts`."""
+
     COPY = "copy"
     DATA = "data"
     NDARRAY = "ndarray"
@@ -64,7 +66,7 @@ class Accepts:
     """What Python may pass beyond an argument's type. `data(dtype, self)` fills `dtype_from`."""
 
     argument: str
-    form: Form
+    form: AcceptedKind
     dtype_from: tuple[str, ...] = ()
 
 
@@ -133,7 +135,7 @@ class Operator:
     @property
     def copied(self) -> tuple[str, ...]:
         """The arguments that `accepts` lets the entry point copy."""
-        return tuple(each.argument for each in self.accepts if each.form is Form.COPY)
+        return tuple(each.argument for each in self.accepts if each.form is AcceptedKind.COPY)
 
     @property
     def result_specs(self) -> dict[str, TensorSpec]:

@@ -1,12 +1,7 @@
-"""Forward and reverse mode, from an operator's `tangents` and `backward`.
-
-JAX gets reverse mode by transposing forward mode, and an operator may have either formula without
-the other. So a call's tangents are a primitive of their own, which runs `tangents` if it is
-evaluated, and `backward` if it is transposed.
-"""
+"""Works out the tangents and the gradients of one call, from its operator's formulas."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import jax
@@ -18,23 +13,20 @@ from ..common.description import Target, Values
 from ..common.formulas import (
     Formulas,
     check_has_tangent,
-    constant_arguments,
     gradient_formulas,
     paired,
     tangent_formulas,
     unexplained_error,
     unexplained_results,
-    without_grad,
 )
 from . import arrays as xp
 from . import private
 from .calls import declared_results, described, outputs_of
-from .composites import composite, on_shards
-from .primitive import call_p
+from .composites import on_shards
 from .shapes import dimensions
 from .sites import Site, fill
 from .unexplained import guarded
-from .values import as_arrays, is_inexact
+from .values import as_arrays
 
 
 class _Callees(dict[str, Target]):
@@ -52,7 +44,7 @@ class _Callees(dict[str, Target]):
 
 
 @dataclass(frozen=True)
-class _Derivative:
+class Derivative:
     """Of the outputs at the positions `changing`, by the operands at the positions `moving`.
 
     Its `arrays` are the call's `count` operands and then its outputs.
@@ -92,7 +84,7 @@ class _Derivative:
         self._check_not_padded()
         formulas = gradient_formulas(site.operator, self.moving_names)
         self._check_all_used(formulas, cotangents)
-        cotangents = _typed_like(as_arrays([*map(ad.instantiate_zeros, cotangents)]), arrays[0])
+        cotangents = typed_like(as_arrays([*map(ad.instantiate_zeros, cotangents)]), arrays[0])
         arrays = self._guarded(formulas, arrays)
         axes_in, axes_out = site.axes(arrays[: self.count], arrays[self.count :])
         axes, saved = [*axes_in, *axes_out], self._saved(formulas)
@@ -110,10 +102,10 @@ class _Derivative:
 
         operands = [*(arrays[at] for at in saved), *cotangents]
         if not site.is_batchable or jax.device_count() == 1:
-            return _typed_like(local(*operands), arrays[0])
+            return typed_like(local(*operands), arrays[0])
         results = [jax.typeof(arrays[at]) for at in self.moving]
         spread = [axes[at] for at in given], [axes[at] for at in self.moving]
-        return on_shards(lambda *x: _typed_like(local(*x), x[-1]), operands, results, *spread)
+        return on_shards(lambda *x: typed_like(local(*x), x[-1]), operands, results, *spread)
 
     def _gradients(
         self, formulas: Formulas, arrays: Sequence[Any], seeds: Sequence[Any]
@@ -183,7 +175,7 @@ def _shard_type(whole: Any, axes: Sequence[int | None], sizes: dict[Any, Any]) -
     return jax.ShapeDtypeStruct(shape, whole.dtype)
 
 
-def _typed_like(arrays: Sequence[Any], model: Any) -> list[Any]:
+def typed_like(arrays: Sequence[Any], model: Any) -> list[Any]:
     return [private.vary(each, private.varying_axes(model)) for each in arrays]
 
 
@@ -213,65 +205,3 @@ def _sum_to(gradient: Any, shape: Sequence[Any]) -> Any:
 
 def _conjugate(array: Any) -> Any:
     return jnp.conj(array) if jnp.iscomplexobj(array) else array
-
-
-def _forward(*arrays: Any, derivative: _Derivative) -> list[Any]:
-    return _typed_like(derivative.tangents(*as_arrays(arrays)), arrays[0])
-
-
-def _tangent_types(*avals: Any, derivative: _Derivative) -> list[Any]:
-    return [avals[derivative.count + at] for at in derivative.changing]
-
-
-def _transpose(cotangents: Sequence[Any], *operands: Any, derivative: _Derivative) -> list[Any]:
-    first = len(operands) - len(derivative.moving)
-    tangents = dict(zip(derivative.moving, operands[first:], strict=True))
-    wanted = tuple(at for at, each in tangents.items() if ad.is_undefined_primal(each))
-    if all(isinstance(each, ad.Zero) for each in cotangents):
-        return [None] * len(operands)
-    gradients = replace(derivative, moving=wanted).gradients(
-        as_arrays(operands[:first]), cotangents
-    )
-    found = dict(zip(wanted, gradients, strict=True))
-    return [None] * first + [found.get(at) for at in tangents]
-
-
-_tangents_p = composite("tangents", _forward, _tangent_types)
-ad.primitive_transposes[_tangents_p] = _transpose
-
-
-def _derivative(site: Site, tangents: Sequence[Any], outputs: Sequence[Any]) -> _Derivative:
-    operator = site.operator
-    seeds = {name for each in operator.tangents for name in each.seeds}
-    constants = constant_arguments(operator)
-    moving = [
-        at
-        for name in site.values
-        if name not in constants or f"{name}_t" in seeds
-        for at in site.positions(name)
-        if not isinstance(tangents[at], ad.Zero) and is_inexact(jax.typeof(tangents[at]))
-    ]
-    targets = {name for each in operator.tangents if each.evaluate for name in each.targets}
-    fixed = without_grad(operator) - targets if operator.gradients else set()
-    if not any(each.evaluate for each in operator.gradients):
-        fixed = {name for each in operator.tangents if not each.evaluate for name in each.targets}
-    pairs = zip(operator.outputs, site.outputs, strict=True)
-    slots = leaves([value for output, value in pairs if output.name not in fixed])
-    changing = [each.index for each in slots if is_inexact(outputs[each.index])]
-    return _Derivative(site, len(tangents), tuple(moving), tuple(changing))
-
-
-def _jvp(primals: Sequence[Any], tangents: Sequence[Any], *, site: Site) -> Any:
-    primals = as_arrays(primals)
-    outputs = call_p.bind(*primals, site=site)
-    found = [ad.Zero(jax.typeof(each).to_tangent_aval()) for each in outputs]
-    derivative = _derivative(site, tangents, outputs)
-    if derivative.moving and derivative.changing:
-        seeds = _typed_like([tangents[at] for at in derivative.moving], primals[0])
-        changes = _tangents_p.bind(*primals, *outputs, *seeds, derivative=derivative)
-        for at, change in zip(derivative.changing, changes, strict=True):
-            found[at] = change
-    return outputs, found
-
-
-ad.primitive_jvps[call_p] = _jvp

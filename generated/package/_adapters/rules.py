@@ -2,7 +2,7 @@
 # mypy: ignore-errors
 """The plan of each contract, without the steps that concern memory or the kernel."""
 
-from .common.forms import Form, Unknown
+from .common.patterns import ShapePattern, Unknown
 from .common.outlines import outline
 from .common.shapes import Rule
 

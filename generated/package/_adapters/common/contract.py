@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from .forms import Form
 from .names import Expression, Missing, Names
+from .patterns import ShapePattern
 from .symbols import Operand
 
 
@@ -57,33 +57,36 @@ class Check:
             self._chosen, self._dtypes, self.v.bound = {}, {}, {}
             self._first_dtype, self._is_open = None, False
 
-    def choose(self, name: str, forms: Sequence[Form]) -> None:
+    def choose(self, name: str, patterns: Sequence[ShapePattern]) -> None:
         for tensor in self.tensors(name)[:1]:
             depth, was_open = len(self._chosen), self._is_open
             start = self._untried[depth] if depth < len(self._untried) else 0
-            viable = [i for i in range(start, len(forms)) if self._takes(tensor, forms[i], True)]
+            viable = [
+                i for i in range(start, len(patterns)) if self._takes(tensor, patterns[i], True)
+            ]
             for index in viable:
                 self._is_open = was_open or index != viable[-1]
-                if self._takes(tensor, forms[index]):
+                if self._takes(tensor, patterns[index]):
                     self._chosen[name] = index
                     return
-            raise self._mismatch(name, tensor, forms)
+            raise self._mismatch(name, tensor, patterns)
 
-    def match(self, name: str, forms: Sequence[Form], is_chosen: bool = False) -> None:
+    def match(self, name: str, patterns: Sequence[ShapePattern], is_chosen: bool = False) -> None:
         for tensor in self.tensors(name):
-            allowed = [forms[self._chosen[name]]] if is_chosen else forms
-            if not any(self._takes(tensor, form) for form in allowed):
-                raise self._mismatch(name, tensor, forms)
+            allowed = [patterns[self._chosen[name]]] if is_chosen else patterns
+            if not any(self._takes(tensor, pattern) for pattern in allowed):
+                raise self._mismatch(name, tensor, patterns)
 
     def broadcast(self, name: str, dtype: str | None) -> None:
         [tensor], symbols = self.tensors(name), self.v.symbols
-        self.match(name, [Form(dtype, [None] * len(tensor.shape), "")])
+        self.match(name, [ShapePattern(dtype, [None] * len(tensor.shape), "")])
         sizes = []
         for a, b in zip_longest(self.v.bound.get("...", ())[::-1], tensor.shape[::-1], fillvalue=1):
             is_widened = symbols.decide(a, "==", 1, otherwise=False)
             if not (is_widened or symbols.decide(b, "==", 1, otherwise=False)):
                 if symbols.known(a, "==", b) is False:
-                    raise self._mismatch(name, tensor, [Form(dtype, (), "one that broadcasts")])
+                    expected = ShapePattern(dtype, (), "one that broadcasts")
+                    raise self._mismatch(name, tensor, [expected])
                 symbols.assume(a, "==", b)
             sizes.append(b if is_widened else a)
         self.v.bound["..."] = tuple(sizes[::-1])
@@ -122,7 +125,7 @@ class Check:
         if not isinstance(holds, Missing) and not self.v.symbols.is_symbolic(holds) and not holds:
             raise ValueError(f"{self.op}(): requires {text}, which is false")
 
-    def dtype_of(self, result: Form) -> str:
+    def dtype_of(self, result: ShapePattern) -> str:
         return (self._allowed(result.dtype) or [self._first_dtype or "float32"])[0]
 
     def tensors(self, name: str) -> list[Operand]:
@@ -130,7 +133,7 @@ class Check:
         return [each for each in (value if isinstance(value, list) else [value]) if each]
 
     def _allowed(self, dtype: str | None) -> list[str] | None:
-        """The dtypes that a form's may still be, in order, or None for any."""
+        """What a pattern's dtype may still be, in order, or None for any."""
         if dtype not in self._rows:
             return [dtype] if dtype else None
         bound = self._dtypes
@@ -143,29 +146,29 @@ class Check:
             return self.v.symbols.decide(a, comparison, b)
         return answer is not False
 
-    def _takes(self, tensor: Operand, form: Form, is_trial: bool = False) -> bool:
-        """Binds the form's dtype and runs if it fits. A trial binds nothing, and adds no guard."""
-        allowed = self._allowed(form.dtype)
+    def _takes(self, tensor: Operand, pattern: ShapePattern, is_trial: bool = False) -> bool:
+        """Binds its dtype and runs if it fits. A trial binds nothing, and adds no guard."""
+        allowed = self._allowed(pattern.dtype)
         if allowed is not None and tensor.dtype not in allowed:
             return False
         before = dict(self.v.bound)
-        fits = self._has_sizes(tuple(tensor.shape), form, guards=not is_trial)
+        fits = self._has_sizes(tuple(tensor.shape), pattern, guards=not is_trial)
         if is_trial or not fits:
             self.v.bound = before
         else:
-            self._dtypes[form.dtype] = tensor.dtype
+            self._dtypes[pattern.dtype] = tensor.dtype
             self._first_dtype = self._first_dtype or tensor.dtype
         return fits
 
-    def _has_sizes(self, shape: tuple[Any, ...], form: Form, guards: bool) -> bool:
+    def _has_sizes(self, shape: tuple[Any, ...], pattern: ShapePattern, guards: bool) -> bool:
         v = self.v
         # C++ evaluates every size before it binds any run.
         sizes = {
             each: v.evaluate(each, decides=guards and self._is_open)
-            for each in form.dimensions
+            for each in pattern.dimensions
             if callable(each)
         }
-        for part in form.parts(len(shape), v):
+        for part in pattern.parts(len(shape), v):
             if part is None:
                 return False
             dimension, actual = part[0], shape[part[1]]
@@ -181,10 +184,12 @@ class Check:
                     return False
         return True
 
-    def _mismatch(self, name: str, tensor: Operand, forms: Sequence[Form]) -> _MismatchError:
+    def _mismatch(
+        self, name: str, tensor: Operand, patterns: Sequence[ShapePattern]
+    ) -> _MismatchError:
         subject = f"{self.op}(): {name} has"
-        allowed = [self._allowed(form.dtype) or [tensor.dtype] for form in forms]
-        shapes = [f.text for f, each in zip(forms, allowed, strict=True) if tensor.dtype in each]
+        allowed = [self._allowed(pattern.dtype) or [tensor.dtype] for pattern in patterns]
+        shapes = [f.text for f, each in zip(patterns, allowed, strict=True) if tensor.dtype in each]
         if not shapes:
             expected = " or ".join(dict.fromkeys(dtype for each in allowed for dtype in each))
             return _MismatchError(TypeError(f"{subject} dtype {tensor.dtype}, expected {expected}"))

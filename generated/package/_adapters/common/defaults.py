@@ -11,9 +11,9 @@ from typing import Any
 from .calls import leaves
 
 
-def floating(xp: Any, seeds: list[Any], x: Any) -> Any:
-    """The tensor, with a floating dtype."""
-    if x is None or xp.is_inexact(x):
+def floating(xp: Any, seeds: list[Any], x: Any, *scalars: Any) -> Any:
+    """The tensor with a floating dtype, unless the `scalars` that it meets are all integers."""
+    if x is None or xp.is_inexact(x) or (scalars and all(isinstance(n, int) for n in scalars)):
         return x
     return xp.astype(x, _float_dtype(xp, seeds, holds_counts=x.dtype != xp.bool))
 

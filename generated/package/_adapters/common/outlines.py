@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .contract import Check
-from .forms import Form, Unknown
 from .names import Expression, Missing, Names
+from .patterns import ShapePattern, Unknown
 from .symbols import Operand
 
 
@@ -22,7 +22,7 @@ class Outline(NamedTuple):
 
 def outline(
     check: Check,
-    form: Form,
+    pattern: ShapePattern,
     condition: Expression | None = None,
     like: str | None = None,
     channels_last: bool = False,
@@ -30,17 +30,17 @@ def outline(
 ) -> Outline | None:
     if condition and (isinstance(holds := check.v.evaluate(condition), Missing) or not holds):
         return None
-    sizes = list(_sizes(check.v, form))
+    sizes = list(_sizes(check.v, pattern))
     if missing := [each for each in sizes if isinstance(each, Missing)]:
-        raise ValueError(f"{check.op}(): {form.text} {missing[0].value}")
+        raise ValueError(f"{check.op}(): {pattern.text} {missing[0].value}")
     order = _channels_last_order(len(sizes)) if channels_last else ()
     for model in check.tensors(like) if like else ():
         order = _order_of(model, check.v)
-    return Outline(sizes, check.dtype_of(form), order, on_host)
+    return Outline(sizes, check.dtype_of(pattern), order, on_host)
 
 
-def _sizes(v: Names, form: Form) -> Iterator[Any]:
-    for each in form.dimensions:
+def _sizes(v: Names, pattern: ShapePattern) -> Iterator[Any]:
+    for each in pattern.dimensions:
         if isinstance(each, Unknown):
             limit = v.evaluate(each.limit) if each.limit else Missing.ABSENT
             yield Unknown(None if isinstance(limit, Missing) else limit)

@@ -12,9 +12,9 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from .contract import Check
-from .forms import Unknown
 from .names import Names
 from .outlines import Outline
+from .patterns import Unknown
 from .symbols import Operand, Symbols
 
 _extension: Any = import_module("..._C", __package__)

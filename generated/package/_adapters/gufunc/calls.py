@@ -11,7 +11,7 @@ from ..common.description import Form, Function, Operator, Target, Values
 from ..operators import FUNCTIONS, OPERATORS
 from . import arrays
 from .axes import KEYWORDS, inverse, listed_axes, to_contract
-from .operands import Operand, as_arrays, broadcast, operands_of, with_operands
+from .operands import TensorArgument, as_arrays, broadcast, operands_of, with_operands
 
 _FUNCTIONS = {each.name: each for each in FUNCTIONS}
 
@@ -126,16 +126,16 @@ def _by_name(
     return given
 
 
-def _moved(operator: Operator, operand: Operand, axes: Values) -> Operand:
+def _moved(operator: Operator, operand: TensorArgument, axes: Values) -> TensorArgument:
     argument, array = operand.argument, operand.array
     if argument.name not in axes:
         return operand
     order = to_contract(operator, argument, array.ndim, axes[argument.name])
-    return Operand(argument, operand.item, arrays.permuted(array, order), order)
+    return TensorArgument(argument, operand.item, arrays.permuted(array, order), order)
 
 
 def _result_orders(
-    operator: Operator, operands: Sequence[Operand], axes: Values
+    operator: Operator, operands: Sequence[TensorArgument], axes: Values
 ) -> dict[str, list[int]]:
     """The permutation that each result needs, if any. It is known before anything is written."""
     orders = {}

@@ -13,13 +13,13 @@ import numpy as np
 from ..common import symbols
 from ..common.calls import entry_target, map_leaves, packed, unpacked
 from ..common.description import Operator, Target, Values
-from ..common.forms import Unknown
 from ..common.outlines import Outline
+from ..common.patterns import Unknown
 from ..common.shapes import outline_results
 from ..operators import OPERATORS
 from . import arrays
 from .axes import inverse
-from .operands import Operand, broadcast, operands_of, with_operands
+from .operands import TensorArgument, broadcast, operands_of, with_operands
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class _OnBlocks:
 
 
 def lazy_results(
-    operator: Operator, call: Target, given: Values, operands: Sequence[Operand]
+    operator: Operator, call: Target, given: Values, operands: Sequence[TensorArgument]
 ) -> list[Any]:
     """The operands and the results have their axes where the contract does."""
     if operator.written or given.get("out") is not None:
@@ -82,7 +82,7 @@ def lazy_results(
     ]
 
 
-def _check_chunks(operator: Operator, operand: Operand) -> None:
+def _check_chunks(operator: Operator, operand: TensorArgument) -> None:
     name, leading, array = operand.argument.name, operand.argument.leading, operand.array
     if any(isnan(size) for size in array.shape):
         raise ValueError(f"{operator.name}(): {name} has unknown sizes: call compute_chunk_sizes()")

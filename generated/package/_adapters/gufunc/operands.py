@@ -10,7 +10,7 @@ from . import arrays
 from .numbers import as_array, dtype_for, numbers_in
 
 
-class Operand(NamedTuple):
+class TensorArgument(NamedTuple):
     """A tensor argument, or the one at `item` in a list of them.
 
     If `axes` has moved it, `order` has the caller's number for each of its axes.
@@ -29,22 +29,22 @@ class Operand(NamedTuple):
         before, after = self.argument.leading
         return tuple(self.array.shape[before : self.array.ndim - after])
 
-    def holding(self, array: Any) -> "Operand":
-        return Operand(self.argument, self.item, array, self.order)
+    def holding(self, array: Any) -> "TensorArgument":
+        return TensorArgument(self.argument, self.item, array, self.order)
 
 
-def operands_of(operator: Operator, given: Values) -> list[Operand]:
+def operands_of(operator: Operator, given: Values) -> list[TensorArgument]:
     found = []
     for argument in [each for each in operator.arguments if each.holds_tensors]:
         value = given.get(argument.name)
         if "[]" in argument.type and isinstance(value, (list, tuple)):
-            found += [Operand(argument, at, each) for at, each in enumerate(value)]
+            found += [TensorArgument(argument, at, each) for at, each in enumerate(value)]
         else:
-            found.append(Operand(argument, None, value))
+            found.append(TensorArgument(argument, None, value))
     return [each for each in found if each.array is not None]
 
 
-def with_operands(given: Values, operands: Sequence[Operand]) -> Values:
+def with_operands(given: Values, operands: Sequence[TensorArgument]) -> Values:
     values = dict(given)
     for argument, item, array, _ in operands:
         if item is None:
@@ -55,7 +55,9 @@ def with_operands(given: Values, operands: Sequence[Operand]) -> Values:
     return values
 
 
-def as_arrays(operator: Operator, operands: Sequence[Operand]) -> list[Operand] | None:
+def as_arrays(
+    operator: Operator, operands: Sequence[TensorArgument]
+) -> list[TensorArgument] | None:
     """Numbers take the dtype of an array that has their variable. None if one is neither."""
     assert operator.gufunc
     real = [each for each in operands if arrays.is_array(each.array)]
@@ -78,7 +80,7 @@ def as_arrays(operator: Operator, operands: Sequence[Operand]) -> list[Operand] 
     return converted
 
 
-def _common_shape(operator: Operator, operands: Sequence[Operand]) -> tuple[Any, ...]:
+def _common_shape(operator: Operator, operands: Sequence[TensorArgument]) -> tuple[Any, ...]:
     """What the `...` of them all broadcast to."""
     sizes: list[Any] = []
     shapes = [(x.argument.name, x.batch_shape) for x in operands if x.batch_shape is not None]
@@ -94,7 +96,7 @@ def _common_shape(operator: Operator, operands: Sequence[Operand]) -> tuple[Any,
     return tuple(sizes)
 
 
-def broadcast(operator: Operator, operands: Sequence[Operand]) -> list[Operand]:
+def broadcast(operator: Operator, operands: Sequence[TensorArgument]) -> list[TensorArgument]:
     """An elementwise operator does this itself."""
     if operator.broadcasts or len([each for each in operands if each.argument.leading]) < 2:
         return list(operands)
@@ -102,7 +104,7 @@ def broadcast(operator: Operator, operands: Sequence[Operand]) -> list[Operand]:
     return [_widened(operator, each, whole) for each in operands]
 
 
-def _widened(operator: Operator, operand: Operand, whole: tuple[Any, ...]) -> Operand:
+def _widened(operator: Operator, operand: TensorArgument, whole: tuple[Any, ...]) -> TensorArgument:
     argument, array = operand.argument, operand.array
     own = operand.batch_shape
     if argument.leading is None or own is None or (len(own) == len(whole) and own == whole):

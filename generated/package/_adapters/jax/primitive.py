@@ -33,8 +33,8 @@ call_p.multiple_results = True
 
 def _effects(site: Site) -> set[Any]:
     if site.has_own_state:
-        return {private.RandomDraw()}
-    return set() if site.operator.outputs else {private.Check()}
+        return {private.RandomDrawEffect()}
+    return set() if site.operator.outputs else {private.CheckEffect()}
 
 
 def _abstract(*operands: Any, site: Site) -> tuple[list[Any], set[Any]]:

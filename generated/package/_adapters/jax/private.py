@@ -34,32 +34,32 @@ class _Effect(_effects.Effect):  # type: ignore[misc]
         return type(self).__name__
 
 
-class Check(_Effect):
+class CheckEffect(_Effect):
     """It may be repeated by `jax.checkpoint`, but must not run for examples that skip it.
 
     `vmap` runs a branch or a loop's body for every example, unless it finds this very effect there.
     """
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Check) or other is _IO_EFFECT
+        return isinstance(other, CheckEffect) or other is _IO_EFFECT
 
     def __hash__(self) -> int:
         return hash(_IO_EFFECT)
 
 
-class RandomDraw(_Effect):
+class RandomDrawEffect(_Effect):
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, RandomDraw)
+        return isinstance(other, RandomDrawEffect)
 
     def __hash__(self) -> int:
-        return hash(RandomDraw)
+        return hash(RandomDrawEffect)
 
 
-for _kind in (Check, RandomDraw):
+for _kind in (CheckEffect, RandomDrawEffect):
     _effects.lowerable_effects.add_type(_kind)
     _effects.control_flow_allowed_effects.add_type(_kind)
     _effects.custom_derivatives_allowed_effects.add_type(_kind)
-_effects.remat_allowed_effects.add_type(Check)
+_effects.remat_allowed_effects.add_type(CheckEffect)
 
 
 def lower_with_devices(primitive: Any) -> None:

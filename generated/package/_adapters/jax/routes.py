@@ -12,7 +12,7 @@ import jax
 from ..common.calls import form_target, packed
 from ..common.description import Target, Values
 from ..operators import FUNCTIONS
-from . import derivatives, transposes  # noqa: F401  Importing them gives the primitive its rules.
+from . import differentiation, transposes  # noqa: F401  Importing them gives the primitive its rules.
 from .calls import declared_results, described, outputs_of
 from .primitive import CAPTURED_TARGET, TARGET
 from .values import PACKAGE, extension

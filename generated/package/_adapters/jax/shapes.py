@@ -11,8 +11,8 @@ import numpy as np
 
 from ..common.calls import entry_target, map_leaves
 from ..common.description import Operator, Values
-from ..common.forms import Unknown
 from ..common.outlines import Outline
+from ..common.patterns import Unknown
 from ..common.shapes import dimension_values, outline_results
 from ..common.symbols import COMPARISONS, Operand, Symbols
 from .private import Inconclusive

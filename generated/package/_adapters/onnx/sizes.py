@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..common.calls import entry_target, map_leaves
 from ..common.description import Operator, Values
-from ..common.forms import Unknown
+from ..common.patterns import Unknown
 from ..common.shapes import outline_results
 from ..common.symbols import COMPARISONS, Operand, Symbols
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
-from ...common.forms import Unknown
 from ...common.outlines import Outline
+from ...common.patterns import Unknown
 from ...common.shapes import dimension_values, judge, outline_results, placing_values
 from ...common.symbols import COMPARISONS, Operand, Symbols
 from .. import private

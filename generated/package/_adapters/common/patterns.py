@@ -18,7 +18,7 @@ class Unknown(NamedTuple):
 Dimension = Expression | str | Unknown | None
 
 
-class Form(NamedTuple):
+class ShapePattern(NamedTuple):
     """`dtype` is a variable, a dtype, or None for any. `anchors` has what follows each `@`."""
 
     dtype: str | None

@@ -22,6 +22,10 @@ def loss(f):
     return jax.value_and_grad(lambda x, w: jnp.sin(f(x, w)).sum(), (0, 1))
 
 
+def second_order(f):
+    return lambda x, w: jax.jvp(loss(f), (x, w), (x, w))
+
+
 def hessian_product(f):
     return jax.grad(lambda x, w: (loss(f)(x, w)[1][1] ** 2).sum(), (0, 1))
 
@@ -56,9 +60,10 @@ def batchable_axes_stay_sharded(kind):
             assert collectives(ours, x, w) == set()
             close(jax.jit(loss(ours))(x, w), loss(theirs)(X, W))
             assert collectives(loss(ours), x, w) == {"all-reduce"}
+    close(jax.jit(hessian_product(hosted.optionally))(x, w), hessian_product(weigh)(X, W))
+    close(jax.jit(second_order(hosted.optionally))(x, w), second_order(weigh)(X, W))
     if kind == AxisType.Auto:
         close(jax.jit(loss(hosted.weigh_wanted))(x, w), loss(hosted.weigh_wanted)(X, W))
-        close(jax.jit(hessian_product(hosted.weigh))(x, w), hessian_product(weigh)(X, W))
         # With explicit axes, JAX wants a mesh context for an eager gradient.
         close(loss(hosted.weigh)(x, w), loss(weigh)(X, W))
 
@@ -89,9 +94,6 @@ def shard_map_sums_a_replicated_gradient(kind):
     for ours, theirs in [(hosted.weigh, weigh), (hosted.product, jnp.multiply)]:
         close(jax.jit(loss(local(ours)))(x, w), loss(theirs)(X, W))
         close(jax.jit(loss(local(jax.vmap(ours, (0, None)))))(x, w), loss(theirs)(X, W))
-
-    def second_order(f):
-        return lambda x, w: jax.jvp(loss(f), (x, w), (x, w))
 
     close(jax.jit(second_order(local(hosted.weigh)))(x, w), second_order(weigh)(X, W))
     checked = local(lambda x, w: (hosted.require_positive(x * x), x * w)[1])

@@ -84,6 +84,23 @@ def test_derivatives_need_no_jit(hosted):
     agree(lambda f: jax.hessian(lambda x, w: f(x, w).sum(), (0, 1))(X, W), hosted.weigh, weigh)
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [(reverse, reverse), (reverse, forward), (forward, reverse), (mapped_weight, reverse, reverse)],
+    ids=names,
+)
+def test_optional_tensors_and_unwanted_gradients_reach_the_second_order(hosted, steps):
+    def use(f):
+        def function(x, w):
+            return f(x, w) + f(jnp.sin(x)) + f(x * w, W) + f(X, w)
+
+        for step in steps:
+            function = step(function)
+        return jax.jit(function)(X / 4, W / 4)
+
+    agree(use, hosted.optionally, lambda x, w=1: weigh(x, w))
+
+
 def test_a_batchable_operator_is_one_call_and_any_other_a_loop(hosted):
     def is_loop(function, *args):
         return "scan" in str(jax.make_jaxpr(function)(*args))

@@ -69,6 +69,31 @@
   backward:
     x, weight: grad * (1 + weight.requires_grad), grad * x.requires_grad * xp.arange(0.5, d)
 
+- func: optionally(Tensor x, Tensor? weight=None) -> Tensor
+  doc: x^2 * weight, with a backward operator that skips the gradient that is not wanted.
+  tensors:
+    x, result: float32[..., d] contiguous
+    weight: float32[d] contiguous
+  batchable: true
+  backward:
+    x, weight: optionally_backward(grad, x, weight, weight.requires_grad)
+  tangents:
+    result: 2 * x * x_t * (xp.ones(1) if weight is None else weight) + x ** 2 * weight_t
+
+- func: optionally_backward(Tensor bar, Tensor x, Tensor? weight, bool wanted) -> (Tensor x_bar, Tensor? weight_bar)
+  tensors:
+    bar, x, x_bar: float32[..., d] contiguous
+    weight: float32[d] contiguous
+    weight_bar: float32[d] zeroed if wanted
+  backward:
+    bar: 2 * x * optionally(xp.ones_like(x), weight) * grad0 + x ** 2 * grad1
+    x: 2 * bar * (optionally(xp.ones_like(x), weight) * grad0 + x * grad1)
+    weight: 2 * bar * x * grad0
+  tangents:
+    x_bar, weight_bar: >-
+      2 * ((bar_t * x + bar * x_t) * optionally(xp.ones_like(x), weight) + bar * x * weight_t),
+      xp.sum(bar_t * x ** 2 + 2 * bar * x * x_t, axis=[0, 1][:x.ndim - 1])
+
 - func: product(Tensor a, Tensor b) -> Tensor
   dtypes:
     T: [float32, bfloat16]

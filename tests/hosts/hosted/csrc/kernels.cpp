@@ -41,6 +41,23 @@ void square(const Tensor& x, double by, const Tensor& y, const Tensor& slope) {
   }
 }
 
+void optionally(const Tensor& x, const std::optional<Tensor>& weight, const Tensor& result) {
+  for (int64_t i = 0; i < x.numel(); ++i) {
+    const float factor = weight ? floats(*weight)[i % x.size(-1)] : 1;
+    floats(result)[i] = floats(x)[i] * floats(x)[i] * factor;
+  }
+}
+
+void optionally_backward(const Tensor& bar, const Tensor& x, const std::optional<Tensor>& weight,
+                         bool /*wanted*/, const Tensor& x_bar,
+                         const std::optional<Tensor>& weight_bar) {
+  for (int64_t i = 0; i < x.numel(); ++i) {
+    const float scaled = floats(bar)[i] * floats(x)[i];
+    floats(x_bar)[i] = 2 * scaled * (weight ? floats(*weight)[i % x.size(-1)] : 1);
+    if (weight_bar) floats(*weight_bar)[i % x.size(-1)] += scaled * floats(x)[i];
+  }
+}
+
 float product(float a, float b) { return a * b; }
 float twice(float x) { return 2 * x; }
 

@@ -15,11 +15,13 @@ function(_opwright_compile_sources target)
   endif()
 
   # See csrc/core/loops/clones.h.
-  if(_opwright_wider_isas AND (NOT DEFINED OPWRIGHT_CLONES OR OPWRIGHT_CLONES))
+  if(NOT DEFINED OPWRIGHT_CLONES OR OPWRIGHT_CLONES)
     target_compile_definitions(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:OPWRIGHT_CLONES>")
+    set_property(SOURCE ${plan_uncloned_sources} APPEND PROPERTY COMPILE_OPTIONS -UOPWRIGHT_CLONES)
+  endif()
+  if(_opwright_wider_isas)
     target_compile_options(${target} BEFORE PRIVATE
       "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
-    set_property(SOURCE ${plan_uncloned_sources} APPEND PROPERTY COMPILE_OPTIONS -UOPWRIGHT_CLONES)
   endif()
 
   # The project may yet add these sources to the target, or give them settings of their own.

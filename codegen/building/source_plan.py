@@ -1,9 +1,11 @@
 """Tells CMake how to compile the author's sources, from what they define and mention."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..cxx.homes import unit_of
+from ..cxx.sources import Sources
 from ..project import Project
 
 _OPENMP = r'(?:#\s*pragma\s+|_Pragma\s*\(\s*")omp\b|<omp\.h>'
@@ -11,6 +13,10 @@ _OPENMP = r'(?:#\s*pragma\s+|_Pragma\s*\(\s*")omp\b|<omp\.h>'
 _CASTS = r"(?:toolkit::|(?<![\w:.>]))(?:cast|copy)\s*\("
 # A clone would pass a wide vector in a register, where a function that it calls expects memory.
 _VECTOR_TYPES = r"vector_size|ext_vector_type"
+# A clone inlines all that it can reach, which for a large library of templates takes without end.
+_LARGE_LIBRARY = re.compile(
+    r"regex|format|print|.*\.hpp|(?!(?:api|ops|opwright|torch|ATen|c10|THC|sys)/).*/.*"
+)
 
 
 def plan_for_sources(
@@ -19,14 +25,17 @@ def plan_for_sources(
     sources = project.sources
     wrapped = [path for path in sources.roots if unit_of(path, sources) in files]
     with_loops = [path for path in wrapped if "elementwise/" in files[unit_of(path, sources)]]
-    uncloned = [
-        path for path, seen in sources.roots.items() if sources.mention(_VECTOR_TYPES, seen)
-    ]
     return {
         "wrapped_sources": wrapped,
         "wrapping_units": [generated / unit_of(path, sources) for path in wrapped],
         "units_with_loops": [generated / unit_of(path, sources) for path in with_loops],
-        "uncloned_sources": uncloned,
+        "uncloned_sources": [path for path in sources.roots if not _can_clone(path, sources)],
         "openmp": [sources.mention(_OPENMP)],
         "casts": [project.aten_headers or sources.mention(_CASTS)],
     }
+
+
+def _can_clone(path: Path, sources: Sources) -> bool:
+    seen = sources.roots[path]
+    is_large = any(map(_LARGE_LIBRARY.fullmatch, sources.outside_includes(seen)))
+    return not is_large and not sources.mention(_VECTOR_TYPES, seen)

@@ -73,13 +73,13 @@ def find_scalar_function(
 ) -> ScalarFunction | None:
     """It may be in any namespace, but a helper elsewhere does not displace one in `namespace`."""
     expected = tuple(f"{package}::{namespace}".split("::"))
-    found = [(path, each) for path, each in sources.declarations(name) if not _is_kernel(each)]
+    found = [(path, each) for path, each in sources.declarations(name) if _is_callable(each, name)]
     definitions = [(path, each) for path, each in found if each.has_body or not each.is_function]
     if not definitions:
         return None
     seen = {path for files in sources.roots.values() for path in files}
     place, first = min(
-        definitions, key=lambda one: (not _is_within(one[1], expected), one[0] not in seen)
+        definitions, key=lambda one: (_distance(one[1], expected), one[0] not in seen)
     )
     if place not in seen:
         problem = f"the CPU's loops cannot call '{name}' in this kind of file; move it to a header"
@@ -106,8 +106,21 @@ def find_scalar_function(
     )
 
 
-def _is_kernel(declaration: Declaration) -> bool:
-    return declaration.is_function and "Tensor" in declaration.head_words
+def _is_callable(declaration: Declaration, name: str) -> bool:
+    """A function that is no kernel; or an object or a `using`, and not a mention in one's value."""
+    if declaration.is_function:
+        return "Tensor" not in declaration.head_words
+    return bool(re.match(rf"(?!struct|class|enum)[^={{]*\b{name}\s*[={{;]", declaration.text))
+
+
+def _distance(declaration: Declaration, namespace: tuple[str, ...]) -> int:
+    """How far out from `namespace` a call would find it. Any other namespace comes last."""
+    if _is_within(declaration, namespace):
+        return 0
+    depth = len(declaration.namespace)
+    return (
+        len(namespace) - depth if declaration.namespace == namespace[:depth] else len(namespace) + 1
+    )
 
 
 def _is_within(declaration: Declaration, namespace: tuple[str, ...]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from .macros import Macro, read_macro
@@ -18,8 +18,11 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+INCLUDE = "#include"
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
-_OPENS_SCOPE = re.compile(r'(?:inline )?namespace ([\w: ]*)\{|extern "C" \{')
+_OPENS_SCOPE = re.compile(
+    r'(?:inline )?namespace (?:\[ \[.*\] \] )?([\w: ]*?)(?:__attribute__ .*)?\{|extern "C[+]*" \{'
+)
 # Brackets after these do not make a function of them.
 _SPECIFIERS = frozenset(["__attribute__", "alignas", "decltype", "noexcept", "requires"])
 # A `::` after one of these starts a name from the global namespace.
@@ -87,6 +90,7 @@ def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Declaration
             continue
         if text.startswith("#") and text != "#":
             _record(text, macros)
+            yield from _nested_include(token, scopes)
             scopes, pending, depth = _place_after(text, (scopes, pending, depth), branches)
             position = _end_of_branch(source, position) if _NEVER.match(text) else position
         elif text == "}" and depth == 0:
@@ -95,13 +99,19 @@ def outline(source: str, included: Iterable[Macro] = ()) -> Iterator[Declaration
             source, position, expansions = new, token.start(), expansions + 1
         else:
             pending.append(token)
-            if text == "{" and depth == 0 and (opened := _scope_opened_by(pending)) is not None:
+            if text == "{" and depth == 0 and (opened := _scope_of(pending, macros)) is not None:
                 scopes, pending = [*scopes, opened], []
                 continue
             depth += _NESTING.get(text, 0)
             if depth == 0 and (text == ";" or (text == "}" and _function_name(_head(pending)))):
                 yield _declaration(pending, scopes)
                 pending = []
+
+
+def _nested_include(directive: _Token, scopes: list[list[str]]) -> Iterator[Declaration]:
+    """An `#include` inside a namespace, as a declaration of the name INCLUDE."""
+    if any(scopes) and re.match(r"\s*#\s*include", directive[0]):
+        yield replace(_declaration([directive], scopes), names=frozenset([INCLUDE]))
 
 
 def _place_after(directive: str, place: _Place, branches: list[_Place]) -> _Place:
@@ -149,11 +159,16 @@ def _expanded(token: _Token, macros: dict[str, set[Macro]]) -> str | None:
     return source[: token.start()] + text + lines + source[end:]
 
 
-def _scope_opened_by(tokens: list[_Token]) -> list[str] | None:
-    found = _OPENS_SCOPE.fullmatch(" ".join(token[0] for token in tokens))
+def _scope_of(tokens: list[_Token], macros: dict[str, set[Macro]]) -> list[str] | None:
+    """The namespaces that these tokens open, if that is what they do."""
+
+    def meaning(word: str) -> str:
+        return next(iter(macros[word])).body if word in macros else word
+
+    found = _OPENS_SCOPE.fullmatch(" ".join(meaning(token[0]) for token in tokens))
     if found and found[1] == "":
         return [""]
-    return re.findall(r"\w+", found[1] or "") if found else None
+    return re.findall(r"\b(?!inline\b)\w+", found[1] or "") if found else None
 
 
 def _declaration(tokens: list[_Token], scopes: list[list[str]]) -> Declaration:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from .macros import Macro
-from .outline import Declaration, macros_in, outline
+from .outline import INCLUDE, Declaration, macros_in, outline
 
 _COMPILED = (".cpp", ".cc", ".cxx")
 SUFFIXES = (*_COMPILED, ".cu", ".h", ".hh", ".hpp", ".hxx", ".cuh")
@@ -69,6 +70,11 @@ class Sources:
             found += [header for header in self._includes[each] if header not in found]
         return found
 
+    def outside_includes(self, paths: Iterable[Path]) -> set[str]:
+        """The names that these files include, and that are not the author's files."""
+        named = ((name, path) for path in paths for name in _INCLUDE.findall(self.texts[path]))
+        return {name for name, path in named if not self._find(name, path)}
+
     def mention(self, pattern: str, paths: Iterable[Path] | None = None) -> bool:
         """Whether any of these files, or any file at all, has a match."""
         return any(re.search(pattern, self.texts[path]) for path in paths or self.texts)
@@ -77,7 +83,9 @@ class Sources:
         """Whatever declares this name outside a function or class, with its file."""
         for path, text in self.texts.items():
             if name in text or self.mention("##", self.seen_by(path)):
-                yield from ((path, each) for each in self._outline(path) if name in each.names)
+                for each in self._outline(path):
+                    if name in each.names:
+                        yield path, replace(each, scopes=self._scopes_around(path) + each.scopes)
 
     def macros(self, paths: Iterable[Path]) -> list[Macro]:
         return [macro for path in paths for macro in macros_in(self.texts[path])]
@@ -94,6 +102,14 @@ class Sources:
                     found.update(names if outer is None or outer in used else ())
         return found.intersection(wanted)
 
+    def _scopes_around(self, header: Path) -> tuple[str, ...]:
+        """The namespaces inside which some file includes this one."""
+        for path, includes in self._includes.items():
+            for each in self._outline(path) if header in includes else ():
+                if INCLUDE in each.names and header in self._find_includes(path, each.text):
+                    return each.scopes
+        return ()
+
     def _outline(self, path: Path) -> tuple[Declaration, ...]:
         if path not in self._outlines:
             included = self.macros(self.seen_by(path)[1:])
@@ -101,10 +117,11 @@ class Sources:
         return self._outlines[path]
 
     def _find_includes(self, path: Path, text: str) -> Iterator[Path]:
-        for name in _INCLUDE.findall(text):
-            places = (Path(os.path.normpath(at / name)) for at in (path.parent, self.folder))
-            if header := next(filter(os.path.isfile, places), None):
-                yield header
+        return filter(None, (self._find(name, path) for name in _INCLUDE.findall(text)))
+
+    def _find(self, name: str, includer: Path) -> Path | None:
+        places = (Path(os.path.normpath(at / name)) for at in (includer.parent, self.folder))
+        return next(filter(os.path.isfile, places), None)
 
 
 def _is_compiled_specially(path: Path) -> bool:

@@ -20,6 +20,9 @@ using MathType = std::conditional_t<std::is_integral_v<T>, double, Promoted<T>>;
 
 #ifdef __CUDA_ARCH__
 #define OPWRIGHT_MATH(name) ::name
+#elif defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+// Ours rest on the order of their operations, which the compiler has been told to ignore.
+#define OPWRIGHT_MATH(name) ::std::name
 #else
 #define OPWRIGHT_MATH(name) ::opwright::detail::branchless::name
 #endif
@@ -37,16 +40,24 @@ OPWRIGHT_MATH_FUNCTION(log)
 OPWRIGHT_MATH_FUNCTION(log1p)
 OPWRIGHT_MATH_FUNCTION(tanh)
 OPWRIGHT_MATH_FUNCTION(erf)
-OPWRIGHT_MATH_FUNCTION(rsqrt)
 OPWRIGHT_MATH_FUNCTION(sin)
 OPWRIGHT_MATH_FUNCTION(cos)
 #undef OPWRIGHT_MATH_FUNCTION
 #undef OPWRIGHT_MATH
 
 template <detail::Real T>
+[[gnu::always_inline]] OPWRIGHT_HOST_DEVICE inline detail::MathType<T> rsqrt(T x) {
+#ifdef __CUDA_ARCH__
+  return ::rsqrt(static_cast<detail::MathType<T>>(x));
+#else
+  return 1 / std::sqrt(static_cast<detail::MathType<T>>(x));
+#endif
+}
+
+template <detail::Real T>
 [[gnu::always_inline]] OPWRIGHT_HOST_DEVICE inline detail::MathType<T> sigmoid(T x) {
   const auto value = static_cast<detail::MathType<T>>(x);
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
   // The exponent is never positive, so nothing overflows and tiny results keep their precision.
   const auto decay = math::exp(-std::fabs(value));
   return (value < 0 ? decay : 1) / (1 + decay);

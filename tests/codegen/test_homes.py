@@ -27,10 +27,25 @@ def find(folder, files, finder=find_scalar_function):
         ({"a.cpp": f"#if 0\n{F}#endif", "b.cpp": F}, "b.cpp"),
         ({"a.cpp": "#define DEFINE(n) float n(float x) { return x; }\nDEFINE(f)"}, "a.cpp"),
         ({"a.cpp": "namespace lib::kernels { using other::f; }"}, "a.cpp"),
+        ({"a.cpp": "namespace lib::kernels { float k = f(1); }", "b.cpp": "int f() {}"}, "b.cpp"),
+        ({"a.cpp": "float Table::f(float x) { return x; }", "b.cpp": "int f() {}"}, "b.cpp"),
     ],
 )
 def test_it_is_the_unit_that_sees_the_function(tmp_path, files, home):
     assert find(tmp_path, files).home.include == home
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'namespace a::b {\n#include "f.inl"\n}',
+        "#define SPACE a::b\nnamespace SPACE { int f() {} }",
+        'extern "C++" { namespace a::inline b { int f() {} } }',
+        "namespace [[deprecated]] a { namespace b __attribute__((cold)) { int f() {} } }",
+    ],
+)
+def test_it_is_called_in_the_namespace_that_the_compiler_sees(tmp_path, text):
+    assert find(tmp_path, {"a.cpp": text, "f.inl": "int f() {}"}).scopes == ("a", "b")
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,10 @@ struct RowOf;
 
 template <class Functor, class Output, class... Inputs>
 struct RowOf<Functor, Output(Inputs...)> {
-  [[gnu::flatten]] static void compute(const void* functor, int64_t count, void* const* values) {
+#ifdef OPWRIGHT_CLONES
+  [[gnu::flatten]]
+#endif
+  static void compute(const void* functor, int64_t count, void* const* values) {
     compute_from(*static_cast<const Functor*>(functor), count,
                  static_cast<Computed<Output>*>(values[0]), values + 1,
                  std::index_sequence_for<Inputs...>());

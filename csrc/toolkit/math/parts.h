@@ -78,9 +78,4 @@ T at_least(T x, T limit) {
   return replaced_if(x < limit, x, limit);
 }
 
-template <class T>
-T rsqrt(T x) {
-  return 1 / std::sqrt(x);
-}
-
 }  // namespace opwright::detail::branchless

@@ -58,6 +58,14 @@ void set_device(int index) {
   latest_device.store(index, std::memory_order_relaxed);
 }
 
+bool has_context(int index) {
+  static auto* const get = driver_function<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState");
+  unsigned flags = 0;
+  int is_active = 0;
+  check_driver(get(index, &flags, &is_active), "cuDevicePrimaryCtxGetState");
+  return is_active != 0;
+}
+
 AnyContext::AnyContext()
     : guard_(current_context() == nullptr ? std::optional(Device(kCUDA, latest_device))
                                           : std::nullopt) {}

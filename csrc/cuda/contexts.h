@@ -19,6 +19,9 @@ void set_current_context(void* context);
 int current_device();
 void set_device(int index);
 
+// Whether anyone in the process has used the device. Asking makes no context.
+bool has_context(int index);
+
 // For a call that needs a context and does not care which: lends the thread one that exists.
 class AnyContext {
  public:

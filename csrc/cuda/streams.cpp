@@ -1,6 +1,7 @@
 #include "opwright/cuda/streams.h"
 
 #include "opwright/core/device_guard.h"
+#include "opwright/core/platform/per_thread.h"
 #include "opwright/core/stream.h"
 
 namespace opwright::cuda {
@@ -56,7 +57,8 @@ void Streams::give_back(Stream stream) {
 }
 
 Streams::Entry*& Streams::current_entry() {
-  thread_local std::vector<Entry*> by_device(device_count());
+  auto& by_device = opwright::detail::PerThread<std::vector<Entry*>>::get();
+  if (by_device.empty()) by_device.resize(device_count());
   Entry*& entry = by_device[device_.index()];
   if (entry == nullptr) entry = default_;
   return entry;

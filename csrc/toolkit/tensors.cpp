@@ -72,7 +72,7 @@ TensorBase clone(const TensorBase& tensor, MemoryFormat format) {
 }
 
 TensorBase contiguous(const TensorBase& tensor, MemoryFormat format) {
-  return tensor.is_contiguous(format) ? tensor : clone(tensor, format);
+  return tensor.has_strides_of(format) ? tensor : clone(tensor, format);
 }
 
 TensorBase cast(const TensorBase& tensor, ScalarType dtype) {

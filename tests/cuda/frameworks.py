@@ -103,6 +103,9 @@ class Torch(Framework):
         with self.torch.cuda.device(device):
             self.torch.cuda.set_stream(stream)
 
+    def upload(self, host):
+        return self.mock.upload(host) if self.mock else host.to("cuda", non_blocking=True)
+
     def capture(self, work):
         """Return what `work` returns, and a function that replays it."""
         graph = self.torch.cuda.CUDAGraph()

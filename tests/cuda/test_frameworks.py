@@ -1,5 +1,6 @@
 """Calls that mix frameworks: whose stream runs them, who allocates, and how long arguments live."""
 
+import gc
 import itertools
 
 import pytest
@@ -159,6 +160,30 @@ def test_a_graph_keeps_a_temporary_of_a_framework_that_shows_no_stream(framework
     ow.cuda.synchronize()
     replay()
     assert theirs.value_of(result) == 7
+
+
+@pytest.mark.parametrize("name", CAPTURING)
+def test_what_a_graph_keeps_goes_with_it(framework, name):
+    theirs, jax = framework(name), framework("jax")
+    result, x = theirs.full(0), jax.full(7)
+    assert jax.value_of(x) == 7
+    replay = theirs.capture(lambda: ow.copy_(result, x))[1]
+    replay()
+    del replay
+    gc.collect()
+    for _ in range(2):  # The graph ends with its last launch.
+        ow.cuda.synchronize()
+    assert jax.value_of(jax.donate(x, 8)) == 8
+
+
+def test_pinned_memory_is_not_reused_while_pytorch_copies_from_it(framework):
+    theirs = framework("torch")
+    theirs.switch_stream()
+    theirs.stall()
+    uploaded = theirs.upload(theirs.torch.from_dlpack(ow.full((SIZE,), 7.0, pin_memory=True)))
+    for _ in range(300):  # More than are ever held back.
+        ow.full((SIZE,), 0.0, pin_memory=True).numpy()
+    assert theirs.value_of(uploaded) == 7
 
 
 def test_a_reversed_cupy_array_is_read(framework):

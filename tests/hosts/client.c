@@ -42,7 +42,8 @@ static void fail(OpwrightHost* host, OpwrightStatus status, const char* message)
   note("fail %d %s; ", (int)status, message);
 }
 
-/* `arguments` has a letter for each: a vector of `sizes` in turn, a float, a bool or a string. */
+/* `arguments` has a letter for each: a vector of `sizes` in turn, a float, a bool, a string, or
+ * the CUDA device that PyTorch means by no index. */
 const char* call(const OpwrightTable* table, const char* name, const char* how,
                  const char* arguments, const int64_t* sizes) {
   static float data[] = {3, -1, 2, 13};
@@ -63,10 +64,12 @@ const char* call(const OpwrightTable* table, const char* name, const char* how,
     const OpwrightValue real = {OPWRIGHT_FLOAT, 0, {.real = {0.5}}};
     const OpwrightValue no = {OPWRIGHT_BOOL, 0, {.integer = 0}};
     const OpwrightValue text = {OPWRIGHT_STRING, 1, {.text = "?"}};
+    const OpwrightValue cuda = {OPWRIGHT_DEVICE, 0, {.device = {2, -1}}};
     const char kind = arguments[i];
     tensors[i] = vector;
     sizes += kind == 't';
     values[i] = kind == 't' ? tensor : kind == 'f' ? real : kind == 'b' ? no : text;
+    if (kind == 'd') values[i] = cuda;
   }
   diary[0] = 0;
   memset(memory, 0, sizeof memory);

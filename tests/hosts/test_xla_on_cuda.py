@@ -20,12 +20,18 @@ CODE = """
     xla.call.restype = ctypes.c_char_p
     print(*(xla.traits(handlers[name]) for name in ("cpu", "cuda", "captured_cuda")))
 
-    for name, spare in (("product", 0), ("reversed_product", 3), ("reversed_product", 0)):
-        rows = [1, 2, 3], [4, 5, 6], [0, 0, 0], [0] * 64
+    calls = [("product", 0), ("reversed_product", 512), ("reversed_product", 0)]
+    for name, spare in [*calls, ("previous_product", 512), ("previous_product", 512)]:
+        rows = [1, 2, 3], [4, 5, 6], [0, 0, 0], [0] * 128
         arrays = [hosted.from_dlpack(np.array(row, "f4"), device="cuda") for row in rows]
         data = (ctypes.c_void_p * 4)(*(each.data_ptr() for each in arrays))
-        diary = xla.call(handlers["cuda"], name.encode(), data, 4 * spare).decode()
+        diary = xla.call(handlers["cuda"], name.encode(), data, spare).decode()
         print(diary, arrays[2].tolist())
+        del arrays
+
+    client = ctypes.CDLL("./client.so").call
+    client.restype, table = ctypes.c_char_p, ctypes.c_void_p(hosted.table_address())
+    print(client(table, b"device_index", b"run", b"td", (ctypes.c_int64 * 1)(1)).decode())
 """
 
 
@@ -35,11 +41,16 @@ def test_a_kernel_gets_xlas_stream_and_scratch_memory(hosted_project, tmp_path):
     source = Path(__file__).with_name("xla_runtime.cpp")
     flags = ("-std=c++20", "-shared", "-fPIC", f"-I{tmp_path}")
     hosted_project.run("c++", *flags, source, "-o", "xla_runtime.so", LD_PRELOAD="")
+    client, headers = source.with_name("client.c"), f"-I{REPOSITORY}/csrc/hosts"
+    hosted_project.run("cc", "-shared", "-fPIC", headers, client, "-o", "client.so", LD_PRELOAD="")
     package = str(build_package(hosted_project.root, "hosted"))
-    traits, plain, with_scratch, starved = hosted_project.python(
+    traits, plain, with_scratch, starved, first, second, index = hosted_project.python(
         CODE.format(package=package)
     ).splitlines()
     assert traits == "0 0 1"
-    assert plain == "stream; [4.0, 10.0, 18.0]"
-    assert with_scratch == "stream; allocate 12; free 12; [18.0, 10.0, 4.0]"
-    assert "fail 8 the host has no 12 bytes to spare on cuda:0; [0.0, 0.0, 0.0]" in starved
+    assert plain == " [4.0, 10.0, 18.0]"
+    assert with_scratch == "allocate; free; [18.0, 10.0, 4.0]"
+    assert starved == "allocate; fail 8 XLA's own words; [0.0, 0.0, 0.0]"
+    assert first == "allocate; free; " * 3 + "[0.0, 0.0, 0.0]"
+    assert second == "allocate; free; " * 2 + "[4.0, 10.0, 18.0]"
+    assert index == "place 0.0 bits 32 shape 1; -1 0 0"

@@ -9,9 +9,10 @@ using Handler = Failure*(const CallFrame*);
 static std::string diary;
 static void* spare;
 static size_t spare_bytes;
+static bool is_lent;
 
 static Failure* note(const std::string& event, bool fails = false) {
-  if (diary.find(event) == std::string::npos) diary += (diary.empty() ? "" : " ") + event + ";";
+  diary += (diary.empty() ? "" : " ") + event + ";";
   return fails ? reinterpret_cast<Failure*>(&diary) : nullptr;
 }
 
@@ -34,12 +35,19 @@ extern "C" const char* call(Handler* handler, const char* name, void** data, int
     return note("fail " + std::to_string(given->code) + " " + given->message, true);
   };
   api.destroy_failure = [](DestroyFailure*) {};
-  api.get_stream = [](GetStream*) { return note("stream"); };
+  api.get_message = [](GetMessage* given) { given->message = "XLA's own words"; };
+  api.get_stream = [](GetStream*) -> Failure* { return nullptr; };
+  // Like jaxlib, it refuses an alignment over 16, and gives no more than that. It has one block.
   api.allocate = [](Allocate* given) {
-    given->data = spare;
-    return note("allocate " + std::to_string(given->size), given->size > spare_bytes);
+    given->data = static_cast<char*>(spare) + 16;
+    const bool fails = given->alignment > 16 || given->size + 16 > spare_bytes || is_lent;
+    is_lent |= !fails;
+    return note("allocate", fails);
   };
-  api.free = [](Free* given) { return note("free " + std::to_string(given->size)); };
+  api.free = [](Free* given) {
+    is_lent = false;
+    return note(given->data == static_cast<char*>(spare) + 16 ? "free" : "bad free");
+  };
 
   const int64_t dims[] = {3};
   const Buffer a{{}, 11, data[0], 1, dims}, b{{}, 11, data[1], 1, dims};

@@ -20,6 +20,15 @@ def test_the_highest_key_wins_and_a_composite_serves_the_rest(lab, meta):
     assert lab.served_by(on_cpu, [on_cpu, meta(1)]) == "composite"
 
 
+def test_a_hip_kernel_gets_its_backends_stream(lab):
+    assert lab.stream_of(device="hip") == 7
+
+
+@pytest.mark.parametrize("shape", [(0, 3, 4, 5), (2, 0, 4, 5), (2, 3, 4, 0)])
+def test_an_empty_tensor_that_met_channels_last_is_so_in_the_kernel(lab, shape):
+    assert lab.last_again(np.zeros(shape, "f4")).shape == shape
+
+
 def test_a_factory_dispatches_on_its_options(lab):
     assert lab.made_by() == lab.made_by(device="meta") == "dense"
     assert lab.made_by(layout=lab.sparse_coo) == "sparse"

@@ -33,8 +33,8 @@ HEADERS = {
     "core/tensor/factory.h": "allocate_pinned allocate_strided allocate_tensor borrow_tensor "
     "broadcast_view is_placeholder make_view placeholder_storage",
     "core/tensor/storage.h": "adopt disown",
-    "core/tensor/tensor_base.h": "impl is_non_overlapping_and_dense key memory quantizer "
-    "sparse_parts take_impl",
+    "core/tensor/tensor_base.h": "has_strides_of impl is_non_overlapping_and_dense key memory "
+    "quantizer sparse_parts take_impl",
     "toolkit/accessor.h": "",
     "toolkit/atomics.h": "",
     "toolkit/cuda.cuh": "",

@@ -9,6 +9,7 @@ from tests.standin.suite import SUITE, run_on_standin
 COPIES = REPOSITORY / "csrc/cuda/copies.cpp"
 MEMORY = REPOSITORY / "csrc/cuda/device_memory.cpp"
 BACKEND = REPOSITORY / "csrc/cuda/backend.cpp"
+PINNED = REPOSITORY / "csrc/cuda/pinned_memory.cpp"
 RANDOM = "test_random_programs.py"
 FAULTS = {
     Mutation("hold", BACKEND, "detail::keep_alive(tensor, stream);", "(void)stream;"): RANDOM,
@@ -36,6 +37,9 @@ FAULTS = {
     ),
     Mutation("keep_alive", COPIES, "keep_alive(dst.is_cpu() ? dst : src, stream);"): (
         "test_transfers.py::test_a_non_blocking_upload_keeps_its_source_alive"
+    ),
+    Mutation("exposed", PINNED, "if (!memory.is_exposed) return", "return"): (
+        "test_frameworks.py::test_pinned_memory_is_not_reused_while_pytorch_copies_from_it"
     ),
     Mutation("other_users", MEMORY, "other_users.empty() && "): (
         "test_memory.py::test_a_block_is_not_reused_while_another_stream_reads_it[1000]"

@@ -51,7 +51,7 @@ _MACROS = """
 # What generated code names without qualifying it.
 _TYPES = """
     Complex Computed Device DispatchKey DispatchTable Generator Layout MemoryFormat ResultSpec
-    Scalar ScalarType Subscript Tensor TensorBase size_t
+    Scalar ScalarType Subscript Tensor TensorBase hipStream_t size_t
 """
 _ELEMENT_TYPES = [dtype.element_type for dtype in DTYPES.values()]
 _WORDS = frozenset([*(_KEYWORDS + _MACROS + _TYPES).split(), *_ELEMENT_TYPES])

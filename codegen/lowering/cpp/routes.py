@@ -78,8 +78,12 @@ def kernel_routes(
     plain = Action.TEMPLATE if like.template_parameters else Action.KERNEL
     suffix = operator.signature.overload
     on_stream = replace(like, stream=stream) if len(on_host) < len(declared) else like
+    beyond_hip = {name for key, name in declared.items() if not key.endswith("HIP")}
     for key, name in declared.items():
-        if name in on_host:
+        if name not in beyond_hip:
+            on_hip = replace(like, stream=stream, stream_type="hipStream_t")
+            yield Route(key, Action.HIP, names.declare(name, on_hip, suffix))
+        elif name in on_host:
             yield Route(key, plain, names.declare(name, like, suffix))
         else:
             yield Route(key, Action.CUDA, names.declare(name, on_stream, suffix))

@@ -37,6 +37,7 @@ class Kernel:
     template_parameters: tuple[str, ...] = ()
     template_kinds: tuple[str, ...] = ()
     stream: str | None = None
+    stream_type: str = "cudaStream_t"
 
     @property
     def qualified_name(self) -> str:
@@ -44,7 +45,7 @@ class Kernel:
 
     @property
     def parameter_types(self) -> tuple[str, ...]:
-        stream = ("cudaStream_t",) if self.stream else ()
+        stream = (self.stream_type,) if self.stream else ()
         return stream + tuple(each.type for each in self.parameters)
 
     @property
@@ -59,6 +60,7 @@ class Action(Enum):
     KERNEL = "kernel"  # the author's kernel, as it stands
     TEMPLATE = "template"  # the instance of the author's kernel that suits the dtypes
     CUDA = "cuda"  # either of those, on the caller's stream
+    HIP = "hip"  # the same, for a backend that the project brings
     NOTHING = "nothing"  # Meta: allocating the results was all the work
     ELEMENTWISE_CPU = "elementwise_cpu"
     ELEMENTWISE_CUDA = "elementwise_cuda"

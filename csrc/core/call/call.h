@@ -60,6 +60,11 @@ Device call_device(const Sources&... sources) {
   return found;
 }
 
+template <class Handle>
+Handle stream_on(Device device) {
+  return static_cast<Handle>(backend(device.type()).current_stream(device).handle);
+}
+
 inline DispatchKey higher_key(DispatchKey a, DispatchKey b) { return a < b ? b : a; }
 
 enum class Guard : bool { Off, On };

@@ -23,7 +23,11 @@
 // CUDA's own declaration, repeated so that a header can name its CUDA kernels in any build.
 using cudaStream_t = struct CUstream_st*;
 
+struct ihipStream_t;
+
 namespace opwright {
+
+using hipStream_t = ihipStream_t*;
 
 // What a structured operator's shape function says of one result.
 struct ResultSpec {

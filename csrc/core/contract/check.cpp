@@ -4,10 +4,8 @@
 namespace opwright::contract {
 
 bool Check::is_channels_last(const TensorBase& tensor) {
-  const int64_t rank = tensor.dim();
-  if (rank != 4 && rank != 5) return false;
-  return tensor.numel() == 0 || tensor.is_contiguous(rank == 4 ? MemoryFormat::ChannelsLast
-                                                               : MemoryFormat::ChannelsLast3d);
+  return tensor.is_contiguous(tensor.dim() == 4 ? MemoryFormat::ChannelsLast
+                                                : MemoryFormat::ChannelsLast3d);
 }
 
 bool Check::has_strides(const TensorBase& tensor, const Demands& demands) const {

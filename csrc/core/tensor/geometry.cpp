@@ -8,10 +8,6 @@
 namespace opwright {
 namespace {
 
-size_t channels_last_rank(MemoryFormat format) {
-  return format == MemoryFormat::ChannelsLast ? 4 : 5;
-}
-
 // The dimension that varies `step`th fastest in `format`.
 size_t nth_fastest(size_t step, size_t rank, MemoryFormat format) {
   if (format == MemoryFormat::Contiguous) return rank - 1 - step;
@@ -112,7 +108,7 @@ Dims dense_strides(IntSpan sizes, MemoryFormat format) {
   const size_t rank = sizes.size();
   OPWRIGHT_CHECK(format != MemoryFormat::Preserve, format,
                  " needs a tensor to take the order from");
-  OPWRIGHT_CHECK(rank == channels_last_rank(format), format, " needs a tensor of ",
+  OPWRIGHT_CHECK(std::cmp_equal(rank, channels_last_rank(format)), format, " needs a tensor of ",
                  channels_last_rank(format), " dimensions, not ", rank);
   checked_numel(sizes);
   Dims strides(rank);
@@ -139,7 +135,7 @@ bool is_contiguous(IntSpan sizes, IntSpan strides, MemoryFormat format) {
   if (format == MemoryFormat::Preserve) format = MemoryFormat::Contiguous;
   const size_t rank = sizes.size();
   const bool row_major = format == MemoryFormat::Contiguous;
-  if (!row_major && rank != channels_last_rank(format)) return false;
+  if (!row_major && std::cmp_not_equal(rank, channels_last_rank(format))) return false;
   int64_t expected = 1;
   for (size_t step = 0; step < rank; ++step) {
     const size_t d = nth_fastest(step, rank, format);

@@ -15,6 +15,10 @@ inline constexpr size_t kMemoryFormatCount = 4;
 inline constexpr Layout kStrided = Layout::Strided;
 inline constexpr Layout kSparse = Layout::Sparse;
 
+constexpr int64_t channels_last_rank(MemoryFormat format) {
+  return format == MemoryFormat::ChannelsLast ? 4 : 5;
+}
+
 constexpr const char* to_string(Layout layout) {
   return layout == kStrided ? "strided" : "sparse_coo";
 }

@@ -18,6 +18,7 @@ struct Memory {
   void* context = nullptr;  // for `release`
   bool read_only = false;
   bool pinned = false;
+  bool is_exposed = false;  // another library may be using it, in ways that we cannot see
   // A host wants it back when its call ends. `context` is then a handle, to which the new tensor is
   // assigned, so that it can be moved to other memory if the kernel keeps it.
   bool is_lent = false;

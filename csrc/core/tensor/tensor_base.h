@@ -96,8 +96,13 @@ class TensorBase {
   int64_t size(int64_t d) const { return impl_->sizes[axis(d)]; }
   int64_t stride(int64_t d) const { return impl_->strides[axis(d)]; }
   int64_t storage_offset() const { return impl_->storage_offset; }
+  // A tensor with no elements is so in every format that suits its rank.
   bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
     if (format == MemoryFormat::Contiguous) return impl_->contiguous;
+    return has_strides_of(format) || (numel() == 0 && dim() == channels_last_rank(format));
+  }
+  // The same as PyTorch has it: only the row-major format makes that exception.
+  bool has_strides_of(MemoryFormat format) const {
     return !is_sparse() && opwright::is_contiguous(sizes(), strides(), format);
   }
   bool is_non_overlapping_and_dense() const {

@@ -23,7 +23,7 @@ bool in_pinned_memory(const TensorBase& self) {
 }
 
 bool meets(const Tensor& self, optional<MemoryFormat> format) {
-  return !format || format == MemoryFormat::Preserve || self.is_contiguous(*format);
+  return !format || format == MemoryFormat::Preserve || self.has_strides_of(*format);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ Tensor clone(const Tensor& self, optional<MemoryFormat> memory_format) {
 }
 
 Tensor contiguous(const Tensor& self, MemoryFormat memory_format) {
-  if (self.is_contiguous(memory_format)) return self;
+  if (self.has_strides_of(memory_format)) return self;
   OPWRIGHT_CHECK(memory_format != MemoryFormat::Preserve, "contiguous() needs a format to lay the ",
                  "tensor out in, not ", memory_format);
   return kernels::clone(self, memory_format);

@@ -6,13 +6,30 @@
 #include "opwright/python/frameworks/runtimes.h"
 #include "opwright/python/frameworks/torch/results.h"
 #include "opwright/python/frameworks/torch/streams.h"
+#include "opwright/python/frameworks/torch/tensors.h"
+#include "opwright/python/interpreter/errors.h"
 
 namespace opwright::python {
 namespace {
 
+// The kernel has kept the tensor, and PyTorch may give its own another storage.
+[[gnu::cold, gnu::noinline]] void keep_torch_storage(const TensorBase& tensor) noexcept {
+  PendingError pending;
+  try {
+    torch::keep_storage(tensor);
+  } catch (const PythonError&) {
+    PyErr_WriteUnraisable(nullptr);
+  }
+  pending.restore();
+}
+
 struct Borrowed {
   TensorBase tensor;
-  [[gnu::flatten]] ~Borrowed() { end_loan(tensor); }
+  [[gnu::flatten]] ~Borrowed() {
+    if (!end_loan(tensor) && tensor.memory().release == release_torch_tensor) {
+      keep_torch_storage(tensor);
+    }
+  }
 };
 
 TensorBase borrow_or_copy(PyObject* object, ArrayKind kind, Use use, bool& is_copy) {

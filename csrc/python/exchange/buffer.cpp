@@ -36,6 +36,11 @@ void fill_buffer(PyObject* self, Py_buffer& view, int flags) {
     fail(ErrorKind::Buffer, "a ", tensor.layout(), " tensor on ", tensor.device(),
          " has no buffer");
   }
+  // `torch.asarray` asks in this way, and then takes the bytes for float32.
+  if (!asks_for(flags, PyBUF_FORMAT)) {
+    fail(ErrorKind::Buffer, "a tensor gives no buffer to a reader that ignores its dtype: pass ",
+         "memoryview(tensor) for its bytes, or use the other library's from_dlpack");
+  }
   if (tensor.is_read_only() && asks_for(flags, PyBUF_WRITABLE)) {
     fail(ErrorKind::Buffer, "the tensor is read-only");
   }
@@ -60,7 +65,6 @@ void fill_buffer(PyObject* self, Py_buffer& view, int flags) {
   view.strides = asks_for(flags, PyBUF_STRIDES) && view.ndim > 0 ? kept->data() : nullptr;
   if (!asks_for(flags, PyBUF_ND) || view.ndim == 0) view.shape = nullptr;
   if (!asks_for(flags, PyBUF_ND)) view.ndim = 1;
-  if (!asks_for(flags, PyBUF_FORMAT)) view.format = nullptr;
   view.obj = share(self).release();
 }
 

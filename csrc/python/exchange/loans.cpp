@@ -30,15 +30,16 @@ constinit opwright::detail::DescriptorPool descriptors;
   return tensor;
 }
 
-void end_loan(TensorBase& tensor) noexcept {
+bool end_loan(TensorBase& tensor) noexcept {
   opwright::detail::TensorImpl& impl = *tensor.impl();
   Memory& memory = impl.storage.memory();
   const bool is_loan = memory.release == release_owner || memory.release == release_torch_tensor;
-  if (!is_loan || impl.references.load(std::memory_order_acquire) != 1) return;
+  if (!is_loan || impl.references.load(std::memory_order_acquire) != 1) return false;
   // Dropped last, since that can run Python code, which may borrow in its turn.
   const Ref owner(static_cast<PyObject*>(memory.context));
   memory.release = nullptr;
   descriptors.recycle(tensor.take_impl());
+  return true;
 }
 
 }  // namespace opwright::python

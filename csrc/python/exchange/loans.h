@@ -21,7 +21,7 @@ struct Loan {
 TensorBase begin_loan(const Loan& loan);
 
 // Takes a tensor of any origin that is about to be destroyed. If it came from `begin_loan` and
-// nothing else refers to it, its owner is let go, and its description may be kept.
-void end_loan(TensorBase& tensor) noexcept;
+// nothing else refers to it, its owner is let go, it is left undefined, and this is true.
+bool end_loan(TensorBase& tensor) noexcept;
 
 }  // namespace opwright::python

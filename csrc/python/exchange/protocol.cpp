@@ -117,9 +117,11 @@ Ref export_capsule(PyObject* self, PyObject* arguments, PyObject* keywords) {
   const bool is_versioned =
       max_version != Py_None && int_pair(max_version, "max_version").first >= 1;
 
+  // PyTorch writes to memory that is flagged as read-only, so only `copy=False` is given any.
   TensorBase tensor =
       fit_for_any_consumer(place(original, requested_device(original, dl_device), copy),
-                           is_versioned, copy == false ? MayCopy::Never : MayCopy::IfNeeded);
+                           /*knows_read_only=*/is_versioned && copy == false,
+                           copy == false ? MayCopy::Never : MayCopy::IfNeeded);
   order_before_consumer(tensor, stream);
   const bool is_copy = &tensor.memory() != &original.memory();
   return is_versioned ? versioned_capsule(std::move(tensor), is_copy)

@@ -94,7 +94,7 @@ Ref contiguity_of(PyObject* self, PyObject* arguments, PyObject* keywords) {
   if (!is_memory_format(format)) {
     fail(ErrorKind::Type, "is_contiguous() takes a memory_format, not ", type_name(format));
   }
-  return from_bool(unwrap(self).is_contiguous(to_memory_format(format)));
+  return from_bool(unwrap(self).has_strides_of(to_memory_format(format)));
 }
 
 Ref address_of(PyObject* self) {
@@ -182,6 +182,7 @@ Ref wrap(TensorBase tensor) {
 }
 
 void expose(const TensorBase& tensor, const char* route) {
+  if (tensor.memory().pinned) tensor.impl()->owner->storage.memory().is_exposed = true;
   if (tracing::active()) tracing::report_exit(tensor, route);
 }
 

@@ -44,7 +44,7 @@ class Tensor : public TensorBase {
   size_t itemsize() const { return element_size(); }
   size_t nbytes() const { return base().nbytes(); }
   bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
-    return defined() ? TensorBase::is_contiguous(format) : format == MemoryFormat::Contiguous;
+    return defined() ? has_strides_of(format) : format == MemoryFormat::Contiguous;
   }
   bool is_same(const TensorBase& other) const;
   bool is_same_size(const Tensor& other) const { return sizes() == other.sizes(); }

@@ -106,6 +106,14 @@
   tensors: {"a, b": "float32[3] contiguous", result: "float32[3]"}
   dispatch: {CUDA: reversed_product}
 
+- func: previous_product(Tensor a, Tensor b) -> Tensor
+  doc: That of the call before, from a static workspace. It also drops two temporaries.
+  tensors: {"a, b": "float32[3] contiguous", result: "float32[3] zeroed"}
+  dispatch: {CUDA: previous_product}
+
+- func: device_index(Tensor x, Device device) -> Tensor
+  tensors: {x: "float32[_]", result: "float32[1]"}
+
 - func: turn(Tensor z, complex by) -> Tensor
   tensors: {z: "complex64[n] contiguous", result: "complex64[n]"}
   backward:

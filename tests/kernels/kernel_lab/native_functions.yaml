@@ -17,6 +17,14 @@
     CPU, Meta: made_by_dense
     SparseCPU: made_by_sparse
 
+- func: stream_of(*, ScalarType? dtype=None, Device? device=None) -> int
+  dispatch:
+    HIP: stream_of_hip
+
+- func: last_again(Tensor x) -> Tensor
+  tensors:
+    x, result: float32[n, c, h, w] channels_last
+
 - func: together(Tensor a, Tensor? b, Tensor[] rest) -> ()
 
 - func: first_float(Tensor x) -> float

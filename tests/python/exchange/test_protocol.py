@@ -43,9 +43,18 @@ def test_a_negative_stride_that_is_never_stepped_along_needs_no_copy():
     assert torch.from_dlpack(tensor, copy=False).data_ptr() == tensor.data_ptr()
 
 
-def test_read_only_memory_is_flagged_or_else_copied():
+def test_immutable_bytes_are_safe_from_pytorch():
+    data = bytes(bytearray(4))
+    tensor = ow.from_dlpack(np.frombuffer(data, np.uint8))
+    for convert in (torch.from_dlpack, torch.as_tensor):
+        assert convert(tensor).fill_(1).tolist() == [1] * 4
+    assert list(data) == [0] * 4
+
+
+def test_read_only_memory_is_copied_unless_sharing_is_asked_for():
     tensor = ow.from_dlpack(read_only(grid()))
-    assert not np.from_dlpack(tensor).flags.writeable
+    shared = np.from_dlpack(tensor, copy=False)
+    assert (shared.ctypes.data, shared.flags.writeable) == (tensor.data_ptr(), False)
     assert np.from_dlpack(tensor, copy=True).flags.writeable
     assert ow.from_dlpack(tensor.__dlpack__()).data_ptr() != tensor.data_ptr()
 

@@ -112,3 +112,10 @@ def test_a_kernel_that_holds_a_lock_allocates_without_the_gil(project):
             print({float(each[0]) for each in results})
     """
     assert project.python(code) == "{2.0}"
+
+
+def test_an_argument_that_the_kernel_keeps_outlives_a_change_of_storage(ops):
+    x = torch.full((2**24,), 7.0)  # Large enough to be unmapped when it is freed.
+    ops.previous(x)
+    x.set_(torch.zeros(1))
+    assert ops.previous(x) == 7

@@ -1,10 +1,13 @@
 // Reaches the parts of the CUDA backend that Python cannot without a GPU.
+#include <thread>
+
 #include "api/functions.h"
 #include "opwright/core/host_copy.h"
 #include "opwright/core/stream.h"
 #include "opwright/core/tensor/factory.h"
 #include "opwright/cuda/indexer.cuh"
 #include "opwright/cuda/launch.h"
+#include "opwright/hosts/library/c/streams.cpp"  // NOLINT: the stand-in builds no library
 
 namespace {
 
@@ -56,6 +59,20 @@ extern "C" __attribute__((visibility("default"))) int replay_captured_cast(int v
   take_back(input, framework.stream);
   int result = 0;
   OPWRIGHT_CUDA_CHECK(cudaMemcpy(&result, framework.reserve, sizeof(int), cudaMemcpyDeviceToHost));
+  return result;
+}
+
+// Fills a new tensor on a stream that a C program has chosen, and reads it on that stream alone.
+extern "C" __attribute__((visibility("default"))) int fill_on_a_programs_stream(int value) {
+  int result = 0;
+  std::thread([&] {
+    const Framework program;
+    library::c::use_stream({kDLCUDA, 0}, program.stream);
+    const Tensor filled = Tensor(allocate_tensor({1}, kInt32, kCUDA)).fill_(value);
+    cudaMemcpyAsync(&result, filled.data_ptr(), sizeof(int), cudaMemcpyDeviceToHost,
+                    program.stream);
+    cudaStreamSynchronize(program.stream);
+  }).join();
   return result;
 }
 

@@ -58,6 +58,10 @@ HOOK mock_download(void* to, const void* from, size_t bytes, cudaStream_t stream
   return cudaGetLastError();
 }
 
+HOOK mock_upload(void* to, const void* from, size_t bytes, cudaStream_t stream) {
+  return cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream);
+}
+
 HOOK mock_begin_capture(cudaStream_t stream) {
   return cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
 }
@@ -65,8 +69,11 @@ HOOK mock_begin_capture(cudaStream_t stream) {
 HOOK mock_end_capture(cudaStream_t stream, cudaGraphExec_t* runnable) {
   cudaGraph_t graph = nullptr;
   if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphInstantiate(runnable, graph);
+  cudaGraphDestroy(graph);
   return cudaGetLastError();
 }
+
+HOOK mock_destroy_graph(cudaGraphExec_t runnable) { return cudaGraphExecDestroy(runnable); }
 
 HOOK mock_launch_graph(cudaGraphExec_t runnable, cudaStream_t stream) {
   return cudaGraphLaunch(runnable, stream);

@@ -43,3 +43,7 @@ def test_elements_are_found_below_and_past_two_to_the_31(sizes):
 
 def test_a_call_on_another_frameworks_stream_can_be_captured_and_replayed():
     assert extension.replay_captured_cast(42) == 42
+
+
+def test_a_c_program_can_choose_a_stream_of_its_own():
+    assert extension.fill_on_a_programs_stream(42) == 42

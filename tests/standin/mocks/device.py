@@ -52,6 +52,11 @@ def on_device(index):
         cuda("set_device", previous)
 
 
+class Graph(c_void_p):
+    def __del__(self, destroy=extension.mock_destroy_graph):
+        destroy(self)
+
+
 class Stream:
     def __init__(self, device, handle=None, blocking=False):
         if handle is None:
@@ -73,6 +78,9 @@ class Stream:
         self._queue("download", values, c_void_p(address), c_size_t(4 * count))
         return list(values)
 
+    def upload(self, address, source, count):
+        self._queue("upload", c_void_p(address), c_void_p(source), c_size_t(4 * count))
+
     def hold_up(self, waiter):
         """Make the stream with that handle wait for this one."""
         if waiter != self.handle:
@@ -82,7 +90,7 @@ class Stream:
         self._queue("begin_capture")
 
     def end_capture(self):
-        graph = c_void_p()
+        graph = Graph()
         cuda("end_capture", c_void_p(self.handle), byref(graph))
         return graph
 

@@ -115,6 +115,13 @@ def fill(tensor, value):
     return tensor
 
 
+def upload(host):
+    """`host.to("cuda", non_blocking=True)`, which holds only memory that PyTorch has pinned."""
+    tensor = empty_strided([host.numel()], [1], torch.float32)
+    current_stream().upload(tensor.data_ptr(), host.data_ptr(), host.numel())
+    return tensor
+
+
 def read(tensor):
     return _current.get(tensor.device.index).download(tensor.data_ptr(), tensor.numel())
 

@@ -74,6 +74,13 @@ int set_context(void* next) {
   return bare_api([&] { make_current(static_cast<int*>(next)); });
 }
 
+int get_context_state(int device, unsigned* /*flags*/, int* is_active) {
+  return bare_api([&] {
+    check_device(device);
+    *is_active = contexts[device] != 0 ? 1 : 0;
+  });
+}
+
 }  // namespace
 
 cudaError_t api(const std::function<void()>& body) {
@@ -152,7 +159,9 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function,
   return bare_api([&] {
     *function = name == "cuCtxGetCurrent"sv   ? reinterpret_cast<void*>(get_context)
                 : name == "cuCtxSetCurrent"sv ? reinterpret_cast<void*>(set_context)
-                                              : nullptr;
+                : name == "cuDevicePrimaryCtxGetState"sv
+                    ? reinterpret_cast<void*>(get_context_state)
+                    : nullptr;
   });
 }
 

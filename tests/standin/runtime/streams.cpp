@@ -13,8 +13,13 @@
 using Work = std::function<void()>;
 using Clock = std::chrono::steady_clock;
 
+struct CUuserObject_st {
+  std::shared_ptr<void> data;
+};
+
 struct CUgraph_st {
   std::vector<Work> work;
+  std::vector<std::shared_ptr<void>> retained;
   bool is_spoilt = false;
 };
 
@@ -244,17 +249,46 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
   });
 }
 
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* /*id*/, cudaGraph_t* graph) {
+  const cudaError_t error = cudaStreamIsCapturing(stream, status);
+  return error != cudaSuccess ? error : api([&] { *graph = resolve(stream).capture; });
+}
+
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
   return api([&] { std::swap(*mode, capture_mode); });
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph,
                                  unsigned long long /*flags*/) {
-  return api([&] { *runnable = graph; });
+  return api([&] { *runnable = new CUgraph_st(*graph); });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
   return api([&] {
     for (const Work& work : runnable->work) enqueue(stream, work);
+    enqueue(stream, [until_done = runnable->retained] {});
+  });
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  return api([&] { delete graph; });
+}
+
+// Only as one reference, which then moves to a graph.
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* data, void (*destroy)(void*),
+                                 unsigned references, unsigned flags) {
+  return api([&] {
+    require(references == 1 && flags == cudaUserObjectNoDestructorSync, cudaErrorInvalidValue);
+    *object = new CUuserObject_st{{data, destroy}};
+  });
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count,
+                                      unsigned flags) {
+  return api([&] {
+    require(graph != nullptr && count == 1 && flags == cudaGraphUserObjectMove,
+            cudaErrorInvalidValue);
+    graph->retained.push_back(std::unique_ptr<CUuserObject_st>(object)->data);
   });
 }

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "opwright/core/backend.h"
 #include "opwright/core/platform/per_thread.h"
 #include "opwright/core/tensor/overlap.h"
 #include "opwright/hosts/failure.h"
@@ -157,17 +156,6 @@ OpwrightStatus infer(const Export& callee, std::initializer_list<OpwrightValue> 
                      std::initializer_list<OpwrightOutline*> outlines) {
   Outliner host(outlines.begin());
   return callee.row.head.infer(&callee.row.head, arguments.begin(), arguments.size(), &host);
-}
-
-OpwrightStatus use_stream(DLDevice device, void* stream) noexcept {
-  try {
-    const Device ours = resolve_device(hosts::from_table(std::bit_cast<OpwrightDevice>(device)));
-    backend(ours.type()).set_current_stream({ours, stream});
-    return OPWRIGHT_OK;
-  } catch (const Error& error) {
-    keep_message(nullptr, {}, concat("use_stream(): the stream ", error.what()).c_str());
-    return OPWRIGHT_VALUE_ERROR;
-  }
 }
 
 void free_result(void* result) noexcept {

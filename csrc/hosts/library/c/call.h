@@ -21,7 +21,9 @@ OpwrightStatus run(const Export& callee, std::initializer_list<OpwrightValue> ar
 OpwrightStatus infer(const Export& callee, std::initializer_list<OpwrightValue> arguments,
                      std::initializer_list<OpwrightOutline*> outlines);
 
-OpwrightStatus use_stream(DLDevice device, void* stream) noexcept;
+// In streams.cpp.
+void use_stream(DLDevice device, void* stream);
+
 void free_result(void* result) noexcept;
 
 // Keeps the message of the exception that is being handled, for `last_error`.

@@ -112,6 +112,10 @@ Tensor positives(const Tensor& x) {
 
 double total(const Tensor& x) { return std::accumulate(floats(x).begin(), floats(x).end(), 0.0); }
 
+void device_index(const Tensor&, Device device, const Tensor& result) {
+  floats(result)[0] = device.has_index() ? float(device.index()) : -1;
+}
+
 void count(const Tensor& x, const Tensor& result) { *result.data<int64_t>() = x.numel(); }
 
 void recall(const Tensor& x, const Tensor& result) {

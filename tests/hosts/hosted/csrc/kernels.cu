@@ -1,3 +1,4 @@
+#include "ops/previous_product.h"
 #include "ops/reversed_product.h"
 
 namespace hosted::kernels {
@@ -14,6 +15,19 @@ void reversed_product(cudaStream_t stream, const Tensor& a, const Tensor& b, con
   const Tensor products = empty({3}, kFloat32);
   multiply<<<1, 3, 0, stream>>>(a.data<float>(), b.data<float>(), products.data<float>());
   reverse<<<1, 3, 0, stream>>>(products.data<float>(), result.data<float>());
+}
+
+void previous_product(cudaStream_t stream, const Tensor& a, const Tensor& b, const Tensor& result) {
+  for (int i = 0; i < 2; ++i) {
+    OPWRIGHT_CHECK(reinterpret_cast<uintptr_t>(empty({3}, kFloat32).data_ptr()) % 256 == 0);
+  }
+  static Tensor workspace;
+  if (workspace.defined()) {
+    copy(result, workspace);
+  } else {
+    workspace = empty({3}, kFloat32);
+  }
+  multiply<<<1, 3, 0, stream>>>(a.data<float>(), b.data<float>(), workspace.data<float>());
 }
 
 }  // namespace hosted::kernels

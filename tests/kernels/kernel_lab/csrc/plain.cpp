@@ -25,6 +25,11 @@ std::string made_by_sparse(std::optional<ScalarType> /*dtype*/, std::optional<La
   return "sparse";
 }
 
+void last_again(const Tensor& x, const Tensor& result) {
+  OPWRIGHT_CHECK(x.is_contiguous(MemoryFormat::ChannelsLast));
+  OPWRIGHT_CHECK(result.is_contiguous(MemoryFormat::ChannelsLast));
+}
+
 void together(const Tensor& /*a*/, const std::optional<Tensor>& /*b*/,
               std::span<const Tensor> /*rest*/) {}
 

@@ -8,6 +8,7 @@
 - func: reinterpreted(Tensor x) -> Tensor
 - func: tail(Tensor(a) x) -> Tensor(a)
 - func: remembered(Tensor x) -> Tensor
+- func: previous(Tensor x) -> float
 - func: under_lock(Tensor x) -> Tensor
 - func: count_to(int count) -> Tensor
   tensors:

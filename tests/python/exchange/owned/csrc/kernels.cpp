@@ -29,6 +29,13 @@ Tensor remembered(const Tensor& x) {
   return first;
 }
 
+// The first element of the last call's argument.
+double previous(const Tensor& x) {
+  static Tensor kept;
+  const Tensor last = std::exchange(kept, x);
+  return last.defined() ? *last.data<float>() : 0;
+}
+
 Tensor under_lock(const Tensor& x) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);

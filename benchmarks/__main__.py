@@ -23,10 +23,10 @@ DEFAULT_TOPICS = (
 
 
 def main() -> None:
-    topics = (*DEFAULT_TOPICS, "aten", "gpu")
+    topics = (*DEFAULT_TOPICS, "aten", "porting", "gpu")
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
-        "topics", nargs="*", help=f"any of {', '.join(topics)}; all but aten and gpu if none"
+        "topics", nargs="*", help=f"any of {', '.join(topics)}; all but the last three if none"
     )
     chosen = parser.parse_args().topics or DEFAULT_TOPICS
     if unknown := [topic for topic in chosen if topic not in topics]:

@@ -1,4 +1,5 @@
-# `aten_headers = true`: PyTorch's header names lead to csrc/toolkit/aten.
+# `aten_headers = true`: PyTorch's header names lead to csrc/toolkit/aten, and stubs call
+# PyTorch for the rest of ATen.
 
 set(_opwright_aten_headers
   torch/all.h torch/extension.h torch/library.h torch/python.h torch/script.h torch/torch.h
@@ -30,8 +31,19 @@ function(_opwright_use_aten_headers target)
     _opwright_forward_headers(atomics.cuh ${_opwright_aten_atomic_headers})
     _opwright_add_runtime_part(toolkit/aten)
     target_compile_options(opwright_aten PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O3>")
+    _opwright_add_runtime_part(porting/bridge)
+    _opwright_use_limited_api(opwright_bridge)
   endif()
-  target_include_directories(${target} PUBLIC "${CMAKE_BINARY_DIR}/include/aten")
+  # An edit of a source configures again, so the stubs follow the names that it uses.
+  set(stubs "${CMAKE_CURRENT_BINARY_DIR}/include/stubs/${target}")
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" porting.headers
+            "${stubs}" "${plan_root}/csrc" ${listed_sources}
+    COMMAND_ERROR_IS_FATAL ANY)
+  target_include_directories(${target} PUBLIC "${CMAKE_BINARY_DIR}/include/aten" "${stubs}")
+  # Only the Python extension, which is made next, can call PyTorch.
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER CALL target_sources ${target}_module PRIVATE $<TARGET_OBJECTS:opwright_bridge>)")
   target_link_libraries(${target} PUBLIC opwright_aten)
   if(OPWRIGHT_HAS_CUDA AND plan_cuda_architectures)
     set_target_properties(opwright_aten PROPERTIES CUDA_ARCHITECTURES "${plan_cuda_architectures}")

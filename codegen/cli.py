@@ -21,6 +21,7 @@ _COMMANDS = {
     "diff": ("diff", "list what changed for callers between two schema files"),
     "export": ("export", "print the schemas as JSON"),
     "import": ("import_", "print YAML entries for existing schema strings"),
+    "port": ("port", "have a PyTorch extension build without libtorch"),
     "cache": ("cache", "show or clear the cache of compiled work"),
 }
 

@@ -1,6 +1,7 @@
 """`opwright import`."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,39 @@ void elsewhere() { thing.def("outside(int n) -> ()"); }
 """
 
 
+@pytest.fixture
+def _text_only(monkeypatch):
+    """Without PyTorch, nothing is compiled."""
+    monkeypatch.setitem(sys.modules, "torch", None)
+
+
+COMPILED = """
+    #include <torch/library.h>
+    #include "kernels.h"
+
+    #define WRAPPED(name, m) TORCH_LIBRARY(name, m)
+    WRAPPED(mine, m) {
+      m.def(NAME "(Tensor x) -> Tensor");
+      m.def("inferred", &defined_elsewhere);
+    #ifdef ABSENT
+      m.def("left_out() -> ()");
+    #endif
+    }
+"""
+
+
+def test_the_compiler_reads_macros_and_inferred_schemas(opwright):
+    Path("include").mkdir()
+    Path("include/kernels.h").write_text("at::Tensor defined_elsewhere(at::Tensor, double);")
+    Path("bindings.cpp").write_text(COMPILED, encoding="utf-8")
+    printed = opwright("import", "bindings.cpp", "-Iinclude", '-DNAME="named"').stdout
+    assert printed.split("\n\n") == [
+        "- func: named(Tensor x) -> Tensor",
+        "- func: inferred(Tensor arg0, float arg1) -> Tensor\n",
+    ]
+
+
+@pytest.mark.usefixtures("_text_only")
 def test_schemas_are_found_in_the_library_blocks_of_cpp(opwright):
     Path("bindings.cpp").write_text(CPP, encoding="utf-8")
     found = [torch._C.parse_schema(each) for each in imported_schemas(opwright, "bindings.cpp", 1)]
@@ -93,11 +127,13 @@ def test_schemas_are_found_in_the_library_blocks_of_cpp(opwright):
         ('PYBIND11_MODULE(a, m) { m.def("f", &f); }', "1:1: error: cannot read what 'PYBIND11"),
     ],
 )
+@pytest.mark.usefixtures("_text_only")
 def test_operators_that_cannot_be_read_are_named(opwright, code, place):
     Path("bindings.cpp").write_text(code, encoding="utf-8")
     assert place in opwright("import", "bindings.cpp", status=1).stderr
 
 
+@pytest.mark.usefixtures("_text_only")
 def test_a_fault_in_cpp_is_shown_where_it_is_written(opwright):
     Path("bindings.cu").write_text(CPP.replace('"int n)', '"integer n)'), encoding="utf-8")
     assert (

@@ -5,26 +5,42 @@
 #include <array>
 #include <atomic>
 #include <cassert>
+#include <cfloat>
+#include <chrono>
+#include <climits>
 #include <cmath>
 #include <cstring>
+#include <deque>
+#include <functional>
+#include <iomanip>
 #include <iostream>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <numeric>
 #include <set>
+#include <thread>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
+#include <variant>
 
-#include "opwright/core/parallel.h"
 #include "opwright/toolkit/aten/dispatch.h"
 #include "opwright/toolkit/aten/factories.h"
 
-namespace opwright::aten {
+#ifdef OPWRIGHT_HAS_STUBS
+#include "opwright_stubs.h"
+#endif
 
-using opwright::get_num_threads;
-using opwright::parallel_for;
+#ifdef OPWRIGHT_PORTED
+#include "opwright/porting/extension/library.h"
+#include "opwright/porting/extension/parallel.h"
+#else
+#include "opwright/toolkit/aten/standalone/without_bindings.h"
+#endif
+
+namespace opwright::aten {
 
 namespace internal {
 inline constexpr int64_t GRAIN_SIZE = 32768;
@@ -36,15 +52,30 @@ OPWRIGHT_HOST_DEVICE constexpr T ceil_div(T a, T b) {
   return (a + b - 1) / b;
 }
 
+// `for (const auto i : c10::irange(n))`, whose numbers have the type of the end.
+template <class T>
+struct IntegerRange {
+  struct Iterator {
+    T operator*() const { return value; }
+    void operator++() { ++value; }
+    bool operator==(const Iterator&) const = default;
+
+    T value;
+  };
+  Iterator begin() const { return {first}; }
+  Iterator end() const { return {std::max(first, past)}; }
+
+  T first, past;
+};
+template <std::integral First, std::integral T>
+IntegerRange<T> irange(First first, T end) {
+  return {static_cast<T>(first), end};
+}
+template <std::integral T>
+IntegerRange<T> irange(T end) {
+  return {0, end};
+}
+
 inline int64_t maybe_wrap_dim(int64_t dim, int64_t rank) { return wrap_dim(dim, rank); }
 
 }  // namespace opwright::aten
-
-#define OPWRIGHT_ATEN_BINDING(...)                                                     \
-  static_assert(false,                                                                 \
-                "Opwright generates the bindings: remove this block, and declare its " \
-                "operators in native_functions.yaml");                                 \
-  void opwright_aten_binding()
-#define TORCH_LIBRARY OPWRIGHT_ATEN_BINDING
-#define TORCH_LIBRARY_FRAGMENT OPWRIGHT_ATEN_BINDING
-#define TORCH_LIBRARY_IMPL OPWRIGHT_ATEN_BINDING

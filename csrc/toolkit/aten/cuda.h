@@ -5,15 +5,17 @@
 #include <mutex>
 #include <vector>
 
-#include "opwright/cuda/launch.h"
 #include "opwright/toolkit/aten/aten.h"
+
+#ifdef OPWRIGHT_PORTED
+#include "opwright/porting/extension/cuda.h"
+#else
+#include "opwright/toolkit/aten/standalone/cuda.h"
+#endif
 
 namespace opwright::aten::cuda {
 
-inline int device_count() { return backend(kCUDA).device_count(); }
-inline DeviceIndex current_device() {
-  return static_cast<DeviceIndex>(backend(kCUDA).current_device());
-}
+inline DeviceIndex current_device() { return internal::with_index(kCUDA).index(); }
 
 class CUDAStream {
  public:
@@ -23,7 +25,10 @@ class CUDAStream {
   operator cudaStream_t() const { return stream_; }
   Device device() const { return device_; }
   DeviceIndex device_index() const { return device_.index(); }
-  void synchronize() const { backend(kCUDA).synchronize({device_, stream_}); }
+  void synchronize() const {
+    const DeviceGuard guard(device_);
+    C10_CUDA_CHECK(cudaStreamSynchronize(stream_));
+  }
 
  private:
   cudaStream_t stream_;
@@ -32,8 +37,8 @@ class CUDAStream {
 
 // That of the framework which made the call.
 inline CUDAStream getCurrentCUDAStream(DeviceIndex index = -1) {
-  const Device device = resolve_device(Device(kCUDA, index));
-  return {opwright::cuda::current_stream(device), device};
+  const Device device = internal::with_index(Device(kCUDA, index));
+  return {internal::current_cuda_stream(device), device};
 }
 
 class OptionalCUDAGuard : OptionalDeviceGuard {
@@ -51,13 +56,13 @@ class CUDAGuard : OptionalCUDAGuard {
 };
 
 inline cudaDeviceProp* getDeviceProperties(DeviceIndex index) {
-  const int device = resolve_device(Device(kCUDA, index)).index();
+  const int device = internal::with_index(Device(kCUDA, index)).index();
   static std::mutex mutex;
   static std::vector<std::optional<cudaDeviceProp>> known(device_count());
   const std::lock_guard lock(mutex);
   if (!known[device]) {
     cudaDeviceProp properties{};
-    OPWRIGHT_CUDA_CHECK(cudaGetDeviceProperties(&properties, device));
+    C10_CUDA_CHECK(cudaGetDeviceProperties(&properties, device));
     known[device] = properties;
   }
   return &*known[device];
@@ -77,6 +82,10 @@ struct TensorInfo {
   Index strides[MAX_TENSORINFO_DIMS];
   int dims;
 };
+
+inline bool canUse32BitIndexMath(const Tensor& tensor) {
+  return internal::fits_32_bits(tensor) && tensor.numel() < INT32_MAX;
+}
 
 // A tensor with no dimensions is given one.
 template <class T, class Index>
@@ -108,7 +117,5 @@ struct IndexToOffset {
 
 }  // namespace opwright::aten::cuda
 
-#define C10_CUDA_CHECK(...) OPWRIGHT_CUDA_CHECK(__VA_ARGS__)
-#define AT_CUDA_CHECK(...) OPWRIGHT_CUDA_CHECK(__VA_ARGS__)
-#define C10_CUDA_KERNEL_LAUNCH_CHECK() ::opwright::cuda::check_launch("a kernel's launch")
+#define AT_CUDA_CHECK(...) C10_CUDA_CHECK(__VA_ARGS__)
 #define C10_WARP_SIZE 32

@@ -4,6 +4,7 @@
 // no symbol is named like one of libtorch's, and one process or program can hold both.
 #pragma once
 
+#include <atomic>
 #include <sstream>
 #include <string>
 #include <type_traits>
@@ -90,3 +91,8 @@ using namespace ::opwright::aten;
 #define AT_ERROR(...) \
   ::opwright::aten::internal::refuse(::opwright::ErrorKind::Runtime, "no error", __VA_ARGS__)
 #define TORCH_WARN(...) ::opwright::warn(::opwright::aten::str(__VA_ARGS__));
+#define TORCH_WARN_ONCE(...)                                \
+  do {                                                      \
+    static std::atomic<bool> has_warned = false;            \
+    if (!has_warned.exchange(true)) TORCH_WARN(__VA_ARGS__) \
+  } while (false)

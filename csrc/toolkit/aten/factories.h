@@ -7,6 +7,7 @@
 
 namespace opwright::aten {
 
+#ifndef OPWRIGHT_PORTED  // There these are stubs.
 Tensor empty(IntArrayRef size, TensorOptions options = {}, Tensor::Format format = std::nullopt);
 Tensor empty_strided(IntArrayRef size, IntArrayRef stride, TensorOptions options = {});
 Tensor full(IntArrayRef size, const Scalar& value, TensorOptions options = {});
@@ -31,6 +32,7 @@ inline Tensor ones_like(const Tensor& model, TensorOptions options = {},
                         Tensor::Format format = std::nullopt) {
   return full_like(model, 1, options, format);
 }
+#endif
 
 // `deleter` runs when the last tensor over `data` is gone, on any thread.
 using Deleter = std::function<void(void*)>;

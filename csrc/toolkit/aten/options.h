@@ -42,7 +42,29 @@ class Device : public opwright::Device {
   }
 };
 
+namespace internal {
+// With the current device's index, if it has none.
+Device with_index(Device device);
+}  // namespace internal
+
+#ifdef OPWRIGHT_PORTED
+// PyTorch keeps the current device.
+class DeviceGuard {
+ public:
+  explicit DeviceGuard(Device device) : previous_(make_current(device)) {}
+  DeviceGuard(const DeviceGuard&) = delete;
+  DeviceGuard& operator=(const DeviceGuard&) = delete;
+  ~DeviceGuard() { make_current(previous_); }
+
+ private:
+  // Returns the device that was current, or the CPU if nothing has changed.
+  static Device make_current(Device device);
+
+  Device previous_;
+};
+#else
 using opwright::DeviceGuard;
+#endif
 
 class OptionalDeviceGuard : DeviceGuard {
  public:
@@ -86,6 +108,8 @@ class TensorOptions {
   TypeMeta dtype() const { return TypeMeta(dtype_ ? *dtype_ : get_default_dtype_as_scalartype()); }
   Device device() const { return device_.value_or(kCPU); }
   bool has_dtype() const { return dtype_.has_value(); }
+  std::optional<ScalarType> dtype_opt() const { return dtype_; }
+  std::optional<Device> device_opt() const { return device_; }
   std::optional<MemoryFormat> memory_format_opt() const { return format_; }
 
   // With whatever `other` sets in place of ours.

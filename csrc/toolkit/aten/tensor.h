@@ -10,7 +10,30 @@
 #include "opwright/toolkit/aten/array_ref.h"
 #include "opwright/toolkit/aten/options.h"
 
+// The build writes this for the names that a project's sources use.
+#if __has_include("opwright_stub_members.inc")
+#define OPWRIGHT_HAS_STUBS
+#include "opwright/porting/stubs/types.h"
+#endif
+
 namespace opwright::aten {
+
+// What older kernels ask `x.type()` for.
+struct DeprecatedTypeProperties {
+  ScalarType scalarType() const { return type; }
+  bool is_cuda() const { return is_on_cuda; }
+  operator ScalarType() const { return type; }
+
+  ScalarType type;
+  bool is_on_cuda;
+};
+
+class Tensor;
+using TensorList = ArrayRef<Tensor>;
+
+namespace internal {
+bool fits_32_bits(const TensorBase& tensor);
+}  // namespace internal
 
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): ATen's members have other types
 class Tensor : public TensorBase {
@@ -62,10 +85,15 @@ class Tensor : public TensorBase {
   bool is_cuda() const { return defined() && TensorBase::is_cuda(); }
   bool is_meta() const { return defined() && TensorBase::is_meta(); }
   bool is_sparse() const { return defined() && TensorBase::is_sparse(); }
+  DeprecatedTypeProperties type() const { return {scalar_type(), is_cuda()}; }
   TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
 
   // Null where there are no elements, which kernels take as the mark of an absent argument.
-  void* data_ptr() const { return base().numel() > 0 ? TensorBase::data_ptr() : nullptr; }
+  void* data_ptr() const {
+    if (base().numel() == 0) return nullptr;
+    TORCH_CHECK(memory().data != nullptr || is_meta(), "the tensor has no data: it may be fake");
+    return TensorBase::data_ptr();
+  }
   void* mutable_data_ptr() const { return data_ptr(); }
   const void* const_data_ptr() const { return data_ptr(); }
   template <class T>
@@ -93,7 +121,7 @@ class Tensor : public TensorBase {
   GenericPackedTensorAccessor<T, N, Traits, Index> generic_packed_accessor() const {
     TORCH_CHECK(dim() == N, "the kernel's accessor has rank ", N, ", but the tensor has shape ",
                 sizes());
-    TORCH_CHECK(sizeof(Index) == 8 || fits_32_bits(),
+    TORCH_CHECK(sizeof(Index) == 8 || internal::fits_32_bits(*this),
                 "the tensor is too large for a 32-bit accessor");
     return {data_ptr<T>(), sizes().data(), strides().data()};
   }
@@ -159,6 +187,7 @@ class Tensor : public TensorBase {
   Tensor& fill_(const Scalar& value) const;
   Tensor& copy_(const Tensor& source, bool non_blocking = false) const;
 
+#ifndef OPWRIGHT_PORTED  // There these are stubs too.
   Tensor clone(Format format = std::nullopt) const;
   Tensor new_empty(IntArrayRef size, TensorOptions given = {}) const;
   Tensor new_full(IntArrayRef size, const Scalar& value, TensorOptions given = {}) const {
@@ -192,6 +221,12 @@ class Tensor : public TensorBase {
   Tensor& div_(const Scalar& other, std::optional<std::string_view> rounding = {}) const;
   Tensor& true_divide_(const Tensor& other) const { return div_(other); }
   Tensor& true_divide_(const Scalar& other) const { return div_(other); }
+#endif
+
+#ifdef OPWRIGHT_HAS_STUBS
+#include "opwright/porting/stubs/members.inc"
+#include "opwright_stub_members.inc"
+#endif
 
  private:
   static constexpr int64_t kUndefinedSize = 0;
@@ -202,12 +237,10 @@ class Tensor : public TensorBase {
   }
   // The elements are what a mutating member changes; its handle is returned as ATen's is.
   Tensor& self() const { return const_cast<Tensor&>(*this); }
-  bool fits_32_bits() const;
 };
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
-using TensorList = ArrayRef<Tensor>;
-
+#ifndef OPWRIGHT_PORTED
 #define OPWRIGHT_ATEN_COMPARISON(op)                    \
   Tensor operator op(const Tensor& a, const Tensor& b); \
   Tensor operator op(const Tensor& a, const Scalar& b);
@@ -218,6 +251,7 @@ OPWRIGHT_ATEN_COMPARISON(<=)
 OPWRIGHT_ATEN_COMPARISON(>)
 OPWRIGHT_ATEN_COMPARISON(>=)
 #undef OPWRIGHT_ATEN_COMPARISON
+#endif
 
 inline std::optional<Device> device_of(const Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor.device()) : std::nullopt;

@@ -56,10 +56,10 @@ bool Tensor::is_same(const TensorBase& other) const {
          TensorBase::data_ptr() == other.data_ptr() && TensorBase::sizes() == other.sizes();
 }
 
-bool Tensor::fits_32_bits() const {
-  if (numel() == 0) return true;
-  const Extent extent = byte_extent(sizes(), strides(), 1);
-  return numel() <= INT32_MAX && extent.end - extent.begin <= INT32_MAX;
+bool internal::fits_32_bits(const TensorBase& tensor) {
+  if (tensor.numel() == 0) return true;
+  const Extent extent = byte_extent(tensor.sizes(), tensor.strides(), 1);
+  return tensor.numel() <= INT32_MAX && extent.end - extent.begin <= INT32_MAX;
 }
 
 Tensor Tensor::view(IntArrayRef shape) const {

@@ -1,4 +1,4 @@
-"""Ports of other people's extensions. Their sources are downloaded, and only lose their bindings.
+"""Other people's kernels in projects of Opwright's own. They only lose their bindings.
 
 `python -m tests.toolkit.aten.libraries SDIST` builds a causal-conv1d that is at hand, and
 runs a sample of its own tests on a GPU.
@@ -19,7 +19,6 @@ BINDING = re.compile(r"^PYBIND11_MODULE\(.*?^\}", re.MULTILINE | re.DOTALL)
 # Each port's distribution, its folder of sources, and those that are kept.
 LIBRARIES = {
     "scatter": ("torch-scatter==2.1.2", "csrc", ["cpu/*", "cuda/*", "extensions.h", "macros.h"]),
-    "cumsum": ("torch-discounted-cumsum==1.1.0", "torch_discounted_cumsum", ["*cpu.cpp", "*.cu"]),
     "causal_conv1d_cuda": ("causal-conv1d==1.7.0", "csrc", ["*"]),
 }
 

@@ -19,6 +19,9 @@ EXTREMES = [*VALUES, -0.1, -5, 300, 65536, 1e-7, float("inf"), float("nan")]
 
 
 def build_against_libtorch(folder):
+    """Once in a process, since its operators can be defined only once."""
+    if hasattr(torch.ops.theirs, "probe"):
+        return torch.ops.theirs
     flags = ["-std=c++20", "-shared", "-fPIC", "-DTORCH_EXTENSION_NAME=theirs"]
     flags += [f"-isystem{path}" for path in cpp_extension.include_paths()]
     flags += [*(f"-L{path}" for path in cpp_extension.library_paths()), "-ltorch_cpu", "-lc10"]

@@ -19,7 +19,7 @@ DEVICE_DEPENDENT = re.compile(r"(add_|mul_|div_|y\[0\] = ).* -> (Half|BFloat16)"
 
 @pytest.fixture(scope="session")
 def project(scratch):
-    return scratch("port", source=PROBE, aten_headers=True).build()
+    return scratch("port", source=PROBE, aten_headers=True, library=True).build()
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +41,47 @@ def test_random_calls_on_pytorchs_views_give_what_libtorch_does(port, libtorch_p
     for seed in range(3000):
         reports = (each.random_chain(*operands(seed), seed, 8) for each in (port, libtorch_probe))
         assert differences(*reports) == [], seed
+
+
+def test_an_argument_has_its_place_in_pytorchs_storage_and_its_identity(port):
+    x = torch.arange(10)[4:]
+    assert [port.place(x, y).tolist() for y in (x, x.detach())] == [[4, 1, 1], [4, 0, 1]]
+
+
+def test_it_has_them_with_libtorch_as_the_host_too(project):
+    code = """
+        import torch
+        torch.ops.load_library("port/libport.so")
+        x = torch.arange(10)[4:]
+        print([torch.ops.port.place(x, y).tolist() for y in (x, x.clone())])
+    """
+    assert project.python(code) == "[[4, 1, 1], [4, 0, 1]]"
+
+
+def test_pytorch_serves_what_the_toolkit_lacks_on_any_frameworks_arrays(port):
+    x, running = np.array([3.0, 1.0, 2.0])[::-1], np.zeros(3)
+    found = port.served_by_pytorch(x, running)
+    np.testing.assert_array_equal(running, np.cumsum(x))
+    np.testing.assert_array_equal(found, np.sort([*x, *2 * running]))
+    with pytest.raises(RuntimeError, match="cannot view or write a tensor with strides"):
+        port.served_by_pytorch(x, running[::-1])
+
+
+def test_without_pytorch_only_a_stub_raises_and_it_names_the_call(project, port):
+    code = """
+        import sys
+        sys.modules["torch"] = None
+        import numpy as np, port
+
+        print(port.probe("cpu"))
+        try:
+            port.served_by_pytorch(np.ones(1), np.ones(1))
+        except RuntimeError as error:
+            print(error)
+    """
+    report, _, error = project.python(code).rpartition("\n")
+    assert differences(report, port.probe("cpu")) == []
+    assert error.startswith("the kernel calls torch:ops.aten.cumsum.out, which needs PyTorch")
 
 
 @pytest.mark.parametrize(
@@ -113,7 +154,7 @@ def test_nothing_of_libtorch_is_needed_or_imitated(project):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("auto f(at::Tensor x) { return x.matmul(x); }", "matmul"),
+        ("auto f(at::Tensor x) { return x.grad_fn(); }", "grad_fn"),
         ("TORCH_LIBRARY(mine, m) {}", "Opwright generates the bindings"),
     ],
 )
@@ -147,6 +188,13 @@ def test_cuda_gives_what_the_cpu_does(project, port):
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 def test_nvcc_compiles_them_without_a_warning(project):
     flags = ["-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda", "-Werror=all-warnings"]
-    flags += ["-Ibuild/include", "-Ibuild/include/aten", "-Igenerated", "-o", os.devnull]
+    flags += [
+        "-Ibuild/include",
+        "-Ibuild/include/aten",
+        "-Ibuild/include/stubs/port",
+        "-Igenerated",
+        "-o",
+        os.devnull,
+    ]
     for source in ("csrc/binned.cu", LOOPS):
         assert not project.run("nvcc", *flags, "-c", source, LD_PRELOAD="").stderr

@@ -1,13 +1,11 @@
 """Libraries that nobody here wrote build with their kernels unchanged, and are right."""
 
 import shutil
-import sys
 
 import pytest
 import torch
 from torch.testing import assert_close
 
-from tests.standin import build_package
 from tests.toolkit.aten.libraries import port
 
 pytestmark = [pytest.mark.slow, pytest.mark.packaging]
@@ -23,12 +21,6 @@ SORTED = torch.arange(5).repeat_interleave(LENGTHS)
 @pytest.fixture(scope="module")
 def scatter(tmp_path_factory):
     return port("scatter", tmp_path_factory.mktemp("scatter"))[0].build().load()
-
-
-@pytest.fixture(scope="module")
-def cumsum(tmp_path_factory):
-    project, theirs = port("cumsum", tmp_path_factory.mktemp("cumsum"))
-    return project.build(), theirs
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -84,37 +76,10 @@ def test_a_librarys_own_check_is_a_runtime_error(scatter):
         scatter.scatter_any(torch.ones(2, 2), SORTED, 0, None, "sum")
 
 
-def test_discounted_cumsum_passes_its_own_tests(cumsum):
-    project, theirs = cumsum
-    renamed = "left as discounted_cumsum_left_cpu, right as discounted_cumsum_right_cpu"
-    project.write({"torch_discounted_cumsum_cpu.py": f"from cumsum import {renamed}"})
-    path = f"{project.root}:{theirs}"
-    variables = {"PYTHONPATH": path, "CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
-    result = project.run(sys.executable, theirs / "tests/test.py", **variables)
-    assert "Ran 3 tests" in result.stderr
-
-
-def test_discounted_cumsums_cuda_kernel_runs_on_the_standin(cumsum):
-    project, _ = cumsum
-    code = f"""
-        import sys
-        sys.path.insert(0, {str(build_package(project.root, "cumsum"))!r})
-        import cumsum, numpy as np
-
-        x, gamma = np.random.default_rng(0).random((3, 150)), np.array([0.9, 0.5, 1.0])
-        distance = np.subtract.outer(np.arange(150), np.arange(150))
-        weights = np.tril(gamma[:, None, None] ** abs(distance))
-        there = [cumsum.from_dlpack(each, device="cuda:1") for each in (x, gamma)]
-        for function, pattern in ((cumsum.left, "bij,bj->bi"), (cumsum.right, "bji,bj->bi")):
-            print(np.allclose(function(*there).numpy(force=True), np.einsum(pattern, weights, x)))
-    """
-    assert project.python(code).split() == ["True", "True"]
-
-
 @needs_nvcc
 @pytest.mark.parametrize(
     ("name", "operator"),
-    [("cumsum", "left"), ("scatter", "segment_csr"), ("causal_conv1d_cuda", "causal_conv1d_bwd")],
+    [("scatter", "segment_csr"), ("causal_conv1d_cuda", "causal_conv1d_bwd")],
 )
 def test_nvcc_compiles_and_links_it(tmp_path, name, operator):
     project = port(name, tmp_path)[0]

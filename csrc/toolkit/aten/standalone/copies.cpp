@@ -1,6 +1,5 @@
 // Factories, conversions, copies, and the views that may copy or reach the whole storage.
 #include <algorithm>
-#include <memory>
 
 #include "opwright/core/tensor/factory.h"
 #include "opwright/core/tensor/whole_storage.h"
@@ -48,23 +47,7 @@ Tensor empty_like(const Tensor& model, TensorOptions options, Tensor::Format for
   return empty_strided(model.sizes(), IntSpan(strides), options);
 }
 
-Tensor from_blob(void* data, IntArrayRef size, IntArrayRef stride, Deleter deleter,
-                 TensorOptions options) {
-  struct Owner {
-    void* data;
-    Deleter deleter;
-  };
-  const opwright::ScalarType type = from_aten(options.dtype().toScalarType());
-  Memory memory{.data = data, .device = resolve_device(options.device())};
-  if (deleter) {
-    memory.context = new Owner{data, std::move(deleter)};
-    memory.release = [](const Memory& released) {
-      const std::unique_ptr<Owner> owner(static_cast<Owner*>(released.context));
-      owner->deleter(owner->data);
-    };
-  }
-  return as_aten([&] { return borrow_tensor(memory, size, stride, type); });
-}
+Device internal::with_index(Device device) { return resolve_device(device); }
 
 Tensor Tensor::new_empty(IntArrayRef size, TensorOptions given) const {
   return aten::empty(size, options().merge_in(given));
@@ -85,8 +68,7 @@ Tensor Tensor::to(TensorOptions given, bool non_blocking, bool copy, Format form
   given = options().merge_in(given);
   const MemoryFormat order =
       format.value_or(given.memory_format_opt().value_or(MemoryFormat::Preserve));
-  const bool same = Device(resolve_device(given.device())) == device() &&
-                    given.dtype() == dtype() &&
+  const bool same = internal::with_index(given.device()) == device() && given.dtype() == dtype() &&
                     (order == MemoryFormat::Preserve || order == suggest_memory_format());
   return same && !copy ? *this : empty_like(*this, given, order).copy_(*this, non_blocking);
 }

@@ -40,6 +40,22 @@ Tensor to_current_gpu(const Tensor& x) {
   return at::Tensor(x).cuda();
 }
 
+Tensor served_by_pytorch(const Tensor& x, const Tensor& running) {
+  at::Tensor out = running;
+  at::cumsum_out(out, x, 0);
+  return std::get<0>(at::cat({x, out * 2}).sort());
+}
+
+// Its offset, whether it is `y`, and the second element of its storage.
+Tensor place(const Tensor& x, const Tensor& y) {
+  const at::Tensor first = x;
+  const at::Tensor found = at::empty({3}, at::kLong);
+  found[0] = first.storage_offset();
+  found[1] = first.is_same(y);
+  found[2] = first.as_strided({}, {}, 1);
+  return found;
+}
+
 Tensor nothing() { return at::Tensor(); }
 
 }  // namespace port::kernels

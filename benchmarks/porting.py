@@ -1,0 +1,89 @@
+"""Ported libraries, beside the same sources built against libtorch.
+
+It downloads them and builds each twice, so it runs only when it is named.
+"""
+
+import resource
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+
+from tests.porting.libraries import LIBRARIES, fetch, install, port, run_workloads
+from tests.scratch import Scratch
+
+from .harness import Table, duration, race, repeated
+
+COLUMNS = ("Ported", "libtorch", "Ratio")
+ROUNDS = 3
+LOOP = """
+    #include <ATen/ATen.h>
+    #include <torch/library.h>
+
+    TORCH_LIBRARY(TORCH_EXTENSION_NAME, m) {
+      m.def("sums", [](at::Tensor x, int64_t n) { while (n--) x + x; });
+      m.def("views", [](at::Tensor x, int64_t n) { while (n--) x.select(0, 1); });
+    }
+"""
+SETUP = """
+    import setuptools
+    from {} import BuildExtension, CppExtension
+
+    setuptools.setup(
+        script_args=["build_ext", "--inplace"],
+        ext_modules=[CppExtension("{}", ["loop.cpp"])],
+        cmdclass={{"build_ext": BuildExtension.with_options(no_python_abi_suffix=True)}},
+    )
+"""
+
+
+def run() -> Iterator[Table]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield _one_call(Path(folder))
+        for name in LIBRARIES:
+            yield Table(name, ("", *COLUMNS), list(_library(name, Path(folder, name))))
+
+
+def _one_call(folder: Path) -> Table:
+    builds = {"ours": "opwright.cpp_extension", "theirs": "torch.utils.cpp_extension"}
+    for name, module in builds.items():
+        Scratch(folder / name).write({"loop.cpp": LOOP}).python(SETUP.format(module, name))
+        torch.ops.load_library(folder / name / f"{name}.so")
+    x, rows = torch.ones(4), []
+    for title, function, count in [
+        ("`x + x` through a stub", "sums", 100),
+        ("`x.select(0, 1)`", "views", 100),
+        ("an empty operator, from Python", "sums", 0),
+    ]:
+        calls = {name: getattr(getattr(torch.ops, name), function).default for name in builds}
+        times = race(
+            {n: repeated("f(x, n)", {"f": f, "x": x, "n": count}) for n, f in calls.items()}
+        )
+        rows.append((title, *_cells(*(times[name] / max(count, 1) for name in builds))))
+    return Table("One call on four elements", ("Call", *COLUMNS), rows)
+
+
+def _library(name: str, folder: Path) -> Iterator[tuple[str, ...]]:
+    projects = fetch(name, folder / "ours"), fetch(name, folder / "theirs")
+    port(projects[0])
+    sites, seconds = [], []
+    for project in projects:
+        before = _cpu_time()
+        sites.append(install(project))
+        seconds.append(_cpu_time() - before)
+    yield "`pip install .`, CPU time", *_cells(*seconds)
+    rounds = [[run_workloads(name, site, "--time") for site in sites] for _ in range(ROUNDS)]
+    for call in rounds[0][0]:
+        torch.testing.assert_close(*(each[call]["value"] for each in rounds[0]))
+        best = (min(each[side][call]["seconds"] for each in rounds) for side in (0, 1))
+        yield f"`{call}`", *_cells(*best)
+
+
+def _cpu_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _cells(ours: float, theirs: float) -> tuple[str, str, str]:
+    return duration(ours), duration(theirs), f"{ours / theirs:.2f}"

@@ -1,0 +1,1 @@
+"""Builds extensions that were written for libtorch, and has PyTorch serve the ATen they use."""

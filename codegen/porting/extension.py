@@ -1,0 +1,171 @@
+"""What a `setup.py` takes from `torch.utils.cpp_extension`, building without libtorch."""
+
+import copy
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from setuptools import Extension
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError
+
+from ..errors import InputError
+from ..paths import CSRC
+from ..project import load_project
+from . import compiling
+from .headers import forwarding_headers, stub_headers, write_changed
+from .operators import build_operators
+from .scan import Scan
+
+_LIBTORCH = ("c10", "c10_cuda", "torch", "torch_cpu", "torch_cuda", "torch_python")
+
+
+class CppExtension(Extension):
+    def __init__(self, name: str, sources: list[str], *arguments: Any, **options: Any) -> None:
+        super().__init__(name, sources, *arguments, **options)
+        self.language = "c++"
+        self.libraries = [each for each in self.libraries if each not in _LIBTORCH]
+
+
+class CUDAExtension(CppExtension):
+    def __init__(self, name: str, sources: list[str], *arguments: Any, **options: Any) -> None:
+        super().__init__(name, sources, *arguments, **options)
+        # Some projects catch this, and go on without their CUDA part.
+        if compiling.find_nvcc() is None:
+            raise OSError(f"{name} needs nvcc, which is neither on PATH nor in CUDA_HOME")
+
+
+class BuildExtension(build_ext):
+    """Compiles the sources of all extensions side by side, and leaves the linking to setuptools."""
+
+    no_python_abi_suffix = False
+    last_flags: tuple[str, ...] = ()
+
+    @classmethod
+    def with_options(cls, no_python_abi_suffix: bool = False, **_: object) -> type:
+        return type(cls.__name__, (cls,), {"no_python_abi_suffix": no_python_abi_suffix})
+
+    def finalize_options(self) -> None:
+        super().finalize_options()
+        self.force = True  # setuptools knows nothing of headers, and would keep a stale module.
+        if os.environ.get("OPWRIGHT_CUDA") == "0":
+            self.extensions = [e for e in self.extensions if not isinstance(e, CUDAExtension)]
+
+    def run(self) -> None:
+        self.run_extensions()
+        built = [each for each in self.extensions if isinstance(each, CppExtension)]
+        modules = {each.name: self.get_ext_fullpath(each.name) for each in built}
+        sources = self.get_finalized_command("build_py").get_package_dir("")  # type: ignore[attr-defined]
+        prefix = Path(sources if self.inplace else self.build_lib).absolute()
+        try:
+            build_operators(modules, Path(self.build_temp, "operators").absolute(), prefix)
+        except InputError as error:
+            raise CompileError(str(error)) from None
+
+    def run_extensions(self) -> None:
+        super().run()
+
+    def get_source_files(self) -> list[str]:
+        """What a source distribution needs."""
+        return [
+            *super().get_source_files(),
+            *map(str, filter(Path.exists, load_project(Path()).schemas)),
+        ]
+
+    def get_ext_filename(self, fullname: str) -> str:
+        name = Path(super().get_ext_filename(fullname))  # type: ignore[no-untyped-call]
+        return str(name.with_suffix("").with_suffix(".so") if self.no_python_abi_suffix else name)
+
+    def build_extensions(self) -> None:
+        ported = [each for each in self.extensions if isinstance(each, CppExtension)]
+        folder = Path(self.build_temp, "opwright").absolute()
+        _write_headers(ported, folder / "include")
+        write_changed(folder, {"runtime.cpp": compiling.runtime_source()})
+        runtime = [*self._compiler("runtime.cpp"), *compiling.runtime_flags(folder / "include")]
+        commands = {folder / "runtime.o": [*runtime, "-c", str(folder / "runtime.cpp")]}
+        self.linkable: dict[str, Extension] = {}
+        for extension in map(_with_cuda_folders, ported):
+            own = self._commands(extension, folder)
+            commands |= own
+            self.linkable[extension.name] = _linkable(extension, [*own, folder / "runtime.o"])
+        _compile(commands)
+        super().build_extensions()
+
+    def build_extension(self, ext: Extension) -> None:
+        super().build_extension(self.linkable.get(ext.name, ext))
+
+    def _commands(self, extension: Extension, folder: Path) -> dict[Path, list[str]]:
+        return {
+            folder / extension.name / f"{number}-{Path(source).name}.o": [
+                *self._compiler(source),
+                *compiling.source_flags(extension, source, folder / "include"),
+                *(() if source.endswith(".cu") else self.last_flags),
+                *("-c", source),
+            ]
+            for number, source in enumerate(map(str, extension.sources))
+        }
+
+    def _compiler(self, source: str) -> list[str]:
+        python = [f"-I{folder}" for folder in self.include_dirs]
+        if source.endswith(".cu"):
+            return [compiling.find_nvcc() or "nvcc", *python]
+        is_c = source.endswith(".c")
+        return [*(self.compiler.compiler_so if is_c else self.compiler.compiler_so_cxx), *python]
+
+
+def scan_of(extensions: list[CppExtension]) -> Scan:
+    scan = Scan()
+    for extension in extensions:
+        flags = compiling.own_flags(extension) + compiling.own_flags(extension, True)
+        folders = [*extension.include_dirs, *(each[2:] for each in flags if each.startswith("-I"))]
+        scan.add(map(Path, extension.sources), list(map(Path, folders)))
+    return scan
+
+
+def _write_headers(extensions: list[CppExtension], include: Path) -> None:
+    scan = scan_of(extensions)
+    write_changed(include / "torch_names", forwarding_headers(scan) | stub_headers(scan.words))
+    (include / "opwright").unlink(missing_ok=True)
+    (include / "opwright").symlink_to(CSRC)
+
+
+def _with_cuda_folders(extension: CppExtension) -> CppExtension:
+    if not isinstance(extension, CUDAExtension):
+        return extension
+    headers, libraries = compiling.cuda_folders(compiling.find_nvcc() or "nvcc")
+    changed = copy.copy(extension)
+    changed.include_dirs = [*extension.include_dirs, *headers]
+    changed.library_dirs = [*extension.library_dirs, *libraries]
+    changed.libraries = [*extension.libraries, "cudart_static", "rt"]
+    return changed
+
+
+def _linkable(extension: CppExtension, objects: list[Path]) -> Extension:
+    """The same extension with its objects in place of its sources. The runtime's is the last."""
+    changed = copy.copy(extension)
+    *own, runtime = map(str, objects)
+    changed.sources, changed.extra_compile_args = [], []
+    changed.extra_objects = [*own, *extension.extra_objects, runtime]
+    changed.extra_link_args = [*extension.extra_link_args, *compiling.link_flags(extension)]
+    return changed
+
+
+def _compile(commands: dict[Path, list[str]]) -> None:
+    """Go on past a failure, so that one run shows every error."""
+
+    def run(target: Path) -> subprocess.CompletedProcess[str]:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        command = [*commands[target], "-o", str(target)]
+        return subprocess.run(
+            command, capture_output=True, text=True, errors="replace", check=False
+        )
+
+    jobs = int(os.environ.get("MAX_JOBS") or len(os.sched_getaffinity(0)))
+    with ThreadPoolExecutor(jobs) as threads:
+        results = list(threads.map(run, commands))
+    sys.stderr.write("".join(each.stderr for each in results if each.returncode == 0))
+    if failures := [each.stdout + each.stderr for each in results if each.returncode != 0]:
+        raise CompileError("".join(failures))

@@ -1,0 +1,74 @@
+"""Writes what stands in for PyTorch's headers: stubs, and a forwarding file for each name."""
+
+import importlib.util
+import re
+import sys
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import yaml
+
+from ..cxx.sources import Sources
+from ..emit.render import render
+from .entries import signature_of
+from .scan import Scan
+from .signatures import Stub, stubs_of
+
+_LEFT_OUT = (
+    *("complex", "data", "item"),  # C++ has a class or a template of that name.
+    # These change what a tensor is, and the views that the toolkit has made could not follow.
+    *("detach_", "requires_grad_", "set_", "set_data"),
+)
+# The first that matches a name says where it leads.
+_FORWARDS = {
+    r"Atomic": "toolkit/aten/atomics.cuh",
+    r"cuda/|THC": "toolkit/aten/cuda.h",
+    r"torch/(extension|python|csrc/utils/pybind)\.h": "porting/extension/pybind.h",
+    r"": "toolkit/aten/aten.h",
+}
+
+
+def main() -> int:
+    """The step that CMake runs for `aten_headers`: FOLDER CSRC [SOURCE...]."""
+    folder, csrc, *listed = map(Path, sys.argv[1:])
+    write_changed(folder, stub_headers(Scan(Sources(csrc, listed).texts).words))
+    return 0
+
+
+def stub_headers(words: Collection[str]) -> dict[str, str]:
+    """Where PyTorch is not installed, they hold only what needs none of its schemas."""
+    stubs = list(_stubs(words))
+    return {
+        "opwright_stubs.h": render("porting/stubs.h.jinja", stubs=stubs),
+        "opwright_stub_members.inc": render("porting/stub_members.inc.jinja", stubs=stubs),
+    }
+
+
+def forwarding_headers(scan: Scan) -> dict[str, str]:
+    def target(name: str) -> str:
+        return next(to for pattern, to in _FORWARDS.items() if re.search(pattern, name))
+
+    return {name: f'#include "opwright/{target(name)}"\n' for name in scan.torch_headers}
+
+
+def write_changed(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        path = folder / name
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+
+
+def _stubs(words: Collection[str]) -> Iterator[Stub]:
+    torchgen = importlib.util.find_spec("torchgen")
+    if torchgen is None or torchgen.origin is None:
+        return
+    path = Path(torchgen.origin).parent / "packaged/ATen/native/native_functions.yaml"
+    for entry in yaml.load(path.read_bytes(), yaml.CSafeLoader):
+        func = entry["func"]
+        name = re.split(r"[.(]", func, maxsplit=1)[0]
+        if name in _LEFT_OUT or not (name in words or f"{name}_out" in words):
+            continue
+        # What our parser refuses, such as a Dimname, could not be carried either.
+        if signature := signature_of(func):
+            yield from (each for each in stubs_of(signature, entry) if each.name in words)

@@ -1,0 +1,164 @@
+"""The C++ functions that ATen has for one entry of PyTorch's `native_functions.yaml`."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..lowering.cpp.literals import number_literal, string_literal
+from ..schema.model.signature import (
+    Argument,
+    Kind,
+    ListType,
+    OptionalType,
+    Signature,
+    Type,
+    Value,
+    aliases_of,
+    plain_spelling,
+)
+
+_BASE_TYPES = {
+    Kind.TENSOR: "Tensor",
+    Kind.INT: "int64_t",
+    Kind.FLOAT: "double",
+    Kind.BOOL: "bool",
+    Kind.STR: "std::string_view",
+    Kind.SCALAR: "Scalar",
+    Kind.SCALAR_TYPE: "ScalarType",
+    Kind.LAYOUT: "Layout",
+    Kind.MEMORY_FORMAT: "MemoryFormat",
+    Kind.DEVICE: "Device",
+    Kind.GENERATOR: "Generator",
+}
+_CONSTANTS = {
+    "int64": "kLong",
+    "float32": "kFloat",
+    "strided": "kStrided",
+    "contiguous_format": "MemoryFormat::Contiguous",
+}
+# C++ takes these four as one TensorOptions.
+_OPTIONS = ("dtype", "layout", "device", "pin_memory")
+
+
+@dataclass(frozen=True)
+class Stub:
+    signature: Signature
+    name: str
+    is_member: bool
+    result: str
+    declared: list[str]  # the parameters, with their defaults
+    defined: list[str]  # and without
+    passed: list[str]
+    written: list[str]  # the arguments that it returns
+
+    @property
+    def overload(self) -> str:
+        return f"{self.signature.name}.{self.signature.overload or 'default'}"
+
+
+def stubs_of(signature: Signature, entry: Mapping[str, Any]) -> Iterator[Stub]:
+    """Its function, its member or both; nothing if it has a type that cannot be carried."""
+    kinds = {each.kind for each in signature.arguments} | {each.kind for each in signature.returns}
+    if not kinds <= _BASE_TYPES.keys() or any(
+        plain_spelling(each.type) == "Tensor?[]" for each in signature.arguments
+    ):
+        return
+    variants = entry.get("variants", "function")
+    if "function" in variants:
+        yield _stub(signature, entry, is_member=False)
+    if "method" in variants:
+        yield _stub(signature, entry, is_member=True)
+
+
+def _stub(signature: Signature, entry: Mapping[str, Any], is_member: bool) -> Stub:
+    outs, has_options = signature.out_arguments, _has_options(signature.arguments)
+    spelled = {each: _expression(each, is_member, has_options) for each in signature.arguments}
+    others = [each for each in signature.arguments if each not in outs and spelled[each] != "*this"]
+    parameters = list(_parameters([*outs, *others], entry.get("cpp_no_default_args", ())))
+    may_reshape = "inplace_view" in entry.get("tags", ())
+    written = [
+        str(spelled[argument])
+        for each in signature.returns
+        if each.is_mutable and each.is_tensor
+        for argument in signature.arguments
+        if argument.alias_sets == each.alias_sets
+    ]
+    results = ["Tensor&"] * len(written) or [_type(each.type, True) for each in signature.returns]
+    return Stub(
+        signature,
+        name=f"{signature.name}_out" if outs else signature.name,
+        is_member=is_member,
+        result=f"std::tuple<{', '.join(results)}>" if results[1:] else (*results, "void")[0],
+        declared=[
+            text if default is None else f"{text} = {default}" for text, default in parameters
+        ],
+        defined=[text for text, _ in parameters],
+        passed=[
+            passed(each, text, keeps_shape=each.name == "self" and not may_reshape)
+            for each, text in spelled.items()
+            if text
+        ],
+        written=written,
+    )
+
+
+def _has_options(arguments: Collection[Argument]) -> bool:
+    return set(_OPTIONS) <= {each.name for each in arguments if each.keyword_only}
+
+
+def _parameters(
+    arguments: list[Argument], without_default: Collection[str]
+) -> Iterator[tuple[str, str | None]]:
+    """Each one's declaration and default."""
+    for each in arguments:
+        has_default = each.default is not None and each.name not in without_default
+        default = _literal(each.default.value) if each.default and has_default else None
+        if not (_has_options(arguments) and each.name in _OPTIONS):
+            yield f"const {_type(each.type)}& {each.name}", default
+        elif each.name == "dtype":
+            yield "const TensorOptions& options", "{}" if default == "std::nullopt" else default
+
+
+def passed(argument: Argument, expression: str, keeps_shape: bool) -> str:
+    """An argument as a stub takes it: with its effect and its keyword, if it has them."""
+    parts = [expression]
+    if argument.is_mutable:
+        parts.append(f"internal::Effect::{'Writes' if keeps_shape else 'Reshapes'}")
+    elif aliases_of(argument.type):
+        parts.append("internal::Effect::Views")
+    if argument.keyword_only:
+        parts.append(f'"{argument.name}"')
+    return f"{{{', '.join(parts)}}}" if parts[1:] else expression
+
+
+def _expression(argument: Argument, is_member: bool, has_options: bool) -> str | None:
+    """None for an option that a TensorOptions cannot set."""
+    name = argument.name
+    if has_options and name in _OPTIONS:
+        return f"options.{name}_opt()" if name in ("dtype", "device") else None
+    if has_options and name == "memory_format":
+        return "memory_format ? memory_format : options.memory_format_opt()"
+    return "*this" if is_member and name == "self" else name
+
+
+def _type(type_: Type, is_result: bool = False) -> str:
+    if isinstance(type_, OptionalType):
+        if plain_spelling(type_) == "int[]?" and not is_result:
+            return "OptionalIntArrayRef"
+        return f"std::optional<{_type(type_.element, is_result)}>"
+    if isinstance(type_, ListType):
+        if plain_spelling(type_) == "bool[]" and type_.size:
+            return f"std::array<bool, {type_.size}>"
+        return f"{'std::vector' if is_result else 'ArrayRef'}<{_type(type_.element, is_result)}>"
+    return "std::string" if is_result and type_.kind is Kind.STR else _BASE_TYPES[type_.kind]
+
+
+def _literal(value: Value) -> str:
+    if value is None:
+        return "std::nullopt"
+    if isinstance(value, tuple):
+        return f"{{{', '.join(map(_literal, value))}}}"
+    if isinstance(value, str):
+        return _CONSTANTS.get(value) or string_literal(value)
+    assert not isinstance(value, complex)
+    return number_literal(value)

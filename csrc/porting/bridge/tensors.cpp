@@ -1,0 +1,171 @@
+// PyTorch's tensors as at::Tensor and back, through its public Python interface alone.
+#include <algorithm>
+
+#include "opwright/core/tensor/factory.h"
+#include "opwright/porting/bridge/python.h"
+#include "opwright/python/exchange/capsule.h"
+
+namespace opwright::aten::internal {
+
+using namespace python;
+
+namespace {
+
+// An attribute's name, interned on first use.
+class Name {
+ public:
+  explicit constexpr Name(const char* text) : text_(text) {}
+
+  Ref of(PyObject* object) { return own(PyObject_GetAttr(object, interned())); }
+  template <class... Objects>
+  Ref called_on(PyObject* object, const Objects&... arguments) {
+    return own(PyObject_CallMethodObjArgs(object, interned(), arguments.get()..., nullptr));
+  }
+
+ private:
+  PyObject* interned() {
+    if (object_ == nullptr) object_ = own(PyUnicode_InternFromString(text_)).release();
+    return object_;
+  }
+
+  const char* text_;
+  PyObject* object_ = nullptr;
+};
+
+constinit struct {
+  Name as_strided{"as_strided"}, data_ptr{"data_ptr"}, device{"device"}, dtype{"dtype"},
+      is_cpu{"is_cpu"}, layout{"layout"}, shape{"shape"}, storage_offset{"storage_offset"},
+      stride{"stride"}, strided{"strided"}, tensor{"Tensor"}, dispatch{"__torch_dispatch__"};
+} torch_names;
+
+void release_borrowed(const Memory& memory) { release_object(memory.context); }
+
+// Null unless the memory is that of a PyTorch tensor.
+PyObject* lender_of(const Tensor& tensor) {
+  const Memory& memory = tensor.memory();
+  return memory.release == release_borrowed ? static_cast<PyObject*>(memory.context) : nullptr;
+}
+
+Dims dims_of(const Ref& tuple) {
+  Dims dims;
+  for (Py_ssize_t i = 0, count = PyTuple_Size(tuple.get()); i < count; ++i) {
+    dims.push_back(to_int64(PyTuple_GetItem(tuple.get(), i)));
+  }
+  return dims;
+}
+
+// Null for a tensor that is fake, or wrapped by a subclass or by `torch.func`.
+char* first_element(PyObject* object) {
+  const Ref plain = torch_names.tensor.of(torch_module());
+  PyObject* type = as_object(Py_TYPE(object));
+  if (type != plain.get() &&
+      torch_names.dispatch.of(type).get() != torch_names.dispatch.of(plain.get()).get()) {
+    return nullptr;
+  }
+  try {
+    return static_cast<char*>(PyLong_AsVoidPtr(torch_names.data_ptr.called_on(object).get()));
+  } catch (const PythonError&) {
+    if (PyErr_ExceptionMatches(PyExc_RuntimeError) == 0) throw;
+    PyErr_Clear();
+    return nullptr;
+  }
+}
+
+// A tensor with the object's shape and its place in its storage, which holds nothing.
+TensorBase described(PyObject* object) {
+  const Ref layout = torch_names.layout.of(object);
+  TORCH_CHECK_NOT_IMPLEMENTED(layout.get() == torch_names.strided.of(torch_module()).get(),
+                              "a kernel takes only strided tensors, not ", str_of(layout.get()));
+  const Ref dtype = torch_names.dtype.of(object);
+  const std::optional<opwright::ScalarType> type = dtype_of(dtype.get());
+  TORCH_CHECK_NOT_IMPLEMENTED(type, "a kernel cannot take a tensor of ", str_of(dtype.get()));
+  const Device device = torch_names.is_cpu.of(object).get() == Py_True
+                            ? Device(kCPU)
+                            : Device(str_of(torch_names.device.of(object).get()));
+  char* first = device.is_meta() ? nullptr : first_element(object);
+  TensorBase tensor =
+      borrow_tensor({.data = first, .device = device}, dims_of(torch_names.shape.of(object)),
+                    dims_of(torch_names.stride.called_on(object)), *type);
+  opwright::detail::TensorImpl& impl = *tensor.impl();
+  Memory& memory = impl.storage.memory();
+  impl.storage_offset = to_int64(torch_names.storage_offset.called_on(object).get());
+  const int64_t skipped = impl.storage_offset * tensor.element_size();
+  memory.nbytes += skipped;
+  // Some tensors with no storage answer with a null address plus their offset.
+  const bool has_storage = reinterpret_cast<intptr_t>(first) > skipped;
+  memory.data = has_storage ? first - skipped : nullptr;
+  impl.data_offset = has_storage ? skipped : 0;
+  return tensor;
+}
+
+bool are_laid_out_alike(const TensorBase& a, const TensorBase& b) {
+  if (a.sizes() != b.sizes()) return false;
+  for (int64_t d = 0; d < a.dim() && a.numel() > 0; ++d) {
+    if (a.size(d) > 1 && a.stride(d) != b.stride(d)) return false;
+  }
+  return true;
+}
+
+Ref lend_to_torch(const Tensor& tensor, Effect effect) {
+  TORCH_CHECK(effect < Effect::Writes || !tensor.is_read_only(),
+              "cannot write into a tensor whose memory is read-only");
+  if (std::ranges::any_of(tensor.strides(), [](int64_t step) { return step < 0; })) {
+    TORCH_CHECK(effect == Effect::Reads, "PyTorch cannot view or write a tensor with strides ",
+                tensor.strides());
+    return lend_to_torch(tensor.to(tensor.options(), false, true, MemoryFormat::Contiguous),
+                         effect);
+  }
+  const Ref from_dlpack = attribute(torch_module(), "from_dlpack");
+  return call(from_dlpack.get(), legacy_capsule(tensor).get());
+}
+
+}  // namespace
+
+bool is_torch_tensor(PyObject* object) {
+  const Ref type = torch_names.tensor.of(torch_module());
+  return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type.get())) != 0;
+}
+
+Tensor borrow_torch_tensor(PyObject* object) {
+  TensorBase tensor = described(object);
+  Memory& memory = tensor.impl()->storage.memory();
+  memory.context = share(object).release();
+  memory.release = release_borrowed;
+  return tensor;
+}
+
+// A view that the toolkit made is one for PyTorch too, so autograd and the version count follow it.
+Ref to_torch_tensor(const Tensor& tensor, Effect effect) {
+  PyObject* lender = lender_of(tensor);
+  const opwright::detail::TensorImpl* owner = tensor.impl()->owner;
+  if (lender == nullptr || owner->dtype != tensor.impl()->dtype) {
+    return lend_to_torch(tensor, effect);
+  }
+  if (owner == tensor.impl()) return share(lender);
+  return torch_names.as_strided.called_on(lender, tuple_of(tensor.sizes()),
+                                          tuple_of(tensor.strides()),
+                                          from_int(tensor.storage_offset()));
+}
+
+// Every handle shares the description, and every view reads its address from the same block.
+void follow_reshape(const Tensor& tensor, PyObject* object) {
+  const TensorBase now = described(object);
+  if (lender_of(tensor) == nullptr) {
+    TORCH_CHECK(are_laid_out_alike(now, tensor),
+                "PyTorch cannot reshape a tensor that it did not make, from ", tensor.sizes(),
+                " to ", IntArrayRef(now.sizes()));
+    return;
+  }
+  opwright::detail::TensorImpl& impl = *tensor.impl();
+  impl.sizes.assign(now.sizes());
+  impl.strides.assign(now.strides());
+  impl.numel = now.numel();
+  impl.contiguous = now.is_contiguous();
+  impl.storage_offset = now.storage_offset();
+  impl.data_offset = now.impl()->data_offset;
+  Memory& memory = impl.owner->storage.memory();
+  if (now.numel() > 0) memory.data = now.memory().data;
+  memory.nbytes = std::max(memory.nbytes, now.memory().nbytes);
+}
+
+}  // namespace opwright::aten::internal

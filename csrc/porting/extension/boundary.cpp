@@ -1,0 +1,43 @@
+#include "opwright/porting/extension/boundary.h"
+
+#include "opwright/porting/bridge/python.h"
+#include "opwright/python/interpreter/errors.h"
+
+namespace opwright::aten::internal {
+
+void raise_in_python() noexcept {
+  try {
+    throw;
+  } catch (const RaisedInPython& error) {
+    error.restore();
+  } catch (...) {
+    python::raise_current_exception();
+  }
+}
+
+std::optional<Value> load_argument(void* object) try {
+  return from_python(static_cast<PyObject*>(object));
+} catch (const python::PythonError&) {
+  RaisedInPython::rethrow();
+}
+
+void* cast_result(const Value& value) try {
+  return to_python(value).release();
+} catch (const python::PythonError&) {
+  RaisedInPython::rethrow();
+}
+
+// Declared in cuda.h, which needs CUDA's headers.
+intptr_t current_stream_address(Device device) {
+  using namespace python;
+  const AcquireGil gil;
+  try {
+    const Ref current = attribute(attribute(torch_module(), "cuda").get(), "current_stream");
+    const Ref stream = call(current.get(), from_int(device.index()).get());
+    return to_int64(attribute(stream.get(), "cuda_stream").get());
+  } catch (const PythonError&) {
+    RaisedInPython::rethrow();
+  }
+}
+
+}  // namespace opwright::aten::internal

@@ -1,0 +1,64 @@
+// The hand-written members, which in a ported library are PyTorch's like all the rest.
+#include "opwright/porting/stubs/stub.h"
+
+namespace opwright::aten {
+
+using internal::Effect;
+using internal::Stub;
+
+Tensor Tensor::contiguous(MemoryFormat format) const {
+  static Stub stub("torch:ops.aten.contiguous.default");
+  return is_contiguous(format) ? *this : stub({*this, {format, "memory_format"}}).as<Tensor>();
+}
+
+Tensor Tensor::to(TensorOptions given, bool non_blocking, bool copy, Format format) const {
+  static Stub stub("torch:ops.aten.to.dtype_layout");
+  if (!format) format = given.memory_format_opt();
+  given = options().merge_in(given);
+  if (given.dtype() == dtype() && given.device() == device() && !copy && !format) return *this;
+  return stub({*this,
+               {given.dtype_opt(), "dtype"},
+               {given.device(), "device"},
+               {non_blocking, "non_blocking"},
+               {copy, "copy"},
+               {format, "memory_format"}})
+      .as<Tensor>();
+}
+
+Tensor& Tensor::fill_(const Scalar& value) const {
+  static Stub stub("torch:ops.aten.fill_.Scalar");
+  stub({{*this, Effect::Writes}, value});
+  return self();
+}
+
+Tensor& Tensor::copy_(const Tensor& source, bool non_blocking) const {
+  static Stub stub("torch:ops.aten.copy_.default");
+  stub({{*this, Effect::Writes}, source, non_blocking});
+  return self();
+}
+
+Scalar Tensor::item() const {
+  static Stub stub("torch:Tensor.item");
+  return stub({*this}).as<Scalar>();
+}
+
+int get_num_threads() {
+  static Stub stub("torch:get_num_threads");
+  return stub().as<int>();
+}
+
+Device internal::with_index(Device device) {
+  static Stub stub("torch:cuda.current_device");
+  return device.is_cuda() && !device.has_index() ? Device(kCUDA, stub().as<int>()) : device;
+}
+
+Device DeviceGuard::make_current(Device device) {
+  static Stub stub("torch:cuda.set_device");
+  if (!device.is_cuda() || !device.has_index()) return kCPU;
+  const Device previous = internal::with_index(kCUDA);
+  if (previous == device) return kCPU;
+  stub({device});
+  return previous;
+}
+
+}  // namespace opwright::aten

@@ -1,0 +1,114 @@
+"""A ported library behaves as it did on libtorch. Python's own PyTorch is the oracle."""
+
+import re
+import weakref
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+pytestmark = pytest.mark.packaging
+
+
+@pytest.fixture
+def ops(shelf):
+    return torch.ops.shelf
+
+
+@pytest.fixture
+def x():
+    return torch.arange(1.0, 9)[2:].reshape(2, 3)
+
+
+def test_no_module_links_libtorch(ported):
+    modules = list(ported.root.glob("shelf/*.so"))
+    assert len(modules) == 2
+    assert not re.search(r"lib(torch|c10)", ported.run("readelf", "--dynamic", *modules).stdout)
+
+
+def test_stubs_mean_what_pytorchs_functions_do(shelf, x):
+    y = x.flip(1)
+    updated = (x + y) * 2
+    updated[:, 0] = -1
+    expected = [
+        *(1 / x, 2 - x * y, -x % 2, (x > 2) | (y >= 4), updated, x[..., None, 1::2], x[x > 2]),
+        *(torch.arange(3.0), torch.tensor([0]), torch.tensor([[1, 2], [3, 4]])),
+        *(torch.where(x > 2, x, y).mean((0, 1), True), x.argmax(1), x.T, x @ y.T),
+    ]
+    assert_close(shelf.bound.expressions(x, y), expected)
+    assert shelf.bound.from_memory().tolist() == [1, 2, 0]
+
+
+def test_every_handle_and_view_follows_a_resize(shelf):
+    assert shelf.bound.grown(torch.ones(5000)).tolist() == [[101, 2]]
+
+
+def test_arguments_and_results_are_pytorchs_own(shelf, x):
+    assert shelf.bound.same(x) is x
+    assert_close(shelf.bound.filled((2,), 3), torch.full((2,), 3))
+    assert shelf.bound.filled([2], 3, dtype=torch.half).resize_(9).dtype == torch.half
+    generators = [torch.Generator().manual_seed(1) for _ in range(2)]
+    assert_close(shelf.bound.noise(generators[0]), torch.rand(3, generator=generators[1]))
+    counter = shelf.bound.Counter(x)
+    assert counter.add(torch.ones(3)) is x
+    assert x[0].tolist() == [4, 5, 6]
+
+
+def test_schemas_are_given_inferred_or_made_by_macros(ops, x):
+    assert ops.answer() == 42
+    assert_close(ops.sorted_and_count(x[0], x[1]), (x.flatten().flip(0), 6))
+    assert ops.sorted_and_count(x[0], None)[1] == 3
+    assert_close(ops.scaled(x), x.flip(0) * 2)
+    assert_close(ops.scaled(x, 3, dims=[1]), x.flip(1) * 3)
+    ops.clear_(x[1])
+    assert x.tolist() == [[3, 4, 5], [0, 0, 0]]
+
+
+def test_autograd_sees_through_views_and_stubs_and_keeps_python_formulas(ops, x):
+    x = x.double().requires_grad_()
+    assert torch.autograd.gradcheck(ops.squared, x)
+    assert torch.autograd.gradcheck(ops.scaled, x)
+
+
+def test_fake_meta_and_composite_kernels_trace(ops, x):
+    def model(x):
+        return ops.row_norms(ops.scaled(x)), ops.squared(x)
+
+    assert_close(torch.compile(model, fullgraph=True, backend="aot_eager")(x), model(x))
+
+
+def test_any_thread_may_call_a_stub(ported):
+    code = """
+        import faulthandler, shelf, torch
+        faulthandler.dump_traceback_later(120, exit=True)
+        torch.set_num_threads(2)
+        x = torch.rand(9, 4)
+        torch.testing.assert_close(shelf.bound.sums_on_threads(x), x.sum(1))
+        torch.testing.assert_close(torch.ops.shelf.row_norms(x), x.norm(dim=1))
+    """
+    ported.python(code)
+
+
+def test_errors_and_warnings_keep_their_types(shelf, ops, x):
+    with pytest.raises(ValueError, match="^cannot scale by 0$"):
+        ops.scaled(x, 0)
+    with pytest.raises(IndexError, match="Dimension out of range"):
+        ops.scaled(x, dims=[7])
+    for how, error in [
+        ("type", TypeError),
+        ("index", IndexError),
+        ("invert", torch.linalg.LinAlgError),
+    ]:
+        with pytest.raises(error):
+            shelf.bound.refuse(how, torch.zeros(2, 2))
+    with pytest.warns(UserWarning, match="caught"):
+        shelf.bound.refuse("", x)
+    with pytest.raises(NotImplementedError, match="only strided"):
+        shelf.bound.same(x.to_sparse())
+
+
+def test_a_call_keeps_no_tensor(shelf, ops, x):
+    results = [*shelf.bound.expressions(x, x), ops.scaled(x), ops.squared(x)]
+    alive = list(map(weakref.ref, results))
+    del results
+    assert [each() for each in alive] == [None] * len(alive)

@@ -58,7 +58,7 @@ void optionally_backward(const Tensor& bar, const Tensor& x, const std::optional
   }
 }
 
-float product(float a, float b) { return a * b; }
+OPWRIGHT_HOST_DEVICE float product(float a, float b) { return a * b; }
 float twice(float x) { return 2 * x; }
 
 void turn(const Tensor& z, Complex<double> by, const Tensor& result) {

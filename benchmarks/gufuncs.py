@@ -35,6 +35,7 @@ void gufuncs::kernels::total(const Tensor& a, const Tensor& b, const Tensor& res
 CALLS = {
     "4 float64": "f(tiny, tiny)",
     "(4, 4) with (4,), broadcast": "f(small, tiny)",
+    "(4, 4), `axis=0`": "f(small, small, axis=0)",
     "(4096, 512) with (512,), broadcast": "f(large, large[0])",
     "(4096, 512), `axis=0`": "f(large, large, axis=0)",
 }

@@ -85,6 +85,9 @@ def test_nothing_is_copied_that_the_contract_can_take(contract_lab, kind):
     found = contract_lab.addresses(kind(a), kind(b), axes=[0, 0, 0])
     assert type(found).__name__ == type(kind(a)).__name__
     assert np.from_dlpack(found)[:, 2, 1].tolist() == [a.ctypes.data, b.ctypes.data]
+    found = contract_lab.addresses(kind(a[..., :1]), kind(b[:3]))
+    assert np.from_dlpack(found)[3, 2].tolist() == [a.ctypes.data, b.ctypes.data]
+    assert contract_lab.addresses(kind(a), None).shape == (4, 3, 2)
 
 
 def test_a_packages_own_tensors_are_broadcast(contract_lab):

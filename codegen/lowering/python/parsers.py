@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...schema.model.operator import AcceptedKind
 from ...schema.model.signature import Kind, ListType, Signature, Type, Value, without_optional
@@ -47,7 +47,8 @@ class Branch:
     """One overload's part of a parser.
 
     `omitted` has a variable, converter and value for each argument that a deprecated signature
-    leaves out. `out_target` is called instead of `target` when `out` is given.
+    leaves out. `out_target` is called instead of `target` when `out` is given. `broadcast` has the
+    variables that `target` gets views of, each with its number of axes after `...`.
     """
 
     overload: Overload
@@ -59,6 +60,7 @@ class Branch:
     named_result: NamedResult | None
     loads: tuple[Load, ...]
     omitted: tuple[tuple[str, str, str], ...]
+    broadcast: tuple[tuple[str, int], ...]
     target: Target
     out_target: Target | None
 
@@ -118,7 +120,9 @@ def _branch(
     overload: Overload, function: Function, places: dict[str, str], package: Package
 ) -> Branch:
     names = [each.argument.name for each in overload.parameters]
-    twin = overload.out_twin
+    twin, broadcast = overload.out_twin, _broadcast(overload)
+    target = _target(overload, overload.signature, package)
+    arguments = (f"wide_{each}" if each in broadcast else each for each in target.arguments)
     return Branch(
         overload=overload,
         shown=shown_signature(overload, function),
@@ -129,9 +133,29 @@ def _branch(
         named_result=named_result(overload, function),
         loads=tuple(_load(overload, index) for index in _load_order(overload.parameters)),
         omitted=tuple(_omitted(overload)),
-        target=_target(overload, overload.signature, package),
+        broadcast=tuple(broadcast.items()),
+        target=replace(target, arguments=tuple(arguments)),
         out_target=_target(overload, twin, package) if twin else None,
     )
+
+
+def _broadcast(overload: Overload) -> dict[str, int]:
+    """For a gufunc that only reads single tensors, with their `...` first. Python does the rest."""
+    operator = overload.operator
+    if not (operator.gufunc and operator.contract) or operator.elementwise:
+        return {}
+    from ...schema.model.shape import LEADING, Wildcard
+
+    own = {}
+    for parameter in overload.parameters:
+        spec = operator.contract.argument(parameter.argument.name)
+        if spec and LEADING in spec.shapes[0].runs:
+            first, *rest = spec.shapes[0].dimensions
+            if first is not Wildcard.LEADING or not parameter.argument.is_tensor:
+                return {}
+            own[_variable(parameter)] = len(rest)
+    writes = any(each.is_mutable for each in overload.signature.arguments)
+    return own if len(own) > 1 and not writes else {}
 
 
 def _gil_rule(overload: Overload) -> str | None:

@@ -76,6 +76,11 @@ class Call {
     return copy;
   }
 
+  // Where a gufunc may put views of its arguments. It is null if anyone is recording the call.
+  Arena* arena_for_views() noexcept {
+    return is_direct_ || place_ == kMethod || tracing::active() ? nullptr : &arena_;
+  }
+
   // Null for a call that is to be made. Otherwise the parser infers it, and never starts it.
   opwright::detail::OutlineReceiver* outline_receiver() noexcept {
     loading_ = kNotLoading;

@@ -214,7 +214,7 @@
   tensors: {"total, parts": "float32[..., n]"}
   gufunc: true
 
-- func: addresses(Tensor a, Tensor b) -> Tensor
+- func: addresses(Tensor a, Tensor? b) -> Tensor
   doc: Where the kernel finds its arguments.
   tensors: {"a, b": "float64[..., n]", result: "uint64[..., 2]"}
   gufunc: true

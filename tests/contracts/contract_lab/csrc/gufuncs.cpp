@@ -54,9 +54,9 @@ void add_to_(const Tensor& total, std::span<const Tensor> parts) {
   }
 }
 
-void addresses(const Tensor& a, const Tensor& b, const Tensor& result) {
+void addresses(const Tensor& a, const std::optional<Tensor>& b, const Tensor& result) {
   for (int64_t i = 0; i < result.numel(); ++i) {
-    result.data<uint64_t>()[i] = reinterpret_cast<uintptr_t>((i % 2 == 0 ? a : b).data_ptr());
+    result.data<uint64_t>()[i] = reinterpret_cast<uintptr_t>((i % 2 == 1 && b ? *b : a).data_ptr());
   }
 }
 

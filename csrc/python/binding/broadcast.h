@@ -15,7 +15,17 @@ class Broadcast {
   // The views last as long as `arena`. With none, nothing is broadcast.
   explicit Broadcast(opwright::detail::Arena* arena) noexcept : arena_(arena) {}
 
-  void add(const TensorBase& tensor, size_t own);
+  void add(const TensorBase& tensor, size_t own) {
+    const IntSpan all = tensor.sizes();
+    if (all.size() < own || tensor.is_sparse()) arena_ = nullptr;
+    if (arena_ == nullptr) return;
+    const IntSpan added(all.data(), all.size() - own);
+    if (!sizes_) {
+      sizes_ = added;
+    } else if (*sizes_ != added) {
+      merge(*sizes_, added);
+    }
+  }
   template <class Tensor>
   void add(const std::optional<Tensor>& tensor, size_t own) {
     if (tensor) add(*tensor, own);
@@ -32,10 +42,11 @@ class Broadcast {
   }
 
  private:
+  void merge(IntSpan longer, IntSpan shorter);
   const TensorBase& view(const TensorBase& tensor, size_t own) const;
 
   opwright::detail::Arena* arena_;
-  std::optional<Dims> sizes_;
+  std::optional<IntSpan> sizes_;
   bool differs_ = false;
 };
 

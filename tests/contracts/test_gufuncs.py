@@ -166,6 +166,11 @@ def test_the_signature_shows_the_keywords(contract_lab):
     assert [*inspect.signature(contract_lab.vecdot).parameters][-2:] == ["axis", "axes"]
 
 
+def test_an_axis_is_never_dropped_for_what_has_no_views(contract_lab):
+    with pytest.raises(TypeError, match="a is Proxy"):
+        torch.fx.symbolic_trace(lambda a, b: contract_lab.vecdot(a, b, axis=0))
+
+
 def test_an_export_never_takes_a_view_for_a_constant(contract_lab, tmp_path):
     examples = [contract_lab.from_dlpack(each) for each in (normal(2, 3), normal(3))]
     with pytest.raises(RuntimeError, match="export"):

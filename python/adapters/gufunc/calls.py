@@ -73,8 +73,11 @@ def _adapted(
     caller, originals = _Caller(plain, positional, keywords), operands_of(operator, given)
     axes = listed_axes(operator, options)
     operands = as_arrays(operator, originals)
+    if operands is None and options:
+        found = ", ".join([f"{x.argument.name} is {type(x.array).__name__}" for x in originals])
+        raise TypeError(f"{operator.name}(): each tensor must be an array or numbers, but {found}")
     if operands is None:
-        return caller.call(given) if options else NotImplemented
+        return NotImplemented
     moved = [_moved(operator, each, axes) for each in operands]
     orders = _result_orders(operator, moved, axes)
     if any(arrays.is_lazy(each.array) for each in operands):

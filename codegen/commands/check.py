@@ -6,8 +6,10 @@ from ..lowering.adapters.jax import note_obstacles
 from ..lowering.adapters.torch import check_torch
 from ..lowering.library.support import note_omissions
 from ..lowering.python import check_functions
+from ..porting.scan import calls_into_pytorch
 from ..project import load_project
 from ..schema import Diagnostics, load
+from ..schema.text.source import NOWHERE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +26,8 @@ def run(arguments: argparse.Namespace) -> int:
     note_obstacles(schema.operators, diagnostics)
     if project.library:
         note_omissions(schema.operators, project.torch, diagnostics)
+    if project.aten_headers and (calls := calls_into_pytorch(project.package_dir.glob("_C.*so"))):
+        diagnostics.note(NOWHERE, f"as last built, the kernels need PyTorch for {', '.join(calls)}")
     diagnostics.conclude()
     if any(each.elementwise for each in schema.operators):
         # Importing the C++ lowering takes longer than checking a small schema.

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "opwright/core/numeric/small_floats.h"
+#include "opwright/core/platform/target.h"
 #include "opwright/toolkit/math/exponentials.h"
 #include "opwright/toolkit/math/logarithms.h"
 #include "opwright/toolkit/math/sines.h"
@@ -15,6 +16,12 @@ namespace opwright::detail {
 // Small floats are computed with as float, and integers as double.
 template <class T>
 using MathType = std::conditional_t<std::is_integral_v<T>, double, Promoted<T>>;
+
+#ifdef OPWRIGHT_VECTOR_CALLS
+// Reducing a huge angle is most of the work for a double, and these skip it where none is huge.
+extern "C" [[gnu::const, gnu::simd("notinbranch")]] double opwright_sin(double x) noexcept;
+extern "C" [[gnu::const, gnu::simd("notinbranch")]] double opwright_cos(double x) noexcept;
+#endif
 
 }  // namespace opwright::detail
 
@@ -44,6 +51,17 @@ OPWRIGHT_MATH_FUNCTION(sin)
 OPWRIGHT_MATH_FUNCTION(cos)
 #undef OPWRIGHT_MATH_FUNCTION
 #undef OPWRIGHT_MATH
+
+#ifdef OPWRIGHT_VECTOR_CALLS
+template <>
+[[gnu::always_inline]] inline double sin(double x) {
+  return detail::opwright_sin(x);
+}
+template <>
+[[gnu::always_inline]] inline double cos(double x) {
+  return detail::opwright_cos(x);
+}
+#endif
 
 template <detail::Real T>
 [[gnu::always_inline]] OPWRIGHT_HOST_DEVICE inline detail::MathType<T> rsqrt(T x) {

@@ -101,6 +101,7 @@ def test_every_instruction_set_gives_the_same_bits(kit_project):
     code = f"""
         import hashlib, kit, numpy as np
         x = np.random.default_rng(0).standard_normal(1001) * 30
+        x[::7] *= 1e9
         results = [getattr(kit, name)(x.astype(t)) for name in {NAMES} for t in "fd"]
         print(hashlib.sha1(b"".join(np.nan_to_num(each).tobytes() for each in results)).hexdigest())
     """
@@ -114,8 +115,8 @@ def test_elementwise_loops_over_them_use_whole_vectors(kit_project, kit):
     vectorised = {
         match.groups()
         for title, code in re.findall(r"^\w+ <(.+)>:\n((?:.+\n)+)", listing, re.MULTILINE)
-        if (match := re.search(r"avx2::.*functors::(\w+)<(\w+)>", title))
-        and re.search(r"v(mul|div)p[sd] .*%ymm", code)
+        if (match := re.search(r"functors::(\w+)<(\w+)>.*::avx2\(", title))
+        and re.search(r"v(mul|div)p[sd] .*%ymm|_ZGVdN4v", code)
     }
     everything = {(name, dtype) for name in NAMES for dtype in ("float", "double")}
     assert everything - vectorised == set()

@@ -71,7 +71,7 @@ class PatchLoop {
     }
     detail::split_range(0, loop.numel, grain(), [&](int64_t begin, int64_t end) {
       loop.for_each_run(begin, end, [&](const Pointers& data, const Steps& steps, int64_t count) {
-        run_band(data, steps, {}, count, 1, kPatchElements);
+        run_band(data, steps, {}, count, 1, needs_buffers(steps) ? kPatchElements : count);
       });
     });
   }
@@ -81,6 +81,13 @@ class PatchLoop {
   using Steps = typename StridedLoop<N>::Steps;
 
   static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+
+  bool needs_buffers(const Steps& steps) const {
+    for (size_t k = 0; k < N; ++k) {
+      if (!access_[k].is_direct({nullptr, steps[k], 0, 1, 1})) return true;
+    }
+    return false;
+  }
 
   // Whether some input lies closer together down the rows than along them.
   static bool is_transposed(const StridedLoop<N>& loop) {

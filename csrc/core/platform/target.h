@@ -16,6 +16,13 @@
 #define OPWRIGHT_INLINE_CALLEES
 #endif
 
+// GCC can vectorise a loop by calling a function's vector forms, which may branch as the loop
+// cannot.
+#if defined(OPWRIGHT_X86_64) && !defined(__clang__) && !defined(__CUDACC__) && \
+    !defined(__FAST_MATH__) && !defined(__ASSOCIATIVE_MATH__)
+#define OPWRIGHT_VECTOR_CALLS
+#endif
+
 // GCC 12 fuses products that are added and subtracted in turn, as a complex product's are, whatever
 // -ffp-contract says. So its AVX2 clones have no FMA. AVX-512 always has, and there the assembler
 // is asked to define a symbol if it meets such an instruction, which turns those clones off.

@@ -151,10 +151,8 @@ struct QuarterTurns {
   return angle;
 }
 
-// sin(size + quarters * pi / 2), for a double's magnitude.
-[[gnu::always_inline]] inline double turned_sine(double size, uint64_t quarters) {
-  const QuarterTurns turns = quarter_turns(at_least(size, kTinyAngle));
-  const Split angle = radians(turns.rest);
+// sin(angle + quadrant * pi / 2), for an angle of at most an eighth of a turn.
+[[gnu::always_inline]] inline double sine_in_quadrant(Split angle, uint64_t quadrant) {
   const double r = angle.high;
   const double z = r * r;
   Split cosine{
@@ -169,11 +167,16 @@ struct QuarterTurns {
                           2.7557313608939073e-06, -2.5050746789265498e-08, 1.589621123747555e-10) +
            angle.low * cosine.high);
 
-  const uint64_t quadrant = turns.whole + quarters;
   const uint64_t is_odd = -(quadrant & 1);
   const uint64_t chosen = (bits_of(cosine.high + cosine.low) & is_odd) | (bits_of(sine) & ~is_odd);
+  return bit_cast<double>(chosen ^ (quadrant >> 1 << 63));
+}
+
+// sin(size + quarters * pi / 2), for a double's magnitude.
+[[gnu::always_inline]] inline double turned_sine(double size, uint64_t quarters) {
+  const QuarterTurns turns = quarter_turns(at_least(size, kTinyAngle));
   // Zero times the size is NaN where the result must be.
-  return bit_cast<double>(chosen ^ (quadrant >> 1 << 63)) + 0 * size;
+  return sine_in_quadrant(radians(turns.rest), turns.whole + quarters) + 0 * size;
 }
 
 template <class T>

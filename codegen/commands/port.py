@@ -75,10 +75,8 @@ def _try(setup: str) -> tuple[str, dict[str, Binding], list[str]]:
     """Build a copy. Return a name for its operators' package, its bindings, and its stubs."""
     print("Building a copy, to read its bindings.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch).resolve() / Path.cwd().name
-        shutil.copytree(".", copy, ignore=_NOT_SOURCES, ignore_dangling_symlinks=True)
-        if Path(".git").exists():  # Many take their version from it.
-            (copy / ".git").symlink_to(Path(".git").absolute())
+        copy = _copy_of_library(Path(scratch).resolve() / "copy")
+        (copy / _SETUP).unlink()  # It may be a link.
         build_files.write(copy / _SETUP, setup)
         trial = build_project(copy, Path(tempfile.mkdtemp(dir=scratch)))
         package = (
@@ -86,6 +84,16 @@ def _try(setup: str) -> tuple[str, dict[str, Binding], list[str]]:
         )
         calls = calls_into_pytorch(map(Path, trial.modules.values()))
         return package, read_bindings(trial.modules), calls
+
+
+def _copy_of_library(parent: Path) -> Path:
+    """With links to its neighbours, which may hold sources, and to its history, for its version."""
+    here = Path.cwd()
+    copy = shutil.copytree(here, parent / here.name, symlinks=True, ignore=_NOT_SOURCES)
+    for path in (*here.parent.iterdir(), *here.glob(".git")):
+        if path != here:
+            (parent / path.relative_to(here.parent)).symlink_to(path)
+    return copy
 
 
 def _with_entries(text: str, known: set[str], bindings: dict[str, Binding]) -> str:

@@ -51,8 +51,8 @@ class BuildExtension(build_ext):
     def finalize_options(self) -> None:
         super().finalize_options()
         self.force = True  # setuptools knows nothing of headers, and would keep a stale module.
-        if os.environ.get("OPWRIGHT_CUDA") == "0":
-            self.extensions = [e for e in self.extensions if not isinstance(e, CUDAExtension)]
+        left_out = CUDAExtension if os.environ.get("OPWRIGHT_CUDA") == "0" else ()
+        self.extensions = [each for each in self.extensions or () if not isinstance(each, left_out)]
 
     def run(self) -> None:
         self.run_extensions()

@@ -3,6 +3,7 @@
 
 #include "opwright/porting/bridge/python.h"
 #include "opwright/porting/bridge/streams.h"
+#include "opwright/porting/bridge/thread_state.h"
 
 namespace opwright::aten::internal {
 
@@ -63,6 +64,7 @@ Value call_with_gil(Stub& stub, std::span<const Argument> arguments) {
 
 Value call_from_any_thread(Stub& stub, std::span<const Argument> arguments) {
   const AcquireGil gil;
+  KeptThreadState::keep();
   try {
     return call_with_gil(stub, arguments);
   } catch (const PythonError&) {

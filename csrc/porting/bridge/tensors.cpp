@@ -39,11 +39,13 @@ constinit struct {
 } torch_names;
 
 void release_borrowed(const Memory& memory) { release_object(memory.context); }
+// The same, at an address that marks the tensor as one whose operations PyTorch is recording.
+void release_traced(const Memory& memory) { release_object(memory.context); }
 
 // Null unless the memory is that of a PyTorch tensor.
 PyObject* lender_of(const Tensor& tensor) {
-  const Memory& memory = tensor.memory();
-  return memory.release == release_borrowed ? static_cast<PyObject*>(memory.context) : nullptr;
+  const bool is_borrowed = tensor.memory().release == release_borrowed || is_traced(tensor);
+  return is_borrowed ? static_cast<PyObject*>(tensor.memory().context) : nullptr;
 }
 
 Dims dims_of(const Ref& tuple) {
@@ -72,7 +74,7 @@ char* first_element(PyObject* object) {
 }
 
 // A tensor with the object's shape and its place in its storage, which holds nothing.
-TensorBase described(PyObject* object) {
+TensorBase described(PyObject* object, const Ref& shape) {
   const Ref layout = torch_names.layout.of(object);
   TORCH_CHECK_NOT_IMPLEMENTED(layout.get() == torch_names.strided.of(torch_module()).get(),
                               "a kernel takes only strided tensors, not ", str_of(layout.get()));
@@ -83,9 +85,8 @@ TensorBase described(PyObject* object) {
                             ? Device(kCPU)
                             : Device(str_of(torch_names.device.of(object).get()));
   char* first = device.is_meta() ? nullptr : first_element(object);
-  TensorBase tensor =
-      borrow_tensor({.data = first, .device = device}, dims_of(torch_names.shape.of(object)),
-                    dims_of(torch_names.stride.called_on(object)), *type);
+  TensorBase tensor = borrow_tensor({.data = first, .device = device}, dims_of(shape),
+                                    dims_of(torch_names.stride.called_on(object)), *type);
   opwright::detail::TensorImpl& impl = *tensor.impl();
   Memory& memory = impl.storage.memory();
   impl.storage_offset = to_int64(torch_names.storage_offset.called_on(object).get());
@@ -126,11 +127,28 @@ bool is_torch_tensor(PyObject* object) {
   return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type.get())) != 0;
 }
 
+bool is_traced(const TensorBase& tensor) {
+  return tensor.defined() && tensor.memory().release == release_traced;
+}
+
 Tensor borrow_torch_tensor(PyObject* object) {
-  TensorBase tensor = described(object);
+#ifndef OPWRIGHT_PORTED
+  // The toolkit's copies and the kernel's caller would read the values before the change of sign.
+  for (const char* lazy : {"conj", "neg"}) {
+    if (!is_true(call_method(object, concat("is_", lazy).c_str()))) continue;
+    Tensor copy = borrow_torch_tensor(call_method(object, concat("resolve_", lazy).c_str()).get());
+    copy.impl()->storage.memory().read_only = true;
+    return copy;
+  }
+#endif
+  const Ref shape = torch_names.shape.of(object);
+  TensorBase tensor = described(object, shape);
   Memory& memory = tensor.impl()->storage.memory();
+  // A tracer has tensors with no data, or sizes that are objects of its own.
+  const bool is_plain = memory.data != nullptr &&
+                        (tensor.dim() == 0 || PyLong_CheckExact(PyTuple_GetItem(shape.get(), 0)));
   memory.context = share(object).release();
-  memory.release = release_borrowed;
+  memory.release = is_plain ? release_borrowed : release_traced;
   return tensor;
 }
 
@@ -149,7 +167,7 @@ Ref to_torch_tensor(const Tensor& tensor, Effect effect) {
 
 // Every handle shares the description, and every view reads its address from the same block.
 void follow_reshape(const Tensor& tensor, PyObject* object) {
-  const TensorBase now = described(object);
+  const TensorBase now = described(object, torch_names.shape.of(object));
   if (lender_of(tensor) == nullptr) {
     TORCH_CHECK(are_laid_out_alike(now, tensor),
                 "PyTorch cannot reshape a tensor that it did not make, from ", tensor.sizes(),

@@ -15,10 +15,16 @@ void raise_in_python() noexcept {
   }
 }
 
-std::optional<Value> load_argument(void* object) try {
-  return from_python(static_cast<PyObject*>(object));
+// An argument of another kind is no error, since a later overload may take it.
+std::optional<Value> load_argument(void* object, Value::Kind wanted) try {
+  auto* given = static_cast<PyObject*>(object);
+  if (is_torch_tensor(given) != (wanted == Value::Kind::Tensor)) return std::nullopt;
+  std::optional<Value> value = from_python(given);
+  return value && value->kind == wanted ? value : std::nullopt;
 } catch (const python::PythonError&) {
-  RaisedInPython::rethrow();
+  if (wanted == Value::Kind::Tensor) RaisedInPython::rethrow();
+  PyErr_Clear();
+  return std::nullopt;
 }
 
 void* cast_result(const Value& value) try {

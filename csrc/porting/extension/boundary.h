@@ -9,7 +9,7 @@ namespace opwright::aten::internal {
 void raise_in_python() noexcept;
 
 // These take and give a `PyObject*`, and fail with a c10::Error.
-std::optional<Value> load_argument(void* object);
+std::optional<Value> load_argument(void* object, Value::Kind wanted);
 void* cast_result(const Value& value);
 
 }  // namespace opwright::aten::internal

@@ -13,10 +13,11 @@ namespace opwright::aten {
 // A key is its name, which is all that `torch.library` needs.
 struct DispatchKey {
   constexpr DispatchKey(const char* name) : name(name) {}
-  constexpr DispatchKey(DeviceType type)
-      : name(type == kCPU    ? "CPU"
-             : type == kMeta ? "Meta"
-                             : "CUDA") {}
+  constexpr DispatchKey(DeviceType type) : name(kOfDevices[static_cast<int>(type)]) {}
+
+#define OPWRIGHT_ROW(enumerator, device, key) key,
+  static constexpr const char* kOfDevices[] = {OPWRIGHT_DEVICES(OPWRIGHT_ROW)};
+#undef OPWRIGHT_ROW
 
   static const DispatchKey CPU, CUDA, Meta, Autograd, CatchAll, CompositeExplicitAutograd,
       CompositeImplicitAutograd;

@@ -14,8 +14,8 @@ namespace pybind11::detail {
 template <class T, opwright::aten::internal::Value::Kind kKind>
 struct aten_caster {
   bool load(handle source, bool /*convert*/) {
-    const auto found = opwright::aten::internal::load_argument(source.ptr());
-    if (!found || found->kind != kKind) return false;
+    const auto found = opwright::aten::internal::load_argument(source.ptr(), kKind);
+    if (!found) return false;
     value = found->template as<T>();
     return true;
   }

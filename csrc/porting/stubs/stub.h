@@ -24,6 +24,10 @@ struct Argument {
   const char* keyword;
 };
 
+// Whether a tracer must see each view of the tensor as the call that made it. Otherwise PyTorch is
+// told only the strides and offset, which hold for no other input.
+bool is_traced(const TensorBase& tensor);
+
 class Stub {
  public:
   // As `pkgutil.resolve_name` reads it: "torch:ops.aten.add.Tensor".

@@ -6,6 +6,16 @@
 #include "opwright/core/tensor/factory.h"
 #include "opwright/toolkit/aten/tensor.h"
 
+#ifdef OPWRIGHT_PORTED
+#include "opwright/porting/stubs/stub.h"
+
+#define OPWRIGHT_UNLESS_TRACED(name, ...)     \
+  static internal::Stub stub("torch:" #name); \
+  if (internal::is_traced(*this)) return stub({*this, __VA_ARGS__}).as<Tensor>()
+#else
+#define OPWRIGHT_UNLESS_TRACED(...)
+#endif
+
 namespace opwright::aten {
 
 namespace {
@@ -63,26 +73,39 @@ bool internal::fits_32_bits(const TensorBase& tensor) {
 }
 
 Tensor Tensor::view(IntArrayRef shape) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.view, shape);
   return internal::as_aten([&] { return toolkit::view(base(), shape); });
 }
 
 Tensor Tensor::expand(IntArrayRef size) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.expand, size);
   return internal::as_aten([&] { return toolkit::expand(base(), size); });
 }
 
 Tensor Tensor::permute(IntArrayRef dims) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.permute, dims);
   return internal::as_aten([&] { return toolkit::permute(base(), dims); });
 }
 
 Tensor Tensor::transpose(int64_t d0, int64_t d1) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.transpose, d0, d1);
   return toolkit::transpose(base(), d0, d1);
 }
 
-Tensor Tensor::squeeze() const { return toolkit::squeeze(base()); }
+Tensor Tensor::squeeze() const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.squeeze);
+  return toolkit::squeeze(base());
+}
 
-Tensor Tensor::squeeze(int64_t d) const { return toolkit::squeeze(base(), d); }
+Tensor Tensor::squeeze(int64_t d) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.squeeze, d);
+  return toolkit::squeeze(base(), d);
+}
 
-Tensor Tensor::unsqueeze(int64_t d) const { return toolkit::unsqueeze(base(), d); }
+Tensor Tensor::unsqueeze(int64_t d) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.unsqueeze, d);
+  return toolkit::unsqueeze(base(), d);
+}
 
 Tensor Tensor::t() const {
   TORCH_CHECK(dim() <= 2, "t() takes at most 2 dimensions, not shape ", sizes());
@@ -90,6 +113,7 @@ Tensor Tensor::t() const {
 }
 
 Tensor Tensor::select(int64_t d, int64_t index) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.select, d, index);
   const int64_t length = size(d);
   TORCH_CHECK_INDEX(index >= -length && index < length, "index ", index, " is outside dimension ",
                     d, " of shape ", sizes());
@@ -98,6 +122,7 @@ Tensor Tensor::select(int64_t d, int64_t index) const {
 
 // Only a faulty start is an IndexError in ATen.
 Tensor Tensor::narrow(int64_t d, int64_t start, int64_t length) const {
+  OPWRIGHT_UNLESS_TRACED(Tensor.narrow, d, start, length);
   TORCH_CHECK(dim() > 0 && length >= 0, "cannot take ", length, " elements of shape ", sizes());
   TORCH_CHECK_INDEX(start >= -size(d) && start <= size(d), "position ", start,
                     " is outside dimension ", d, " of shape ", sizes());
@@ -109,6 +134,7 @@ Tensor Tensor::narrow(int64_t d, int64_t start, int64_t length) const {
 
 Tensor Tensor::slice(int64_t d, std::optional<int64_t> start, std::optional<int64_t> end,
                      int64_t step) const {
+  OPWRIGHT_UNLESS_TRACED(ops.aten.slice.Tensor, d, start, end, step);
   const int64_t length = size(d);
   TORCH_CHECK(step > 0, "a slice's step must be positive, not ", step);
   const auto clamped = [length](int64_t at) {
@@ -120,3 +146,5 @@ Tensor Tensor::slice(int64_t d, std::optional<int64_t> start, std::optional<int6
 }
 
 }  // namespace opwright::aten
+
+#undef OPWRIGHT_UNLESS_TRACED

@@ -67,6 +67,10 @@ def test_pytorch_serves_what_the_toolkit_lacks_on_any_frameworks_arrays(port):
         port.served_by_pytorch(x, running[::-1])
 
 
+def test_a_lazy_result_of_pytorchs_has_its_values(port):
+    assert port.conjugated(np.array([1 + 2j])).tolist() == [1 - 2j]
+
+
 def test_without_pytorch_only_a_stub_raises_and_it_names_the_call(project, port):
     code = """
         import sys

@@ -45,7 +45,9 @@ Tensor grown(const Tensor& x) {
 Tensor sums_on_threads(const Tensor& x) {
   Tensor sums = at::zeros({x.size(0)}, x.options());
 #pragma omp parallel for num_threads(2)
-  for (int64_t i = 1; i < x.size(0); ++i) sums[i].add_(x[i].sum());
+  for (int64_t i = 3; i < x.size(0); ++i) sums[i].add_(x[i].sum());
+#pragma omp parallel for num_threads(2) schedule(dynamic)
+  for (int64_t i = 1; i < 3; ++i) sums[i].add_(x[i].sum());
   std::thread([&] { sums[0].add_(x[0].sum()); }).join();
   return sums;
 }
@@ -68,6 +70,7 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   m.def("grown", &grown);
   m.def("sums_on_threads", &sums_on_threads);
   m.def("refuse", &refuse);
+  m.def("last_column", [](const Tensor& x) { return x.t()[-1]; });
   m.def("same", [](const Tensor& x) { return x.contiguous(); });
   m.def(
       "filled",

@@ -46,6 +46,8 @@ Tensor served_by_pytorch(const Tensor& x, const Tensor& running) {
   return std::get<0>(at::cat({x, out * 2}).sort());
 }
 
+Tensor conjugated(const Tensor& x) { return at::conj(x).clone(); }
+
 // Its offset, whether it is `y`, and the second element of its storage.
 Tensor place(const Tensor& x, const Tensor& y) {
   const at::Tensor first = x;

@@ -1,5 +1,8 @@
 """`backward` formulas under autograd, against PyTorch's own derivatives."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 import torch
@@ -71,6 +74,27 @@ def test_only_what_the_needed_formulas_use_is_saved(traced):
     assert saved(lambda: traced.scale(x, constant))[0] == [constant.data_ptr()]
     pointers, result = saved(lambda: traced.exponential(x))
     assert pointers == [result.data_ptr()]
+
+
+@pytest.mark.parametrize("name", ["scale", "square", "with_total", "gain_"])
+def test_a_recorded_call_leaves_nothing_for_the_garbage_collector(traced, name):
+    for library in (traced, torch.ops.traced):
+        x = vector() * 1
+        gc.disable()
+        try:
+            getattr(library, name)(x)
+            reference, x = weakref.ref(x), None
+            assert reference() is None
+        finally:
+            gc.enable()
+
+
+def test_compiled_autograd_runs_the_formulas(traced):
+    x, y = vector(), vector()
+    loss = (traced.scale(x, y) + torch.ops.traced.gain(x)).sum()
+    with torch._dynamo.compiled_autograd._enable(torch.compile(backend="aot_eager")):
+        loss.backward()
+    assert_close((x.grad, y.grad), (y + 2, x))
 
 
 def test_an_operator_with_no_formula_says_what_to_add(traced):

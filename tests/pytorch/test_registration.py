@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+import torch
 
 from tests.scratch import Scratch
 
@@ -46,6 +47,24 @@ def test_importing_the_package_is_enough_to_load_a_model(project, tmp_path, impo
         f"import {imports}; print(torch.export.load({path!r}).module()(torch.ones(2)).total.item())"
     )
     assert project.python(code) == "4.0"
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        "gain(Tensor x, float by=2.) -> Tensor",
+        "repeat(Tensor x, SymInt[] sizes, *, ScalarType? dtype=None) -> Tensor",
+        "gain_(Tensor(a0!) x, float by=2.) -> ()",
+        "_check_out_of_gain(Tensor a0, float a1, Tensor? a2) -> ()",
+        "_fence_draw_(Tensor x) -> Tensor",
+        "_copy_for_traced(Tensor x) -> Tensor",
+        "_zero_for_traced(Tensor a0, str a1, bool a2) -> Tensor",
+        "_raise_for_traced(Tensor gradient, str message) -> Tensor",
+    ],
+)
+def test_what_a_saved_program_may_call_keeps_its_schema(traced, schema):
+    op = getattr(torch.ops.traced, schema.partition("(")[0]).default
+    assert str(op._schema) == f"traced::{schema}"
 
 
 def test_registration_can_be_repeated_and_a_fault_in_the_fakes_repaired(copy):

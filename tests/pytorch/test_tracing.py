@@ -12,7 +12,6 @@ from torch.testing import assert_close
 import opwright
 from tests.pytorch.support import compiled
 
-CPU = opwright.device("cpu")
 CALLS = [
     lambda m, x: m.scale(x),
     lambda m, x: m.scale(x, by=0.5),
@@ -28,8 +27,6 @@ CALLS = [
     lambda m, x: m.repeat(m.total(x), (3,), dtype=m.float32),
     lambda m, x: m.repeat(m.total(x), (3,), dtype=np.float32),
     lambda m, x: m.repeat(m.total(x), (3,), dtype=np.dtype("int16")),
-    lambda m, x: m.repeat(m.total(x), (3,), dtype=opwright.int8),
-    lambda m, x: m.measure(x, 2, of=CPU).here,
     lambda m, x: torch.ops.traced.count_up(x.shape[0]) + x,
 ]
 pytestmark = pytest.mark.filterwarnings("ignore:.*the keyword 'by'")
@@ -57,6 +54,16 @@ def test_fake_results_are_shaped_like_real_ones(traced, call):
     with FakeTensorMode():
         fake = call(traced, vector())
     assert (fake.shape, fake.stride(), fake.dtype) == (real.shape, real.stride(), real.dtype)
+
+
+@pytest.mark.skipif(torch.__version__ < "2.11", reason="its compiler takes no such object")
+def test_a_compiled_call_takes_another_packages_constants(traced):
+    cpu = opwright.device("cpu")
+
+    def call(x):
+        return traced.repeat(x[0], [2], dtype=opwright.int8), traced.measure(x, of=cpu).here
+
+    assert_close(compiled(call)(vector()), call(vector()))
 
 
 def test_a_compiled_call_is_refused_in_the_parsers_words(traced):

@@ -38,6 +38,12 @@ FUNCTIONS = {
         lambda m, x: written_view(m.multiply_, x),
         lambda x: written_view(multiply, x),
     ),
+    "optional result": (lambda m, x: m.affine(x * 1, x.sin()), lambda x: x * (x + x.sin())),
+    "unwanted result": (
+        lambda m, x: m.affine(x.sin(), WEIGHT),
+        lambda x: x.sin() * (x.sin() + WEIGHT),
+    ),
+    "absent result": (lambda m, x: m.affine(x.sin(), None), lambda x: x.sin() ** 2),
     "list": (lambda m, x: m.add_all([x * x, WEIGHT, x.sin()]), lambda x: x * x + WEIGHT + x.sin()),
 }
 
@@ -97,6 +103,7 @@ def test_a_transform_gives_what_it_does_for_pytorchs_operators(traced, name, tra
         ("gain", "hessian"),
         ("broadcast", "vmap of grad"),
         ("in place", "jacrev"),
+        ("unwanted result", "hessian"),
     ],
 )
 def test_a_transform_compiles(traced, name, transform):
@@ -105,7 +112,9 @@ def test_a_transform_compiles(traced, name, transform):
     assert_close(fast(doubles(3)), apply(theirs)(doubles(3)))
 
 
-@pytest.mark.parametrize("name", ["weigh", "written view", "list"])
+@pytest.mark.parametrize(
+    "name", ["weigh", "written view", "list", "optional result", "absent result"]
+)
 def test_a_compiled_call_has_its_gradient(traced, name):
     ours, theirs = FUNCTIONS[name]
     x = doubles(3).requires_grad_()

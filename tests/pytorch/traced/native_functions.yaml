@@ -272,7 +272,7 @@
     x: float64[n] contiguous
   dispatch: {CPU: require_positive_cpu}
 
-# Operators that lack some derivative.
+# Operators that lack some derivative, or some result.
 
 - func: square(Tensor x) -> (Tensor y, Tensor slope)
   dtypes: *floats
@@ -314,6 +314,34 @@
 - func: product(Tensor a, Tensor b) -> Tensor
   dtypes: *floats
   elementwise: product
+
+- func: affine(Tensor x, Tensor? bias) -> Tensor
+  doc: x * x + bias * x, whose derivatives are operators with optional results.
+  dtypes: *floats
+  tensors:
+    x, bias: T[n] contiguous
+    result: T[n]
+  dispatch: {CPU: affine_cpu}
+  backward:
+    x, bias: affine_backward(x, bias, grad, bias.requires_grad)
+  tangents:
+    result: x_t * (2 * x if bias is None else 2 * x + bias) + x * bias_t
+
+- func: affine_backward(Tensor x, Tensor? bias, Tensor sent, bool wanted) -> (Tensor x_bar, Tensor? bias_bar)
+  dtypes: *floats
+  tensors:
+    x, bias, sent: T[n] contiguous
+    x_bar: T[n]
+    bias_bar: T[n] if wanted
+  dispatch: {CPU: affine_backward_cpu}
+  backward:
+    x: 2 * grad0 * sent + grad1 * sent
+    bias: grad0 * sent
+    sent: grad0 * (2 * x if bias is None else 2 * x + bias) + grad1 * x
+  tangents:
+    x_bar, bias_bar: >-
+      sent_t * (2 * x if bias is None else 2 * x + bias) + sent * (2 * x_t + bias_t),
+      sent_t * x + sent * x_t
 
 # Operators with floats that are more than a factor.
 

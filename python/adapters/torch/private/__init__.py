@@ -104,7 +104,8 @@ def is_compiling() -> bool:
 
 def is_in_torch_compile() -> bool:
     """Whether the graph that is being traced will run in this process, and never be saved."""
-    if torch.compiler.is_exporting():
+    # In 2.9, Dynamo takes the public function to be always true.
+    if getattr(torch.compiler, "_is_exporting_flag", True):
         return False
     return torch.compiler.is_dynamo_compiling() or bool(_Compiling and _Compiling.try_get())
 

@@ -170,6 +170,24 @@ void square_cpu(const Tensor& x, const Tensor& y, const Tensor& slope) {
 }
 
 template <class T>
+void affine_cpu(const Tensor& x, const std::optional<Tensor>& bias, const Tensor& result) {
+  for (int64_t i = 0; i < x.numel(); ++i) {
+    result.data<T>()[i] = x.data<T>()[i] * (x.data<T>()[i] + (bias ? bias->data<T>()[i] : 0));
+  }
+}
+
+template <class T>
+void affine_backward_cpu(const Tensor& x, const std::optional<Tensor>& bias, const Tensor& sent,
+                         bool /*wanted*/, const Tensor& x_bar,
+                         const std::optional<Tensor>& bias_bar) {
+  for (int64_t i = 0; i < x.numel(); ++i) {
+    const T slope = 2 * x.data<T>()[i] + (bias ? bias->data<T>()[i] : 0);
+    x_bar.data<T>()[i] = sent.data<T>()[i] * slope;
+  }
+  if (bias_bar) scale_by_tensor_cpu<T>(x, sent, std::nullopt, *bias_bar);
+}
+
+template <class T>
 void leak_cpu(const Tensor& x, double slope, std::span<const double> /*unused*/,
               const Tensor& result) {
   scale_cpu<T>(x, slope, result);

@@ -165,3 +165,9 @@ def test_an_exported_program_judges_its_out(traced, strict):
     for given, dtype in ((x, torch.int32), (x, torch.float32), (x.float(), torch.float64)):
         with pytest.raises(RuntimeError, match="dtype"):
             decomposed.module()(given, torch.zeros(4, dtype=dtype))
+
+
+def test_a_trace_does_not_cast_to_another_out(traced):
+    graph = make_fx(WithOut(traced.gain))(doubles(3), doubles(3))
+    with pytest.raises(RuntimeError, match="dtype"):
+        graph(doubles(3), torch.zeros(3, dtype=torch.int32))

@@ -253,7 +253,7 @@ def never_recomputed() -> Iterator[None]:
 
 
 def assert_dtype(tensor: torch.Tensor) -> None:
-    """Have an exported program refuse any other dtype here."""
+    """Have a graph that no guard protects refuse any other dtype here."""
     torch.ops.aten._assert_tensor_metadata.default(tensor, dtype=tensor.dtype)
 
 

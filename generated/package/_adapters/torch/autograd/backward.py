@@ -8,6 +8,7 @@ from typing import Any
 
 from torch import Tensor
 
+from ...common import description
 from ...common.description import Formula, Target, Values
 from ...common.formulas import Formulas, missing_gradient_error, without_grad
 from .. import private
@@ -49,20 +50,23 @@ class Backward:
             for at in positions(place)
             if needs[at] and name not in explained
         }
-        constant = set(outputs)
-        if self._steps or self._unexplained:
-            has_formulas = any(each.evaluate for each in described.gradients)
-            constant = without_grad(described) if has_formulas else set()
+        is_differentiated = bool(self._steps or self._unexplained)
+        constant = _constant_outputs(described) if is_differentiated else set(outputs)
         self._constant_outputs = [
             at for name in constant.difference(moving or ()) for at in positions(outputs[name])
         ]
+        self._plan_values(
+            formulas, {each.gradient: outputs[each.name] for each in described.outputs}
+        )
 
-        numbers = {each.name for each in described.arguments if not each.holds_tensors}
+    def _plan_values(self, formulas: Formulas, seeds: Mapping[str, Place]) -> None:
+        """Where each value that the formulas name will come from."""
+        numbers = {a.name for a in self._operator.described.arguments if not a.holds_tensors}
         kept = {name: self._places[name] for name in formulas.saves if name in self._places}
         tensors = {name: place for name, place in kept.items() if name not in numbers}
         constants = {name: place for name, place in kept.items() if name in numbers}
-        seeds = {each.gradient: outputs[each.name] for each in described.outputs}
         self._pick_tensors, self._pick_constants = _picker(tensors), _picker(constants)
+
         # A formula finds a lone value under its name, and a list is gathered from its items.
         named = [*tensors.items(), *constants.items(), *seeds.items()]
         self._lists = {name: place for name, place in named if not isinstance(place, int)}
@@ -71,8 +75,9 @@ class Backward:
             for name, place in named
             for at in positions(place)
         ]
+
         wants = {
-            f"{name}.requires_grad": any(needs[at] for at in positions(place))
+            f"{name}.requires_grad": any(self._needs[at] for at in positions(place))
             for name, place in self._arguments.items()
         }
         self._wants = {name: wants[name] for name in formulas.saves if name in wants}
@@ -155,6 +160,11 @@ class Backward:
                 error = missing_gradient_error(self._operator.described, self._unexplained[at])
                 never = refuse(incoming, str(error))
                 found[at] = never.to(**options).expand(shape)
+
+
+def _constant_outputs(described: description.Operator) -> set[str]:
+    """With no formula at all, any output may be the one through which a gradient is asked for."""
+    return without_grad(described) if any(each.evaluate for each in described.gradients) else set()
 
 
 def _outline(tensor: Tensor) -> tuple[Any, Values]:

@@ -24,15 +24,15 @@ def append_all(
     row: list[Any], declared: Iterable[Argument | Output], values: Iterable[Any]
 ) -> tuple[Place, ...]:
     """Add the values to the row, and give their places."""
-
-    def append(value: Any, holds_tensors: bool) -> Place:
-        if holds_tensors and isinstance(value, (list, tuple)):
-            return tuple(append(each, True) for each in value)
-        row.append(value)
-        return len(row) - 1
-
     pairs = zip(declared, values, strict=True)
-    return tuple(append(value, each.type.startswith("Tensor")) for each, value in pairs)
+    return tuple(_append(row, value, each.type.startswith("Tensor")) for each, value in pairs)
+
+
+def _append(row: list[Any], value: Any, holds_tensors: bool) -> Place:
+    if holds_tensors and isinstance(value, (list, tuple)):
+        return tuple(_append(row, each, True) for each in value)
+    row.append(value)
+    return len(row) - 1
 
 
 def positions(place: Place) -> Iterator[int]:

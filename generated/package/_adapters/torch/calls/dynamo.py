@@ -19,7 +19,7 @@ from ..definitions.generators import is_numpy_generator
 from ..definitions.registry import Registry
 from ..definitions.values import extension
 from ..schemas import FALLBACKS
-from .numbers import PLAIN_NUMBERS, example_of, is_numpy, is_numpy_array, number
+from .numbers import PLAIN_NUMBERS, example_of, is_numpy, is_numpy_array, is_numpy_dtype, number
 from .routes import target_of
 
 # A kind of argument, and a constant that says the rest.
@@ -74,7 +74,7 @@ def _sketch(value: Any) -> Sketch:
     if isinstance(value, torch.Tensor) or is_numpy(value):
         tensor = torch.as_tensor(value) if is_numpy(value) else value
         return "array", (tensor.dtype, tensor.ndim == 0)
-    if isinstance(value, type):
+    if isinstance(value, type) or is_numpy_dtype(value):
         return "constant", value
     if isinstance(value, torch.Generator) or is_numpy_generator(value):
         return "generator", None
@@ -140,7 +140,9 @@ def _as_pytorchs(value: Any) -> Any:
     # In 2.9 it cannot even pass one to `_constant`.
     if isinstance(value, _OWN_KINDS):
         return getattr(torch, _OWN_NAMES[id(value)])
-    if not isinstance(value, type) and hasattr(type(value), "_opwright_"):
+    if isinstance(value, type) or is_numpy_dtype(value):
+        return value
+    if hasattr(type(value), "_opwright_"):
         return _constant(value, "Device" if type(value).__name__ == "device" else "")
     return value
 

@@ -18,6 +18,11 @@ def is_numpy(value: Any) -> bool:
     return numpy is not None and isinstance(value, numpy.ndarray)
 
 
+def is_numpy_dtype(value: Any) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, numpy.dtype)
+
+
 def is_numpy_array(value: Any) -> bool | None:
     """Whether a NumPy value is no scalar, which cannot be told of one that the traced code made."""
     is_array = True if value.ndim else None

@@ -61,7 +61,7 @@ def copying_out(operator: Operator, call_plain: Target, parts: Sequence[str]) ->
                 _check(name, part, place, theirs[index], has_contract)
                 pairs.append((place, theirs[index]))
         for place, result in pairs:
-            if torch.compiler.is_exporting():
+            if private.is_tracing() and not private.is_in_torch_compile():
                 private.assert_dtype(place)
                 private.assert_dtype(result)
             place.copy_(result)

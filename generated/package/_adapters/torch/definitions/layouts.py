@@ -9,7 +9,16 @@ import torch
 
 from ...common.calls import leaves
 from ...common.description import Argument, Layout, Values
-from .operator import Operator
+from .. import private
+from .operator import Operator, define_helper, find_op
+from .values import own_name
+
+_KEPT_COPY = own_name("copy_for")
+
+
+def define_kept_copy(handle: torch.library.Library) -> None:
+    """AOTInductor removes a `clone` that changes only the address, and cannot remove this."""
+    define_helper(handle, f"{_KEPT_COPY}(Tensor x) -> Tensor", torch.clone, torch.empty_like)
 
 
 def run_on_copies(
@@ -42,4 +51,7 @@ def conformed(tensor: torch.Tensor, layout: Layout | None) -> torch.Tensor:
         return tensor
     # Only a new tensor is sure to be aligned: a wrapper or a traced one has no address to look at.
     copy = moved.clone(memory_format=torch.contiguous_format)
+    is_exported = private.is_compiling() and not private.is_in_torch_compile()
+    if layout.alignment > 1 and is_exported and not copy.requires_grad:
+        copy = find_op(_KEPT_COPY)(copy)
     return copy.movedim(-1, layout.innermost) if moves else copy

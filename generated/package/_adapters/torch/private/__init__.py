@@ -106,7 +106,8 @@ def is_compiling() -> bool:
 
 def is_in_torch_compile() -> bool:
     """Whether the graph that is being traced will run in this process, and never be saved."""
-    if torch.compiler.is_exporting():
+    # In 2.9, Dynamo takes the public function to be always true.
+    if getattr(torch.compiler, "_is_exporting_flag", True):
         return False
     return torch.compiler.is_dynamo_compiling() or bool(_Compiling and _Compiling.try_get())
 
@@ -254,7 +255,7 @@ def never_recomputed() -> Iterator[None]:
 
 
 def assert_dtype(tensor: torch.Tensor) -> None:
-    """Have an exported program refuse any other dtype here."""
+    """Have a graph that no guard protects refuse any other dtype here."""
     torch.ops.aten._assert_tensor_metadata.default(tensor, dtype=tensor.dtype)
 
 

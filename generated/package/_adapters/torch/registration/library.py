@@ -25,6 +25,7 @@ from ..compiler.caches import Fingerprint
 from ..compiler.effects import register_effect
 from ..compiler.twins import define_twins
 from ..definitions.fake import fake_results
+from ..definitions.layouts import define_kept_copy
 from ..definitions.operator import Operator
 from ..definitions.registry import Registry
 from ..definitions.values import PACKAGE, extension
@@ -63,6 +64,7 @@ class Library(Registry):
         """All that needs nothing of the package itself, which may still be being imported."""
         if SCHEMAS:
             self._overrides.watch()
+            define_kept_copy(self.handle)
             define_refusals(self.handle, self.define)
         for full_name, schema in SCHEMAS.items():
             described = OPERATORS[full_name]

@@ -19,6 +19,7 @@ from .sources import Sources
 
 _DEVICE_MARKS = frozenset(["OPWRIGHT_HOST_DEVICE", "__device__", "constexpr"])
 _ON_THE_GPU = r"__constant__|__global__|__device__[^(;#]*[=;]"
+_STATIC_VARIABLE = r"(?s)\{.*\bstatic\b(?![^;=]*\bconst(expr)?\b)"
 # Libraries' macros are spelt so, which the author may define in case they are missing.
 _CONVENTIONAL_MACRO = re.compile(r"_\w*|[A-Z0-9]+_[A-Z0-9_]+")
 
@@ -39,13 +40,17 @@ class Home:
 
 @dataclass(frozen=True, slots=True)
 class ScalarFunction:
-    """`scopes` are the namespaces around it, with "" for an anonymous one."""
+    """`scopes` are the namespaces around it, with "" for an anonymous one.
+
+    One that `keeps_state` might give other values on other threads.
+    """
 
     home: Home
     scopes: tuple[str, ...]
     template_size: int
     has_plain_overloads: bool
     runs_on_device: bool
+    keeps_state: bool
 
 
 def unit_of(path: Path, sources: Sources) -> str:
@@ -103,6 +108,8 @@ def find_scalar_function(
         template_size=max(each.template_size or 0 for each in visible),
         has_plain_overloads=any(each.template_size is None for each in visible),
         runs_on_device=_is_marked(visible, root, sources),
+        keeps_state=any(re.search(_STATIC_VARIABLE, each.text) for each in visible)
+        or sources.mention(r"\bthread_local\b", sources.roots[root]),
     )
 
 

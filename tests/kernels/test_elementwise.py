@@ -132,4 +132,4 @@ def test_the_loops_share_the_files_variables_which_are_initialised_once(lab):
     lab.set_gain(5)
     assert lab.gained(np.full(1, 1.1)).item() == 5.5
     assert lab.times_registered() == 1
-    assert lab.remembered(np.arange(1.0, 101)).tolist() == list(range(100))
+    np.testing.assert_array_equal(lab.remembered(np.arange(1.0, 10**6)), np.arange(10**6 - 1))

@@ -28,7 +28,7 @@ def test_the_toolkits_tests_pass_on_the_standin(kit_project):
 def test_nvcc_compiles_it_without_a_warning(kit_project, architecture):
     flags = ["-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda", "-Werror=all-warnings"]
     flags += [f"-arch={architecture}", "-Ibuild/include", "-Igenerated", "-Icsrc"]
-    for source in ["csrc/kernels.cu", *kit_project.root.glob("generated/units/*.cu")]:
+    for source in ["csrc/kernels.cu", *kit_project.root.glob("generated/units/**/*.cu")]:
         assert not kit_project.run(
             "nvcc", *flags, "-c", source, "-o", os.devnull, LD_PRELOAD=""
         ).stderr

@@ -20,8 +20,8 @@ namespace opwright::elementwise {
 // A patch of a transposed operand is this tall, so that it uses the whole of each cache line.
 inline constexpr int64_t kTransposedRows = 16;
 
-// A host's threads are awake between its operators, so less work is worth sharing with them.
-inline int64_t grain() { return detail::has_host_threads() ? 1 << 14 : 1 << 16; }
+// The fewest elements that are worth a thread. A host's threads are awake between its operators.
+inline int64_t threaded_grain() { return detail::has_host_threads() ? 1 << 14 : 1 << 16; }
 
 // Computes `count` contiguous values. The output's come first.
 using RowFunction = void(const void* functor, int64_t count, void* const* values);
@@ -58,8 +58,9 @@ struct RowOf<Functor, Output(Inputs...)> {
 template <size_t N>
 class PatchLoop {
  public:
-  PatchLoop(RowFunction* compute, const void* functor, const std::array<ScalarType, N>& dtypes)
-      : compute_(compute), functor_(functor) {
+  PatchLoop(RowFunction* compute, const void* functor, const std::array<ScalarType, N>& dtypes,
+            int64_t grain)
+      : compute_(compute), functor_(functor), grain_(grain) {
     for (size_t k = 0; k < N; ++k) access_[k] = OPWRIGHT_FOR_ACTIVE_ISA(access_to)(dtypes[k]);
   }
 
@@ -69,7 +70,7 @@ class PatchLoop {
     if (loop.sizes.size() > 1 && loop.sizes[0] <= kPatchElements / 2) {
       return run_rows(loop, loop.sizes[0]);
     }
-    detail::split_range(0, loop.numel, grain(), [&](int64_t begin, int64_t end) {
+    detail::split_range(0, loop.numel, grain_, [&](int64_t begin, int64_t end) {
       loop.for_each_run(begin, end, [&](const Pointers& data, const Steps& steps, int64_t count) {
         run_band(data, steps, {}, count, 1, needs_buffers(steps) ? kPatchElements : count);
       });
@@ -118,7 +119,7 @@ class PatchLoop {
       }
     };
     detail::split_range(
-        0, loop.numel / columns, grain() / columns + height,
+        0, loop.numel / columns, grain_ / columns + height,
         [&](int64_t begin, int64_t end) { rows.for_each_run(begin, end, run_bands); });
   }
 
@@ -143,6 +144,7 @@ class PatchLoop {
 
   RowFunction* compute_;
   const void* functor_;
+  int64_t grain_;
   PatchAccess access_[N];
 };
 
@@ -150,7 +152,8 @@ template <class Functor, class... Inputs>
 void run_on_cpu(const Functor& functor, const TensorBase& output, const Inputs&... inputs) {
   const PatchLoop<sizeof...(Inputs) + 1> patches(
       detail::on_active_isa<RowFunction, RowOf<Functor>::compute>, &functor,
-      {output.dtype(), inputs.dtype()...});
+      {output.dtype(), inputs.dtype()...},
+      Functor::kIsThreaded ? threaded_grain() : output.numel());
   patches.run(loop_over(output, static_cast<const TensorBase&>(inputs)...));
 }
 

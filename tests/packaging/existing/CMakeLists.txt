@@ -13,7 +13,8 @@ find_package(Opwright CONFIG REQUIRED)
 
 opwright_add_extension(existing SCHEMAS native_functions.yaml SOURCES src/kernels.cpp)
 target_link_libraries(existing PRIVATE helper)
-target_compile_definitions(existing PRIVATE STEP=10)
+target_compile_definitions(existing PRIVATE STEP=2*HALF_STEP)
+set_source_files_properties(src/kernels.cpp PROPERTIES COMPILE_DEFINITIONS HALF_STEP=5)
 
 add_executable(program src/program.cpp)
 target_link_libraries(program PRIVATE existing)

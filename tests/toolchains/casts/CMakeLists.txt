@@ -3,7 +3,8 @@
 cmake_minimum_required(VERSION 3.24...4.0)
 project(casts LANGUAGES CXX)
 find_package(Opwright CONFIG REQUIRED)
-opwright_add_extension(casts SOURCES "${Opwright_DIR}/../csrc/ops/copy/tuned.isa.cpp")
+opwright_add_extension(casts)
+_opwright_link_runtime_part(casts toolkit/tuned)
 
 add_executable(program program.cpp)
 target_link_libraries(program PRIVATE casts)

@@ -4,8 +4,8 @@
 
 #include "opwright/core/platform/target.h"
 #include "opwright/core/tensor/factory.h"
-#include "opwright/ops/copy/tuned.h"
 #include "opwright/toolkit/copy_steps.h"
+#include "opwright/toolkit/tuned/tuned.h"
 #include "opwright/toolkit/views.h"
 
 using namespace opwright;

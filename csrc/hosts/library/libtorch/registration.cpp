@@ -40,7 +40,7 @@ void refuse_outside_inference(Word* /*stack*/, Word /*arguments*/, Word /*result
       "import its package");
 }
 
-// `_hand_over_<package>(str schema) -> bool`, which python/adapters/torch/shim.py calls. The
+// `_hand_over_<package>(str schema) -> bool`, which the package's PyTorch adapter calls. The
 // definition stays, since models that are already loaded refer to it.
 void hand_over(Word* stack, Word /*arguments*/, Word /*results*/) {
   auto* text = std::bit_cast<StringHandle>(stack[0]);

@@ -77,7 +77,8 @@ def tie_to(operator: Operator, values: Values) -> Tensor:
     with torch.enable_grad(), private.set_forward_grad_enabled(True):
         empties = (each.expand(0, *each.shape).real for each in inputs if is_inexact(each))
         zeros = [each.sum(dtype=torch.float32) for each in empties] or [torch.zeros(())]
-        return reduce(torch.add, zeros)
+        tie: Tensor = reduce(torch.add, zeros)
+    return tie
 
 
 def guarded(registry: Registry, operator: Operator, formulas: Iterable[Formula]) -> list[Formula]:

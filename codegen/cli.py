@@ -18,6 +18,7 @@ _COMMANDS = {
     "generate": ("generate", "write the C++, CUDA and Python code for the schemas"),
     "build": ("build", "generate, then compile the extension in place"),
     "check": ("check", "validate the schemas"),
+    "explain": ("explain", "say how a body's loops run, or print its gradient"),
     "diff": ("diff", "list what changed for callers between two schema files"),
     "export": ("export", "print the schemas as JSON"),
     "import": ("import_", "print YAML entries for existing schema strings"),

@@ -40,9 +40,10 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
     if project.library:
         note_omissions(package.operators, project.torch, diagnostics)
         exports = lower_exports(package.name, rows, torch_module.schemas, diagnostics)
+    files = _bodies(project, package, diagnostics)
     diagnostics.conclude()
 
-    files = emit_cpp(package) | emit_python(package, functions)
+    files |= emit_cpp(package) | emit_python(package, functions)
     files |= emit_table(package, rows, files)
     if project.library:
         files |= emit_library(package, project.torch_namespace, exports)
@@ -55,6 +56,17 @@ def generate_files(project: Project, only: Sequence[str] = ()) -> dict[str, str]
 def generate_stubs(project: Project, only: Sequence[str] = ()) -> str:
     """Return an empty definition of each kernel."""
     return emit_stubs(_lower(project, only, Diagnostics()))
+
+
+def _bodies(project: Project, package: Package, diagnostics: Diagnostics) -> dict[str, str]:
+    if not any(each.body for each in package.operators):
+        return {}
+    # Only a project that has bodies pays for importing their compiler.
+    from .emit.bodies import check_bodies, emit_bodies
+
+    compiler = check_bodies(package.operators, project.modules, diagnostics)
+    diagnostics.raise_if_failed()
+    return emit_bodies(package, compiler)
 
 
 def _lower(project: Project, only: Sequence[str], diagnostics: Diagnostics) -> Package:

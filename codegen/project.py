@@ -5,14 +5,17 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from .cxx.sources import Sources
 from .errors import InputError, fault
 from .schema.text.diagnostics import choose_from
+
+if TYPE_CHECKING:
+    from .bodies.reading.modules import Modules
 
 _SETTINGS = (
     "package",
@@ -43,6 +46,7 @@ class Project:
     aten_headers: bool = False
     library: bool = False
     listed_sources: tuple[Path, ...] = ()
+    modules_read: list[Path] = field(default_factory=list, init=False, compare=False)
 
     @property
     def package_path(self) -> Path:
@@ -61,6 +65,13 @@ class Project:
     @cached_property
     def sources(self) -> Sources:
         return Sources(self.root / "csrc", self.listed_sources)
+
+    @cached_property
+    def modules(self) -> "Modules":
+        """The package's Python, in which bodies are written."""
+        from .bodies.reading.modules import Modules
+
+        return Modules(self.package, self.package_dir, files_read=self.modules_read)
 
     def with_schemas(self, schemas: Iterable[Path | str]) -> "Project":
         """Return the project with the schemas given on a command line, if there are any."""

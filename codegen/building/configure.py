@@ -117,6 +117,7 @@ def _inputs(project: Project) -> list[Path]:
     paths = [*project.schemas, project.root / "pyproject.toml", *sorted(generator)]
     # What these define and include decides how they are compiled.
     paths += project.sources.texts
+    paths += project.modules_read
     return [path.absolute() for path in paths if path.exists()]
 
 

@@ -28,6 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
         note_omissions(schema.operators, project.torch, diagnostics)
     if project.aten_headers and (calls := calls_into_pytorch(project.package_dir.glob("_C.*so"))):
         diagnostics.note(NOWHERE, f"as last built, the kernels need PyTorch for {', '.join(calls)}")
+    if any(each.body for each in schema.operators):
+        from ..emit.bodies import check_bodies
+
+        check_bodies(schema.operators, project.modules, diagnostics)
     diagnostics.conclude()
     if any(each.elementwise for each in schema.operators):
         # Importing the C++ lowering takes longer than checking a small schema.

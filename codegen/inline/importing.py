@@ -19,7 +19,7 @@ _lock = threading.RLock()
 
 def load(name: str, folder: Path) -> ModuleType:
     with _lock:
-        package = sys.modules.get(folder.name) or _import(folder)
+        package = package_in(folder)
         previous = _aliases.latest.get(name)
         if package is not previous:
             _aliases.redirect(name, package)
@@ -30,6 +30,11 @@ def load(name: str, folder: Path) -> ModuleType:
             if fakes := sys.modules.get(f"{package.__name__}.fakes"):
                 fakes.take_short_name()
         return package
+
+
+def package_in(folder: Path) -> ModuleType:
+    with _lock:
+        return sys.modules.get(folder.name) or _import(folder)
 
 
 def _import(folder: Path) -> ModuleType:

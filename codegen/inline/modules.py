@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from ..building import cache
@@ -39,13 +40,36 @@ def package_for(recipe: Recipe) -> Path:
     return _package_in(entry, recipe)
 
 
+def copy_for(recipe: Recipe, inputs: object, check: Callable[[], None]) -> Path:
+    """The recipe's package under another name, which `inputs` decide. `check` precedes a new one."""
+    entry = cache.entry_for("module", recipe.module.name, inputs)
+    if not _is_held_and_sound(entry):
+        try:
+            check()
+            original = package_for(recipe)
+        except BaseException:
+            os.close(_in_use.pop(entry))
+            cache.remove(entry)
+            raise
+        with exclusive(recipe.project):
+            if not cache.is_sound(entry):
+                cache.empty(entry)
+                shutil.copytree(original, _package_in(entry, recipe))
+                cache.seal(entry)
+    return _package_in(entry, recipe)
+
+
+def _is_held_and_sound(entry: Path) -> bool:
+    if entry not in _in_use or not entry.exists():
+        _in_use[entry] = acquire(entry, fcntl.LOCK_SH)
+    return cache.is_sound(entry)
+
+
 def _look_up(recipe: Recipe) -> tuple[Path, bool]:
     """The texts may include headers. Where those have changed, their new content names an entry."""
     entry = recipe.module
     while True:
-        if entry not in _in_use or not entry.exists():
-            _in_use[entry] = acquire(entry, fcntl.LOCK_SH)
-        if not cache.is_sound(entry):
+        if not _is_held_and_sound(entry):
             return entry, False
         recorded = json.loads((entry / _INPUTS).read_bytes())
         current = {name: cache.digest_of_file(name) for name in recorded}

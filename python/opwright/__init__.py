@@ -8,6 +8,7 @@ import os as _os
 
 from ._inline import BuildError as BuildError
 from ._inline import load_inline as load_inline
+from ._operator import operator as operator
 
 TYPE_CHECKING = False  # Importing `typing` for this would cost more than the rest of the import.
 

@@ -1,0 +1,1 @@
+"""Bodies beside Numba, JAX and torch.compile."""

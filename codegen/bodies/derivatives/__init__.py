@@ -1,0 +1,1 @@
+"""Turns a tree into the trees of its tangents and its gradients."""

@@ -1,0 +1,1 @@
+"""Rewritings of a tree that keep its meaning."""

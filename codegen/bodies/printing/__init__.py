@@ -1,0 +1,1 @@
+"""Prints a tree as C++, as CUDA or as Python."""

@@ -1,0 +1,195 @@
+"""How lanes load, store and reduce. This completes the printer for the CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..schedule.dependence import dependence_of
+from ..schedule.variation import Access
+from ..tree.nodes import Array, Loop, Store, Value, array_read, walk
+from .cpp import spelt, stored_type
+from .lanes import Lanes
+from .printer import bare
+from .threads import is_dense, neutral
+
+_Indices = tuple[Value, ...]
+
+
+class Cpu(Lanes):
+    # For each load or store that has one: its window, or the lanes' partial results.
+    _helpers: dict[Value | Store, str]
+    _declared_under: dict[Array, str]
+
+    @contextmanager
+    def around_lanes(self, loop: Loop, count: str) -> Iterator[None]:
+        """Lanes that combine values into one element each keep their own total until the end."""
+        assert self.lanes
+        self._helpers, self._declared_under = {}, {}
+        reductions, endings = dependence_of(loop).reductions, []
+        names: dict[tuple[Array, _Indices], str] = {}
+        with self.indented("{"):
+            for store in (
+                e for e in walk(loop.body) if isinstance(e, Store) and e.array in reductions
+            ):
+                if (fixed := self._fixed_indices(loop, store)) is not None:
+                    if (store.array, fixed) not in names:
+                        names[store.array, fixed] = name = self.fresh(
+                            f"{self.name(store.array)}_lanes"
+                        )
+                        endings.append(self._start_partials(name, store, fixed, count))
+                    self._helpers[store] = names[store.array, fixed]
+            yield
+            for ending in endings:
+                self.line(ending)
+
+    def _fixed_indices(self, loop: Loop, store: Store) -> _Indices | None:
+        """The leading indices that do not change in the loop, if inner loops sweep the other axes."""
+        count = next(
+            (i for i, e in enumerate(store.indices) if e.depth >= loop.index.depth),
+            len(store.indices),
+        )
+        rest = zip(store.indices[count:], store.array.shape[count:], strict=True)
+        is_swept = all(
+            e.op == "index" and e is not loop.index and e.operands[0] is size for e, size in rest
+        )
+        return (
+            store.indices[:count]
+            if is_swept and (count == len(store.indices) or is_dense(store.array))
+            else None
+        )
+
+    def _start_partials(self, name: str, store: Store, fixed: _Indices, count: str) -> str:
+        array, type_ = store.array, self.vector_type(store.array.dtype)
+        if array.is_cell:
+            self.start_reduction(array, store.combine, name, type_, f"splat<{self.width}>({{}})")
+            combine = f"[](auto a, auto b) {{ return {bare(spelt(store.combine, array.dtype, ['a', 'b'], False))}; }}"
+            total = f"reduce(static_cast<{type_}>({name}), {combine})"
+            return self.update(
+                self.name(array),
+                array,
+                store.combine,
+                f"({total} != 0)" if array.dtype == "bool" else total,
+            )
+        if len(fixed) == len(store.indices):
+            self.line(f"ElementSum<{stored_type(array)}, {self.width}> {name};")
+        else:
+            sizes = " * ".join(
+                f"{self.name(array)}.size({axis})" for axis in range(len(fixed), len(array.shape))
+            )
+            zeros = ", 0" * (len(array.shape) - len(fixed))
+            start = f"&{self.name(array)}({(self.listed(fixed) + zeros).lstrip(', ')})"
+            self.line(
+                f"RowSums<{stored_type(array)}, {self.width}> {name}(call, {start}, {sizes}, {count});"
+            )
+        return f"{name}.finish();"
+
+    def lane_group(self, loop: Loop) -> None:
+        assert self.lanes
+        written: dict[Array, str] = {}
+        for each in walk(loop.body):
+            array = each.array if isinstance(each, Store) else array_read(each)
+            if not (array and isinstance(each, Store | Value)) or array in self.lanes.own:
+                continue
+            indices = each.indices if isinstance(each, Store) else each.operands
+            if self.lanes.access(array, indices) is not Access.WINDOW:
+                continue
+            if isinstance(each, Value):
+                self._helpers[each] = self._window("Reader", array, indices)
+            else:
+                kind = "Adder" if each.combine else "Writer"
+                written[array] = self._helpers[each] = written.get(array) or self._window(
+                    kind, array, indices
+                )
+        self.block(loop.body)
+        for name in written.values():
+            self.line(f"{name}.flush();")
+
+    def _window(self, kind: str, array: Array, indices: _Indices) -> str:
+        assert self.lanes
+        name, axis = self.fresh(f"{self.name(array)}_window"), self.lanes.row_axis(indices)
+        self.line(
+            f"{kind}<{stored_type(array)}, {self.width}> {name}(rows_of({self.name(array)}, {axis}));"
+        )
+        return name
+
+    def declare(self, array: Array) -> None:
+        if self.lanes:
+            self._declared_under[array] = self.active
+        super().declare(array)
+
+    def expression(self, value: Value) -> str:
+        if not (self.lanes and value.op == "load" and self.is_varying(value)):
+            return super().expression(value)
+        array, indices = value.detail, value.operands
+        if self.is_varying(array) and not any(map(self.differs, indices)):
+            element = self.element(array, indices)
+            return f"static_cast<{self.type_of(array)}>({element})" if array.is_sum else element
+        if value in self._helpers:
+            return f"{self._helpers[value]}.get({self._window_place(array, indices)})"
+        function, place = self._place(array, indices)
+        return f"{'gather' if function is Access.SCATTERED else 'load'}<{self.width}>({place}, {self.active})"
+
+    def store(self, store: Store) -> None:
+        array, indices = store.array, store.indices
+        if not self.lanes or (array in self.lanes.own and not self.is_varying(array)):
+            super().store(store)
+        elif array.is_cell or (array in self.lanes.own and not any(map(self.differs, indices))):
+            self._store_lanes(store)
+        elif store in self._helpers and self.lanes.access(array, indices) is Access.WINDOW:
+            place = self._window_place(array, indices)
+            self.line(
+                f"{self._helpers[store]}.put({place}, {bare(self.vector(store.value))}, {self.active});"
+            )
+        elif store in self._helpers:
+            self.line(
+                f"{self._helpers[store]}.add({self.element(array, indices)}, {self._term(store)});"
+            )
+        elif self.lanes.access(array, indices) is Access.SAME:
+            self.line(f"add_lanes({self.element(array, indices)}, {self._term(store)});")
+        else:
+            way, place = self._place(array, indices)
+            function = ("scatter" if way is Access.SCATTERED else "store") + "_sum" * bool(
+                store.combine
+            )
+            self.line(
+                f"{function}<{self.width}>({place}, {bare(self.vector(store.value))}, {self.active});"
+            )
+
+    def _store_lanes(self, store: Store) -> None:
+        """Store in a whole vector. Lanes that were idle when it was declared need no mask."""
+        array, value = store.array, self.vector(store.value)
+        element = self._helpers.get(store) or self.element(array, store.indices)
+        is_masked = self._declared_under.get(array) != self.active
+        if is_masked and store.combine:
+            value = self._term(store)
+        elif is_masked:
+            value = f"select({self.active}, {bare(value)}, {element})"
+        self.line(self.update(element, array, store.combine, value, is_scalar=False))
+
+    def _term(self, store: Store) -> str:
+        nothing = f"splat<{self.width}>({neutral(store.combine, store.array.dtype)})"
+        return f"select({self.active}, {bare(self.vector(store.value))}, {nothing})"
+
+    def _window_place(self, array: Array, indices: _Indices) -> str:
+        assert self.lanes
+        row = indices[self.lanes.row_axis(indices) or 0]
+        return f"&{self.name(array)}({self.listed(indices[:-1])}, 0), {self.listed([row, indices[-1]])}"
+
+    def _place(self, array: Array, indices: _Indices) -> tuple[Access, str]:
+        """The first lane's address and the stride between lanes, or an address and each lane's offset."""
+        assert self.lanes
+        name = self.name(array)
+        if self.lanes.access(array, indices) is Access.STRIDED and not self.is_varying(array):
+            steps = ((self.step(e), axis) for axis, e in enumerate(indices) if self.differs(e))
+            stride = " + ".join(
+                f"{name}.stride({axis})" + f" * ({step})" * (step != "1") for step, axis in steps
+            )
+            return Access.STRIDED, f"&{self.element(array, indices)}, {stride}"
+        start = ", ".join("0" if self.differs(e) else bare(self.text(e)) for e in indices)
+        offsets = " + ".join(
+            f"times({bare(self.vector(e))}, {name}.stride({axis}))"
+            for axis, e in enumerate(indices)
+            if self.differs(e)
+        )
+        return Access.SCATTERED, f"&{name}({start}), {offsets}"

@@ -1,0 +1,1 @@
+"""Reads a Python function into a typed tree, or says why it cannot be a body."""

@@ -1,0 +1,257 @@
+"""Executes the statements of one call of a function, building the tree as it goes."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from ..tree.dtypes import BOOL, ENDLESS, FALSE, TRUE, constant
+from ..tree.nodes import Value
+from . import number_functions
+from .expressions import REFUSED, Expressions
+from .flow import Branch, Repeat, Step
+from .objects import ArrayLike, Computed, Items, Maybe, Number, View, describe
+from .refusals import AlreadyRefusedError, LimitError, RefusalError
+from .variables import ABSENT, Variable
+
+_EXCEPTIONS = (
+    "Value",
+    "Type",
+    "Index",
+    "Runtime",
+    "Overflow",
+    "NotImplemented",
+    "ZeroDivision",
+    "Assertion",
+)
+_NOT_SUPPORTED: dict[type, tuple[str, str]] = {
+    ast.FunctionDef: ("a function inside it", "define the helper at the top level of the module"),
+    ast.Try: ("'try'", "test with 'if' before the operation"),
+    ast.With: ("'with'", "a body raises no floating-point warnings, so needs no np.errstate"),
+    ast.Global: ("'global'", "pass the value as an argument, and return the new one"),
+    ast.Nonlocal: ("'nonlocal'", "pass the value as an argument, and return the new one"),
+    ast.Import: ("an import", "import at the top level of the module"),
+    ast.ImportFrom: ("an import", "import at the top level of the module"),
+    ast.Match: ("'match'", "use 'if' and 'elif'"),
+    ast.Delete: ("'del'", "leave it out: memory is reused without it"),
+}
+
+
+class Statements(Expressions):
+    """`on_return` is given each value that the function returns."""
+
+    on_return: Callable[[Any], None]
+
+    def block(self, steps: list[Step]) -> None:
+        held = self.a.memory.held
+        for step in steps:
+            count = len(held)
+            try:
+                with self.reader.at(self.module, step.node):
+                    self._step(step)
+            except LimitError:
+                raise
+            except (RefusalError, AlreadyRefusedError) as error:
+                self.reader.refuse(error)
+                for name in step.writes:
+                    if not isinstance(self.variables.get(name), Variable):
+                        self.variables[name] = REFUSED
+            del held[count:]
+
+    def bind(self, name: str, thing: Any) -> None:
+        thing = self.a.settled(thing)
+        if isinstance(variable := self.variables.get(name), Variable):
+            variable.assign(thing)
+            return
+        self.variables[name] = thing
+        if isinstance(thing, View) and thing.array.name == "temporary":
+            thing.array.name = name
+        elif isinstance(thing, Number) and not (thing.value.name or thing.value.is_constant):
+            thing.value.name = name
+
+    def _step(self, step: Step) -> None:
+        match step, step.node:
+            case Branch(), _:
+                self._branch(step)
+            case Repeat(), ast.For(target, iterable):
+                self._repeat(
+                    step, target, number_functions.items_of(self.a, self.evaluate(iterable))
+                )
+            case Repeat(), _:
+                self._repeat(step, None, Items(ENDLESS, lambda _: None))
+            case _, ast.Assign(targets, value):
+                thing = self.maybe(value)
+                thing = self.a.settled(thing) if len(targets) > 1 else thing
+                for target in targets:
+                    self._assign(target, thing)
+            case _, ast.AnnAssign(target, _, value):
+                if value:
+                    self._assign(target, self.maybe(value))
+            case _, ast.AugAssign() as node:
+                self._update(node)
+            case _, ast.Return(value):
+                self.on_return(value and self.maybe(value))
+            case _, ast.Expr(value):
+                self.maybe(value)
+            case _, ast.Assert(test, message):
+                self.n.check(
+                    self.condition(test), "Assertion", self._message(message, ast.unparse(test))
+                )
+            case _, ast.Raise(exception):
+                self._raise(exception)
+            case _, node if not isinstance(node, ast.Pass):
+                what, hint = _NOT_SUPPORTED.get(type(node), ("this statement", ""))
+                raise RefusalError(f"a body cannot have {what}", hint)
+
+    def _assign(self, target: ast.expr, thing: Any) -> None:
+        if isinstance(target, ast.Name):
+            self.bind(target.id, thing)
+            return
+        if isinstance(thing, Maybe):
+            thing = self.present(thing, "the value")
+        with self.reader.at(self.module, target):
+            if isinstance(target, ast.Tuple | ast.List):
+                for each, part in zip(
+                    target.elts, self._unpacked(thing, len(target.elts)), strict=True
+                ):
+                    self._assign(each, part)
+            elif isinstance(target, ast.Subscript):
+                thing = self.a.settled(thing) if self.calls_helper(target) else thing
+                self.subscripts(target).write(*self._place(target), thing)
+            else:
+                raise RefusalError("a body can assign only to variables and to arrays' elements")
+
+    def _unpacked(self, thing: Any, count: int) -> Iterator[Any]:
+        items = number_functions.items_of(self.a, self.a.settled(thing))
+        if isinstance(items, tuple):
+            if len(items) != count:
+                raise RefusalError(f"{describe(items)} cannot be unpacked into {count}")
+            return iter(items)
+        message = f"{{}} values cannot be unpacked into {count}"
+        self.n.check(
+            self.b.apply("equal", items.count, constant(count)), "Value", message, items.count
+        )
+        return iter([items.item(constant(each)) for each in range(count)])
+
+    def _place(self, target: ast.Subscript) -> tuple[View, Any]:
+        owner, key = self.in_order([target.value, target.slice])
+        if not isinstance(owner, ArrayLike):
+            hint = "make it an array with np.array()" if isinstance(owner, tuple) else ""
+            raise RefusalError(f"a body cannot assign to an item of {describe(owner)}", hint)
+        return self.a.settled(owner), key
+
+    def _update(self, node: ast.AugAssign) -> None:
+        """`x += y` writes to an array, and rebinds a number."""
+        target = node.target
+        if isinstance(target, ast.Subscript):
+            place, subscripts = self._place(target), self.subscripts(target)
+            old, write = subscripts.read(*place), partial(subscripts.write, *place)
+        elif isinstance(target, ast.Name):
+            old, write = self.evaluate(target), partial(self.bind, target.id)
+        else:
+            raise RefusalError("a body can assign only to variables and to arrays' elements")
+        old = self.a.copy(old) if isinstance(old, Computed) else old
+        result = self.operate(node.op, old, self.evaluate(node.value))
+        if not isinstance(old, View):
+            write(result)
+            return
+        number_functions.update(self.a, old, result)
+        if isinstance(target, ast.Subscript) and old.array is not place[0].array:
+            write(old)
+
+    def _raise(self, exception: ast.expr | None) -> None:
+        callee, arguments = (
+            (exception.func, exception.args) if isinstance(exception, ast.Call) else (exception, [])
+        )
+        name = callee.id if isinstance(callee, ast.Name) else ""
+        kind = "Runtime" if name == "Exception" else name.removesuffix("Error")
+        if kind not in _EXCEPTIONS or len(arguments) > 1:
+            known = ", ".join(f"{each}Error" for each in _EXCEPTIONS)
+            raise RefusalError(
+                "a body cannot raise this", f"raise one of {known}, with one message"
+            )
+        self.n.check(FALSE, kind, self._message(next(iter(arguments), None), name))
+
+    def _message(self, node: ast.expr | None, default: str) -> str:
+        if not isinstance(message := self.evaluate(node) if node else default, str):
+            raise RefusalError("a message must be literal text")
+        return message
+
+    @contextmanager
+    def _carrying(self, step: Step) -> Iterator[dict[str, Any]]:
+        """Give the variables that outlive a statement their cells, and forget its others."""
+        before, new = self.variables, {}
+        for name in step.carried:
+            if (
+                not isinstance(initial := before.get(name, ABSENT), Variable)
+                and initial is not REFUSED
+            ):
+                new[name] = Variable(self.a, name, initial, is_always_set=name in step.always)
+        inside = before | new
+        try:
+            yield inside
+        finally:
+            lost = {each for each in step.writes if not isinstance(before.get(each), Variable)}
+            self.variables = {name: thing for name, thing in before.items() if name not in lost}
+        for name, variable in new.items():
+            thing = variable.read()
+            self.variables[name] = REFUSED if thing is ABSENT and self.reader.refusals else thing
+        self.variables |= {name: REFUSED for name in step.carried if before.get(name) is REFUSED}
+
+    def _run(self, steps: list[Step], variables: dict[str, Any]) -> None:
+        self.variables = dict(variables)
+        self.block(steps)
+
+    def _branch(self, step: Branch) -> None:
+        try:
+            test = self.condition(step.test)
+        except (RefusalError, AlreadyRefusedError) as error:
+            self.reader.refuse(error)
+            test = self.b.load(self.b.cell("refused", BOOL))
+        if test.is_constant:
+            self.block(step.then if test.detail else step.otherwise)
+            return
+        with self._carrying(step) as inside:
+            self.b.branch(
+                test, *(partial(self._run, arm, inside) for arm in (step.then, step.otherwise))
+            )
+
+    def _repeat(
+        self, step: Repeat, target: ast.expr | None, items: Items | tuple[Any, ...]
+    ) -> None:
+        def iteration(item: Any) -> None:
+            if target:
+                self._assign(target, item)
+            self.block(step.body)
+
+        if isinstance(items, tuple) and not step.stop:
+            for item in self.a.settled(items):
+                iteration(item)
+            return
+        kind = "for" if target else "while"
+        origin = f"the '{kind}' loop at {self.n.where}"
+        items = self.a.settled(items)
+        with self._carrying(step) as inside:
+            self.variables = inside = {
+                n: t
+                for n, t in inside.items()
+                if n not in step.writes or isinstance(t, Variable) or t is REFUSED
+            }
+            if isinstance(items, tuple):
+                for item in items:
+                    self.variables = dict(inside)
+                    self.b.branch(self._is_going(step), partial(iteration, item))
+                return
+            going = self.b.cell("going", BOOL, TRUE) if step.stop else None
+            name = target.id if isinstance(target, ast.Name) else "step"
+            with self.b.loop(items.count, name, going=going, origin=origin) as index:
+                iteration(items.item(index))
+                if going:
+                    self.b.store(going, (), self._is_going(step))
+
+    def _is_going(self, step: Repeat) -> Value:
+        stop = self.variables[step.stop]
+        return self.b.apply("invert", (stop.read() if isinstance(stop, Variable) else stop).value)

@@ -1,0 +1,1 @@
+"""Decides which loops run in vector lanes, and which on threads."""

@@ -1,0 +1,121 @@
+"""Gives vector lanes and threads to the loops whose iterations are independent.
+
+Of the independent loops in a nest, one gets the lanes. Which is best depends on sizes, so a loop
+with others inside it is compiled both ways, and a comparison of estimates chooses in each call.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ..tree.dtypes import FALSE, TRUE, constant
+from ..tree.nodes import Block, Loop, Role, Value
+from ..tree.rewriter import Rewriter
+from .costs import REAL, Analyses, Costs, has_loops
+from .positions import POSITIONS
+
+# Each choice copies a loop, so past this many statements an outer loop leaves the lanes to those inside.
+_MOST_COPIED = 3000
+
+
+@dataclass
+class Schedule:
+    """`estimates` are what the host divides a call by, in the order of the runtime's `Estimate`.
+
+    `notes` says, for each loop that the author wrote, how it runs.
+    """
+
+    tree: Block
+    estimates: list[Value]
+    notes: dict[str, str] = field(default_factory=dict)
+
+
+def schedule_for_cpu(tree: Block, has_lanes: bool = True) -> Schedule:
+    scheduler = _Scheduler(has_lanes)
+    return Schedule(scheduler.run(tree), scheduler.estimates, scheduler.notes)
+
+
+class _Scheduler(Rewriter):
+    def __init__(self, has_lanes: bool) -> None:
+        super().__init__()
+        self.analyses = Analyses(has_lanes)
+        self.estimates = [constant(each, REAL) for each in (1, 0, 1)]
+        self.notes: dict[str, str] = {}
+        self.is_in_lanes = self.is_on_threads = False
+        self.serial_depth = 0
+
+    def loop(self, loop: Loop, **changes: object) -> None:
+        if self.is_in_lanes:
+            super().loop(loop)
+            return
+        if obstacle := self.analyses.dependence(loop).obstacle:
+            self.notes[loop.origin] = f"runs in order, because {obstacle}"
+            self.serial_depth += 1
+            super().loop(loop)
+            self.serial_depth -= 1
+            return
+        costs = Costs(self, self.analyses, loop.index.depth - 1)
+        choice = self._choice(loop, costs)
+        work = self._work(loop, costs, choice)
+        self.notes[loop.origin] = self._note(loop, choice, bool(work))
+        was_on_threads, self.is_on_threads = self.is_on_threads, self.is_on_threads or bool(work)
+        self.b.branch(
+            choice, lambda: self._in_lanes(loop, work), lambda: Rewriter.loop(self, loop, work=work)
+        )
+        self.is_on_threads = was_on_threads
+
+    def _in_lanes(self, loop: Loop, work: Value | None) -> None:
+        self.is_in_lanes = True
+        super().loop(loop, lanes=self.analyses.variation(loop).lanes, work=work, is_reversed=False)
+        self.is_in_lanes = False
+
+    def _choice(self, loop: Loop, costs: Costs) -> Value:
+        """Whether this loop takes the lanes."""
+        is_batch = loop.origin == POSITIONS
+        is_single = is_batch and not any(each.is_batched for each in self.arrays)
+        if is_single or not self.analyses.may_take_lanes(loop):
+            return FALSE
+        if not has_loops(loop.body):
+            return TRUE
+        if self.b.size > _MOST_COPIED:
+            return FALSE
+        return self.b.apply("less", costs.in_lanes(loop), costs.serial(loop))
+
+    def _work(self, loop: Loop, costs: Costs, choice: Value) -> Value | None:
+        """The time of one iteration, if threads may share the loop. The host shares the positions."""
+        is_batch = loop.origin == POSITIONS
+        if not (is_batch or self._can_share(loop)):
+            return None
+        each = self.b.formula("t / larger(n, 1)", t=costs.best(loop), n=costs.trips(loop))
+        if not is_batch:
+            return each
+        inner = (e for e in loop.body if isinstance(e, Loop) and self._can_share(e))
+        lanes = constant(self.analyses.variation(loop).lanes, REAL)
+        shared = costs.total([costs.best(e) for e in inner])
+        self.estimates = [
+            each,
+            *(
+                self.b.formula(text, c=choice, s=shared, n=lanes)
+                for text in ("0 if c else s", "n if c else 1")
+            ),
+        ]
+        return None
+
+    def _can_share(self, loop: Loop) -> bool:
+        dependence = self.analyses.dependence(loop)
+        is_worth_it = has_loops(loop.body) or not (self.serial_depth or loop.count.is_constant)
+        can_be_copied = all(each.role is not Role.WRITTEN for each in dependence.reductions)
+        return is_worth_it and can_be_copied and not (dependence.obstacle or self.is_on_threads)
+
+    def _note(self, loop: Loop, choice: Value, is_shared: bool) -> str:
+        lanes = f"{self.analyses.variation(loop).lanes} lanes"
+        ways = ["on threads"] if is_shared or loop.origin == POSITIONS else []
+        if not choice.is_constant:
+            ways.append(f"in {lanes} when the sizes favour that over the loops inside it")
+        elif choice.detail:
+            ways.append(f"in {lanes}")
+        names = dict.fromkeys(
+            f"'{each.name}'" for each in self.analyses.dependence(loop).reductions
+        )
+        reduced = f", combining into {', '.join(names)}" if names else ""
+        return f"runs {' and '.join(ways) or 'in order, though its iterations are independent'}{reduced}"

@@ -1,0 +1,123 @@
+"""What differs between the lanes when a loop's iterations run side by side."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from ..tree.dtypes import INT, bits_of, is_float
+from ..tree.nodes import Array, Block, If, Loop, Store, Value, array_read, walk
+
+# A logical vector is one cache line, however many registers that takes.
+VECTOR_BYTES = 64
+
+# A sum of products: each key is the values that are multiplied, and its item their factor.
+Step = dict[tuple[Value, ...], int]
+_Indices = tuple[Value, ...]
+
+
+class Access(Enum):
+    """How the lanes reach their elements of an array that was declared outside the loop."""
+
+    SAME = "same"  # All have one element.
+    STRIDED = "strided"  # They are evenly spaced, and perhaps adjacent.
+    WINDOW = "window"  # Each works along its own row, so tiles of the rows are transposed.
+    SCATTERED = "scattered"
+
+
+class Variation:
+    """A value is the same in all lanes, goes up by one of `steps` from lane to lane, or is `varying`.
+
+    An array of the loop's `own` that is varying has an element for each lane.
+    """
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop = loop
+        self.steps: dict[Value, Step] = {loop.index: {(): 1}}
+        self.varying: set[Value | Array] = set()
+        self.own: dict[Array, int] = {}
+        size = -1
+        while size != len(self.varying):
+            size = len(self.varying)
+            self._visit(loop.body, 1, 0)
+        self.lanes = VECTOR_BYTES * 8 // self._main_bits()
+        self._windowed = self._find_windowed()
+
+    def differs(self, thing: Value | Array | None) -> bool:
+        return thing in self.varying or thing in self.steps
+
+    def diverges(self, statement: If | Loop) -> bool:
+        if isinstance(statement, If):
+            return self.differs(statement.condition)
+        return self.differs(statement.count) or self.differs(statement.going)
+
+    def access(self, array: Array, indices: _Indices) -> Access:
+        if any(each in self.varying for each in indices):
+            return Access.SCATTERED
+        if not any(each in self.steps for each in indices):
+            return Access.SAME
+        is_windowed = self._windowed.get(array) and self.row_axis(indices) is not None
+        return Access.WINDOW if is_windowed else Access.STRIDED
+
+    def row_axis(self, indices: _Indices) -> int | None:
+        """The one axis along which each lane is at the next index, unless that is the last."""
+        axes = [axis for axis, each in enumerate(indices) if self.differs(each)]
+        is_one = len(axes) == 1 and self.steps.get(indices[axes[0]]) == {(): 1}
+        return axes[0] if is_one and axes[0] < len(indices) - 1 else None
+
+    def _visit(self, block: Block, depth: int, diverged_at: int) -> None:
+        for each in block:
+            if isinstance(each, Value):
+                self._value(each)
+            elif isinstance(each, Array):
+                self.own[each] = depth
+            elif isinstance(each, Store) and each.array in self.own:
+                is_masked = diverged_at > self.own[each.array]
+                if is_masked or any(map(self.differs, (*each.indices, each.value))):
+                    self.varying.add(each.array)
+            elif isinstance(each, If | Loop):
+                for inner in (
+                    (each.body,) if isinstance(each, Loop) else (each.then, each.otherwise)
+                ):
+                    self._visit(inner, depth + 1, depth + 1 if self.diverges(each) else diverged_at)
+
+    def _value(self, value: Value) -> None:
+        if array_read(value) in self.varying or any(map(self.differs, value.operands)):
+            if step := self._step(value):
+                self.steps[value] = step
+            else:
+                self.steps.pop(value, None)
+                self.varying.add(value)
+
+    def _step(self, value: Value) -> Step | None:
+        is_linear = value.dtype == INT and value.op in ("add", "subtract", "multiply")
+        if not is_linear or any(each in self.varying for each in value.operands):
+            return None
+        first, second = (self.steps.get(each, {}) for each in value.operands)
+        if value.op != "multiply":
+            sign = 1 if value.op == "add" else -1
+            return {key: first.get(key, 0) + sign * second.get(key, 0) for key in first | second}
+        if first and second:
+            return None
+        by = value.operands[bool(first)]
+        if by.is_constant:
+            return {key: factor * by.detail for key, factor in (first or second).items()}
+        return {(*key, by): factor for key, factor in (first or second).items()}
+
+    def _main_bits(self) -> int:
+        """The width of most of the work, which decides how many lanes there are."""
+        values = [each for each in self.varying if isinstance(each, Value)]
+        values += (each.value for each in walk(self.loop.body) if isinstance(each, Store))
+        floats = [each for each in values if is_float(each.dtype)] or values
+        return 32 if 2 * sum(bits_of(each.dtype) <= 32 for each in floats) > len(floats) else 64
+
+    def _find_windowed(self) -> dict[Array, bool]:
+        """A window keeps copies, so its array must be only read, or only written and in one way."""
+        ways: dict[Array, set[object]] = {}
+        for each in walk(self.loop.body):
+            if isinstance(each, Store):
+                axis = self.row_axis(each.indices)
+                row = None if axis is None else (axis, each.indices[axis], each.combine)
+                ways.setdefault(each.array, set()).add(row)
+            elif array := array_read(each):
+                ways.setdefault(array, set()).add("read")
+        return {array: len(found) == 1 and None not in found for array, found in ways.items()}

@@ -1,0 +1,146 @@
+"""The kernels of the entries that have a body."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ..bodies.instances import Instance, instances_of, optional_arguments
+from ..bodies.layout import Layout
+from ..bodies.pipeline import Compiler
+from ..bodies.printing.kernels import needs_toolkit, print_for_cpu, print_for_gpu
+from ..bodies.reading.modules import Modules
+from ..lowering.cpp.model import Overload, Package
+from ..lowering.cpp.table_model import Route
+from ..schema.model.body import BUILT_ON_USE, KERNEL_NAMESPACE, Part
+from ..schema.model.operator import Operator
+from ..schema.text.diagnostics import Diagnostics
+from .render import render
+from .wrapping import wrap_lines
+
+
+def check_bodies(
+    operators: Iterable[Operator], modules: Modules, diagnostics: Diagnostics
+) -> Compiler:
+    """Read every instance of every body, reporting what cannot be compiled."""
+    compiler = Compiler(modules, diagnostics)
+    for operator in operators:
+        if (body := operator.body) and body.part is Part.VALUE and body.function != BUILT_ON_USE:
+            for instance in instances_of(operator):
+                compiler.tree(operator, instance)
+    return compiler
+
+
+def emit_bodies(package: Package, compiler: Compiler) -> dict[str, str]:
+    files = {
+        "bodies/runtime-sources.cpp": render("bodies/runtime.cpp.jinja"),
+        "package/_bodies.py": render("bodies/registry.py.jinja", bodies=list(_registry(package))),
+    }
+    for operator in (each for each in package.operators if each.body):
+        overload = package.overloads[operator.full_name]
+        for route in overload.table.routes:
+            if route.kernel and route.kernel.qualified_namespace == f"kernels::{KERNEL_NAMESPACE}":
+                files |= _files_of(package, overload, route, compiler)
+    return files
+
+
+def emit_loops(
+    compiler: Compiler,
+    operator: Operator,
+    instances: list[Instance | None],
+    is_cuda: bool,
+    name: str,
+    namespace: str,
+) -> str:
+    """A function `name` that gives each instance by its position, and the instances themselves."""
+    layout = Layout(operator)
+    trees = {i: compiler.for_machine(operator, each) for i, each in enumerate(instances) if each}
+    context = {
+        "name": name,
+        "namespace": namespace,
+        "operator": operator,
+        "instances": instances,
+        "words": layout.size,
+        "needs_toolkit": any(map(needs_toolkit, trees.values())),
+    }
+    if is_cuda:
+        texts = {i: print_for_gpu(tree, layout, f"Instance{i}") for i, tree in trees.items()}
+        return render("bodies/gpu.cu.jinja", texts=texts, **context)
+    texts = {i: print_for_cpu(tree, layout, f"Instance{i}", True) for i, tree in trees.items()}
+    plain = {i: print_for_cpu(tree, layout, f"Instance{i}", False) for i, tree in trees.items()}
+    return render("bodies/loops.cpp.jinja", texts=texts, plain=plain, **context)
+
+
+def _files_of(
+    package: Package, overload: Overload, route: Route, compiler: Compiler
+) -> dict[str, str]:
+    operator, kernel = overload.operator, route.kernel
+    assert kernel
+    assert operator.body
+    is_cuda, is_lazy = route.needs_cuda, operator.body.function == BUILT_ON_USE
+    optional, every = optional_arguments(operator), instances_of(operator)
+    served = [
+        each if not route.instances or route.instances[i >> len(optional)] else None
+        for i, each in enumerate(every)
+    ]
+    layout, names = Layout(operator), {each.argument.name: each.name for each in kernel.parameters}
+    text = render(
+        "bodies/kernel.cpp.jinja",
+        package=package,
+        overload=overload,
+        route=route,
+        kernel=kernel,
+        layout=layout,
+        names=names,
+        totals=operator.body.totals,
+        groups=[[names[e] for e in _followers(operator, name)] for name in optional],
+        lists={e.argument.name for e in kernel.parameters if "span" in e.type},
+        variants=len(every),
+        is_cuda=is_cuda,
+        is_lazy=is_lazy,
+    )
+    loops = (
+        ""
+        if is_lazy
+        else emit_loops(compiler, operator, served, is_cuda, kernel.name, package.namespace)
+    )
+    if is_cuda:
+        return {f"bodies/{operator.full_name}.cu": loops + wrap_lines(text)}
+    files = {f"bodies/{operator.full_name}.cpp": wrap_lines(text)}
+    return files | ({f"body_loops/{operator.full_name}.cpp": loops} if loops else {})
+
+
+def _followers(operator: Operator, name: str) -> list[str]:
+    """An optional argument, and the arguments that have its line in a derivative."""
+    body = operator.body
+    assert body
+    others = (
+        e.name
+        for e in operator.signature.arguments[len(body.original.signature.arguments) :]
+        if e.is_optional
+    )
+    return [
+        name,
+        *(
+            each
+            for each in others
+            if each.startswith(f"{name}{body.separator}") and _stem(each, body.separator) == name
+        ),
+    ]
+
+
+def _stem(name: str, separator: str) -> str:
+    for word in ("tangent", "seed"):
+        name = name.removesuffix(f"{separator}{word}")
+    return name
+
+
+def _registry(package: Package) -> Iterator[tuple[str, str, list[tuple[str, int | None, int]]]]:
+    """What `opwright.testing.check` needs in order to run each body in Python."""
+    for operator in package.operators:
+        if operator.body and operator.body.part is Part.VALUE:
+            slots = Layout(operator).slots.values()
+            yield (
+                operator.full_name,
+                operator.body.function,
+                [(e.name, e.rank, e.leading) for e in slots if e.rank is not None],
+            )

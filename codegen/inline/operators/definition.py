@@ -1,0 +1,86 @@
+"""All that a decorated function is built from, and the package that it therefore has."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from contextlib import suppress
+from ctypes import CDLL
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...schema.model.body import BUILT_ON_USE
+from .. import modules
+from ..recipe import Recipe
+from .entry import as_yaml
+
+if TYPE_CHECKING:
+    from ...bodies.pipeline import Compiler
+    from ...schema.model.operator import Operator
+    from .capture import Texts
+
+PACKAGE = "operator_of_opwright"
+# Hands the extension the address of the function that compiles an instance.
+_HOOK = {"func": "_build_with(int address) -> ()"}
+_HOOK_SOURCE = f"""\
+#include "ops/_build_with.h"
+#include "opwright/bodies/on_use.h"
+
+void {PACKAGE}::kernels::_build_with(int64_t address) {{
+  opwright::bodies::build_function = reinterpret_cast<opwright::bodies::BuildFunction>(address);
+}}
+"""
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`entry` lacks `body`, and `function` is the body's name among the modules of `texts`."""
+
+    entry: dict[str, Any]
+    texts: Texts
+    function: str
+
+    def package(self) -> Path:
+        """The glue depends on the entry alone. Each body gets a copy under a name of its own."""
+        schema = as_yaml({**self.entry, "doc": "", "body": BUILT_ON_USE}, _HOOK)
+        cuda = {"cuda": ""} if _has_gpu() else {}
+        recipe = Recipe(PACKAGE, {"schema": schema, "cpp": _HOOK_SOURCE, **cuda})
+        return modules.copy_for(recipe, (self.texts, self.function), self.check)
+
+    def check(self) -> None:
+        from ...bodies.instances import instances_of
+
+        compiler, operators = self.compiler
+        for instance in instances_of(first := next(iter(operators.values()))):
+            compiler.tree(first, instance)
+        compiler.diagnostics.raise_if_failed()
+
+    @cached_property
+    def compiler(self) -> tuple[Compiler, dict[str, Operator]]:
+        """Only a build pays for importing the generator."""
+        from ...bodies.pipeline import Compiler
+        from ...bodies.reading.modules import Modules
+        from ...schema import Diagnostics
+        from ...schema.loader import loads
+
+        diagnostics = Diagnostics()
+        schema = loads(as_yaml({**self.entry, "body": self.function}), diagnostics)
+        diagnostics.raise_if_failed()
+        compiler = Compiler(Modules("", texts=self.texts), diagnostics)
+        return compiler, {each.full_name: each for each in schema.operators}
+
+
+def _has_gpu() -> bool:
+    """CUDA's glue is slow to build, so it takes a driver as well as nvcc, unless it is asked for."""
+    if asked := os.environ.get("OPWRIGHT_CUDA"):
+        return asked.upper() in ("1", "ON")
+    with suppress(OSError):
+        return bool(CDLL("libcuda.so.1") and nvcc())
+    return False
+
+
+def nvcc() -> str | None:
+    home = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin")
+    return shutil.which(os.environ.get("CUDACXX", "nvcc")) or shutil.which("nvcc", path=home)

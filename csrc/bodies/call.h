@@ -1,0 +1,188 @@
+// What a compiled body is given. It is plain data, so that a body compiles without the runtime's
+// headers, and can be built and loaded apart from it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "opwright/bodies/arrays.h"
+
+namespace opwright::bodies {
+
+enum class Fault : uint8_t {
+  Value,
+  Type,
+  Index,
+  Runtime,
+  Overflow,
+  NotImplemented,
+  ZeroDivision,
+  Assertion,
+};
+
+// A tensor's words are its address, its strides along this many axes of `...`, and then a size and
+// a stride for each of its own axes.
+inline constexpr int kLeadingAxes = 3;
+
+// A dense array of floats or integers that the iterations of a loop add to.
+struct Total {
+  void* data;
+  int64_t count;
+  int64_t element_size;
+  void (*add)(void* to, const void* from, int64_t count);
+};
+
+template <class T>
+Total total_of(T* data, int64_t count) {
+  return {data, count, sizeof(T), [](void* to, const void* from, int64_t n) {
+            for (int64_t i = 0; i < n; ++i)
+              static_cast<T*>(to)[i] += static_cast<const T*>(from)[i];
+          }};
+}
+template <class Array>
+Total total_of(Array& array) {
+  return total_of(array.data(), array.count());
+}
+
+inline constexpr int kMostChunks = 512;
+inline constexpr int kMostReducedChunks = 32;
+
+// How a loop is divided. It depends on the work alone, so that sums are made in the same order with
+// any number of threads.
+struct Chunks {
+  // `each` is an iteration's time, in vector instructions. Chunks are multiples of `lanes` long.
+  Chunks(int64_t length, double each, const Total* totals, int total_count, int64_t lanes,
+         bool reduces)
+      : length(length < 0 ? 0 : length), size(length), totals(totals), total_count(total_count) {
+    double least = 1 << 15;
+    for (int i = 0; i < total_count; ++i) least += static_cast<double>(totals[i].count) * 2;
+    const double wanted = static_cast<double>(length) * each / least;
+    if (wanted >= 2) {
+      const int most = reduces || total_count > 0 ? kMostReducedChunks : kMostChunks;
+      // A power of two divides evenly among the usual numbers of threads.
+      const int64_t parts =
+          wanted < most ? int64_t{1} << (31 - __builtin_clz(static_cast<int>(wanted))) : most;
+      size = ((length - 1) / parts / lanes + 1) * lanes;
+      count = static_cast<int>((length - 1) / size + 1);
+    }
+  }
+
+  int64_t length;
+  int64_t size;
+  const Total* totals;
+  int total_count;
+  int count = 1;
+};
+
+struct Chunk {
+  // Where this chunk adds, in place of one of the totals.
+  template <class Array>
+  auto copy_of(Array& array, int total) const {
+    return array.moved_to(totals == nullptr ? array.data()
+                                            : static_cast<decltype(array.data())>(totals[total]));
+  }
+
+  int index;
+  int64_t first;
+  int64_t last;
+  void* const* totals;
+};
+
+using ChunkFunction = void (*)(const void* context, const Chunk& chunk);
+
+// What only the runtime can do. `fail` and `allocate` throw its errors.
+struct Services {
+  void (*fail)(Fault fault, const char* format, int64_t first, int64_t second);
+  void* (*allocate)(size_t bytes);
+  void (*release)(void* data, size_t bytes);
+  void (*share)(const Chunks& chunks, ChunkFunction function, const void* context);
+};
+
+// Reads tensors and numbers from a call's words.
+struct Arguments {
+  template <class T>
+  OPWRIGHT_INLINE T number(int offset) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      return detail::bit_cast<double>(words[offset]);
+    } else {
+      return static_cast<T>(words[offset]);
+    }
+  }
+
+  template <class T, int Rank>
+  OPWRIGHT_INLINE Strided<T, Rank> own_axes(int offset, int64_t shift, int first_axis) const {
+    Strided<T, Rank> array{detail::bit_cast<T*>(words[offset]) + shift, {}, {}};
+    for (int axis = first_axis; axis < Rank; ++axis) {
+      array.sizes[axis] = words[offset + 1 + kLeadingAxes + 2 * (axis - first_axis)];
+      array.strides[axis] = words[offset + 2 + kLeadingAxes + 2 * (axis - first_axis)];
+    }
+    return array;
+  }
+
+  template <class T, int Rank>
+  OPWRIGHT_INLINE Dense<T, Rank> total(int offset) const {
+    return Dense<T, Rank>(own_axes<T, Rank>(offset, 0, 0));
+  }
+
+  const int64_t* words;
+};
+
+// `count` positions that are evenly spaced, out of a run of `positions`.
+struct Call : Arguments {
+  template <class T, int Rank>
+  OPWRIGHT_INLINE Strided<T, Rank> operand(int offset) const {
+    return own_axes<T, Rank>(offset, 0, 0);
+  }
+
+  // An operand whose first axis is the positions.
+  template <class T, int Rank>
+  OPWRIGHT_INLINE Strided<T, Rank> batch(int offset) const {
+    Strided<T, Rank> array = own_axes<T, Rank>(offset, 0, 1);
+    array.sizes[0] = count;
+    array.strides[0] = words[offset + kLeadingAxes];
+    return array;
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void fail(Fault fault, const char* format,
+                                                   int64_t first = 0, int64_t second = 0) const {
+    services->fail(fault, format, first, second);
+    __builtin_unreachable();
+  }
+
+  template <class Body>
+  void share(const Chunks& chunks, const Body& body) const {
+    const ChunkFunction function =
+        [](const void* context, const Chunk& chunk)
+            __attribute__((noinline)) { (*static_cast<const Body*>(context))(chunk); };
+    if (chunks.count == 1) {
+      function(&body, {0, 0, chunks.length, nullptr});
+    } else {
+      services->share(chunks, function, &body);
+    }
+  }
+
+  Memory allocate(size_t bytes) const {
+    return {services->allocate(bytes), bytes, services->release};
+  }
+  static void zero(void* data, size_t bytes) { __builtin_memset(data, 0, bytes); }
+  static void copy(void* to, const void* from, size_t bytes) { __builtin_memcpy(to, from, bytes); }
+
+  int64_t count;
+  int64_t positions;
+  const Services* services;
+};
+
+// In vector instructions: one position's time, and the part of it that threads can share.
+struct Estimate {
+  double time;
+  double shared_time;
+  double lanes;
+};
+
+// A body, compiled for one set of dtypes and one instruction set.
+struct Compiled {
+  Estimate (*estimate)(const Call& call);
+  void (*run)(const Call& call);
+};
+
+}  // namespace opwright::bodies

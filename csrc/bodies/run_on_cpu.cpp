@@ -1,0 +1,130 @@
+// Divides a call's positions among threads, and does for a compiled body what it cannot itself.
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "opwright/bodies/words.h"
+#include "opwright/core/device/host_memory.h"
+#include "opwright/core/parallel.h"
+
+namespace opwright::bodies {
+namespace {
+
+void raise_fault(Fault fault, const char* format, int64_t first, int64_t second) {
+  constexpr ErrorKind kKinds[] = {ErrorKind::Value,        ErrorKind::Type,
+                                  ErrorKind::Index,        ErrorKind::Runtime,
+                                  ErrorKind::Overflow,     ErrorKind::NotImplemented,
+                                  ErrorKind::ZeroDivision, ErrorKind::Assertion};
+  std::string message(std::strlen(format) + 48, '\0');
+  message.resize(std::snprintf(message.data(), message.size(), format,
+                               static_cast<long long>(first), static_cast<long long>(second)));
+  throw Error(kKinds[static_cast<int>(fault)], message);
+}
+
+// Every chunk but the first adds to zeroed copies of the totals, which are then added in order.
+void run_chunks(const Chunks& chunks, ChunkFunction function, const void* context,
+                bool on_threads) {
+  const auto bytes_of = [](const Total& total) {
+    return (total.count * total.element_size + 63) / 64 * 64;
+  };
+  const std::span<const Total> totals(chunks.totals, chunks.total_count);
+  int64_t bytes = 0;
+  for (const Total& each : totals) bytes += bytes_of(each);
+  Local<char, 1> copies;
+  struct {
+    static Memory allocate(size_t size) { return {allocate_host(size), size, free_host}; }
+  } source;
+  copies.allocate(source, bytes * (chunks.count - 1));
+  const auto run = [&](int64_t first, int64_t last) {
+    std::vector<void*> own(totals.size());
+    for (int64_t index = first; index < last; ++index) {
+      const bool has_copies = index > 0 && bytes > 0;
+      char* next = has_copies
+                       ? static_cast<char*>(std::memset(&copies((index - 1) * bytes), 0, bytes))
+                       : nullptr;
+      for (size_t i = 0; has_copies && i < totals.size(); next += bytes_of(totals[i++]))
+        own[i] = next;
+      const int64_t end = std::min(chunks.length, (index + 1) * chunks.size);
+      function(context, {static_cast<int>(index), index * chunks.size, end,
+                         has_copies ? own.data() : nullptr});
+    }
+  };
+  if (on_threads) {
+    parallel_for(0, chunks.count, 1, run);
+  } else {
+    run(0, chunks.count);
+  }
+  const char* next = copies.data();
+  for (int index = 1; index < chunks.count; ++index) {
+    for (const Total& each : totals) {
+      each.add(each.data, next, each.count);
+      next += bytes_of(each);
+    }
+  }
+}
+
+constexpr Services kServices{raise_fault, allocate_host, free_host,
+                             [](const Chunks& chunks, ChunkFunction function, const void* context) {
+                               run_chunks(chunks, function, context, true);
+                             }};
+
+Total total_for(const TensorBase& sums) {
+  const bool is_double = sums.dtype() == kFloat64 || sums.dtype() == kComplex128;
+  return is_double ? total_of(static_cast<double*>(sums.data_ptr()), sums.nbytes() / 8)
+                   : total_of(static_cast<float*>(sums.data_ptr()), sums.nbytes() / 4);
+}
+
+void run_positions(const Compiled& compiled, const Positions& positions, const Totals& totals,
+                   std::span<int64_t> words) {
+  const int64_t length = positions.axes() > 0 ? positions.size(positions.axes() - 1) : 1;
+  const Call whole{{words.data()}, length, length, &kServices};
+  if (positions.count() == 1) return compiled.run(whole);
+
+  // Chunks are counted in groups of lanes, so that none starts in the middle of one.
+  const Estimate estimate = compiled.estimate(whole);
+  const auto lanes = static_cast<int64_t>(estimate.lanes);
+  const int64_t groups = (length - 1) / lanes + 1;
+  std::vector<Total> sums;
+  for (const Totals::Entry& each : totals.entries) sums.push_back(total_for(each.sums));
+  const Chunks chunks(positions.count() / length * groups,
+                      estimate.time * static_cast<double>(length) / static_cast<double>(groups),
+                      sums.data(), static_cast<int>(sums.size()), 1, false);
+  if (chunks.count == 1 && positions.axes() == 1) return compiled.run(whole);
+
+  const auto run = [&](const Chunk& chunk) {
+    std::vector<int64_t> own(words.begin(), words.end());
+    for (size_t i = 0; chunk.totals != nullptr && i < sums.size(); ++i)
+      own[totals.entries[i].offset] = detail::bit_cast<int64_t>(chunk.totals[i]);
+    for (int64_t group = chunk.first; group < chunk.last;) {
+      const int64_t first = group % groups * lanes;
+      const int64_t taken = std::min(chunk.last - group, groups - group % groups);
+      positions.move(own.data(), words.data(), group / groups * length + first);
+      compiled.run({{own.data()}, std::min(taken * lanes, length - first), length, &kServices});
+      group += taken;
+    }
+  };
+  // With fewer chunks than threads, the loops inside a position may make better use of them.
+  const bool is_left = chunks.count < get_num_threads() && 2 * estimate.shared_time > estimate.time;
+  const ChunkFunction function = [](const void* context, const Chunk& chunk) {
+    (*static_cast<decltype(&run)>(context))(chunk);
+  };
+  run_chunks(chunks, function, &run, !is_left);
+}
+
+}  // namespace
+
+void run_on_cpu(const char* name, const Compiled& compiled, std::span<const Slot> slots,
+                std::span<int64_t> words) {
+  const Positions positions(slots, words.data());
+  const Totals totals(slots, words.data());
+  try {
+    if (positions.count() > 0) run_positions(compiled, positions, totals, words);
+  } catch (const Error& error) {
+    fail(error.kind(), name, "(): ", error.what());
+  }
+  totals.finish();
+}
+
+}  // namespace opwright::bodies

@@ -1,0 +1,124 @@
+#include "opwright/bodies/words.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "opwright/toolkit/tensors.h"
+
+namespace opwright::bodies {
+namespace {
+
+bool is_complex_dtype(ScalarType dtype) { return dtype == kComplex64 || dtype == kComplex128; }
+
+int parts_of(const Slot& slot) { return is_complex_dtype(slot.tensor->dtype()) ? 2 : 1; }
+
+bool is_batched(const Slot& slot) { return slot.tensor != nullptr && slot.leading >= 0; }
+
+void describe(const Slot& slot, const TensorBase& tensor, int64_t* words) {
+  words[0] = detail::bit_cast<int64_t>(tensor.data_ptr());
+  words += 1 + kLeadingAxes;
+  const int64_t skipped = tensor.dim() - slot.rank;
+  for (int axis = 0; axis < slot.rank; ++axis) {
+    const int64_t own = axis < slot.leading ? axis : axis + skipped;
+    *words++ = tensor.sizes()[own];
+    *words++ = tensor.strides()[own] * parts_of(slot);
+  }
+  words[0] = 2;
+  words[1] = 1;
+}
+
+}  // namespace
+
+Positions::Positions(std::span<const Slot> slots, int64_t* words) : slots_(slots) {
+  const Slot* model = nullptr;
+  int64_t* own = words;
+  for (const Slot& slot : slots) {
+    if (slot.tensor != nullptr) describe(slot, *slot.tensor, own);
+    model = is_batched(slot) ? &slot : model;
+    own += slot.word_count();
+  }
+  for (int axis = 0; model != nullptr && axis < model->tensor->dim() - model->rank; ++axis) {
+    const int64_t size = model->tensor->sizes()[model->leading + axis];
+    count_ *= size;
+    if (size == 1) continue;
+    sizes_[axes_] = size;
+    original_[axes_] = axis;
+    if (axes_ > 0 && merges(axes_ - 1, axes_)) {
+      sizes_[axes_ - 1] *= size;
+      original_[axes_ - 1] = axis;
+    } else {
+      ++axes_;
+    }
+  }
+  // A short last axis would leave lanes idle.
+  const auto longest = static_cast<int>(std::max_element(sizes_, sizes_ + axes_) - sizes_);
+  if (axes_ > 1 && sizes_[axes_ - 1] < 16) {
+    std::swap(sizes_[longest], sizes_[axes_ - 1]);
+    std::swap(original_[longest], original_[axes_ - 1]);
+  }
+  for (const Slot& slot : slots) {
+    for (int back = 1; back <= kLeadingAxes; ++back) {
+      words[1 + kLeadingAxes - back] =
+          back <= axes_ && is_batched(slot) ? stride(slot, axes_ - back) : 0;
+    }
+    words += slot.word_count();
+  }
+}
+
+int64_t Positions::stride(const Slot& slot, int axis) const {
+  return slot.tensor->strides()[slot.leading + original_[axis]] * parts_of(slot);
+}
+
+bool Positions::merges(int outer, int inner) const {
+  return std::ranges::all_of(slots_, [&](const Slot& slot) {
+    return !is_batched(slot) || stride(slot, outer) == stride(slot, inner) * sizes_[inner];
+  });
+}
+
+void Positions::move(int64_t* words, const int64_t* start, int64_t position) const {
+  int offset = 0;
+  for (const Slot& slot : slots_) {
+    if (is_batched(slot)) {
+      int64_t elements = 0;
+      int64_t left = position;
+      for (int axis = axes_ - 1; axis >= 0; left /= sizes_[axis--])
+        elements += left % sizes_[axis] * stride(slot, axis);
+      words[offset] = start[offset] + elements * (slot.tensor->element_size() / parts_of(slot));
+    }
+    offset += slot.word_count();
+  }
+}
+
+Totals::Totals(std::span<const Slot> slots, int64_t* words) {
+  int offset = 0;
+  for (const Slot& slot : slots) {
+    if (slot.is_total && slot.tensor != nullptr) {
+      const TensorBase& result = *slot.tensor;
+      const bool is_narrow = result.element_size() < 4;
+      entries.push_back(
+          {&result, is_narrow ? toolkit::empty_like(result, kFloat32) : result, offset});
+      toolkit::fill(entries.back().sums, 0);
+      describe(slot, entries.back().sums, words + offset);
+    }
+    offset += slot.word_count();
+  }
+}
+
+void Totals::finish() const {
+  for (const Entry& each : entries) {
+    if (!each.sums.is_same(*each.result)) toolkit::copy(*each.result, each.sums);
+  }
+}
+
+int presence(std::initializer_list<std::initializer_list<bool>> groups) {
+  int bits = 0;
+  for (const auto& group : groups) {
+    const bool is_given = *group.begin();
+    OPWRIGHT_CHECK(std::ranges::count(group, !is_given) == 0,
+                   "an optional tensor and its derivatives must be given together");
+    bits = 2 * bits + static_cast<int>(!is_given);
+  }
+  return bits;
+}
+
+}  // namespace opwright::bodies

@@ -1,0 +1,29 @@
+"""Runs a body's trees as the Python that `opwright explain` prints, which needs no compiler."""
+
+from opwright.codegen.bodies.explain import as_python
+from opwright.codegen.bodies.instances import instances_of
+from opwright.codegen.bodies.pipeline import Compiler
+from opwright.codegen.bodies.reading.modules import Modules
+from opwright.codegen.schema import Diagnostics
+from opwright.codegen.schema.loader import loads
+
+
+def printed(entry, module):
+    """Each of the entry's operators, the derived ones too, as a function of one position."""
+    diagnostics = Diagnostics()
+    operators = loads(entry, diagnostics).operators
+    compiler = Compiler(Modules("", texts={"kernels": ("kernels.py", module)}), diagnostics)
+    functions = []
+    for operator in operators:
+        instance = instances_of(operator)[0]
+        tree = compiler.tree(operator, instance)
+        diagnostics.raise_if_failed()
+        functions.append(defined(as_python(operator, instance, tree))[operator.name.lstrip("_")])
+    diagnostics.raise_if_failed()
+    return functions
+
+
+def defined(text):
+    names = {}
+    exec(compile(text, "<text>", "exec"), names)
+    return names

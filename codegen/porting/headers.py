@@ -19,11 +19,12 @@ _LEFT_OUT = (
     # These change what a tensor is, and the views that the toolkit has made could not follow.
     *("detach_", "requires_grad_", "set_", "set_data"),
 )
+_PYBIND = "porting/extension/pybind.h"
 # The first that matches a name says where it leads.
 _FORWARDS = {
     r"Atomic": "toolkit/aten/atomics.cuh",
     r"cuda/|THC": "toolkit/aten/cuda.h",
-    r"torch/(extension|python|csrc/utils/pybind)\.h": "porting/extension/pybind.h",
+    r"torch/(extension|python|csrc/utils/pybind)\.h": _PYBIND,
     r"": "toolkit/aten/aten.h",
 }
 
@@ -45,8 +46,13 @@ def stub_headers(words: Collection[str]) -> dict[str, str]:
 
 
 def forwarding_headers(scan: Scan) -> dict[str, str]:
+    # In an extension, torch/torch.h brings pybind11 too. That is slow, and few count on it.
+    forwards = _FORWARDS
+    if not scan.words.isdisjoint(("PYBIND11_MODULE", "pybind11")):
+        forwards = {r"torch/torch\.h": _PYBIND, **forwards}
+
     def target(name: str) -> str:
-        return next(to for pattern, to in _FORWARDS.items() if re.search(pattern, name))
+        return next(to for pattern, to in forwards.items() if re.search(pattern, name))
 
     return {name: f'#include "opwright/{target(name)}"\n' for name in scan.torch_headers}
 

@@ -26,6 +26,7 @@
 #include <unordered_set>
 #include <variant>
 
+#include "opwright/toolkit/aten/argument_checks.h"
 #include "opwright/toolkit/aten/dispatch.h"
 #include "opwright/toolkit/aten/factories.h"
 
@@ -41,6 +42,10 @@
 #endif
 
 namespace opwright::aten {
+
+template <class T, size_t kInline = 0>
+using SmallVector = std::vector<T>;
+using DimVector = SmallVector<int64_t>;
 
 namespace internal {
 inline constexpr int64_t GRAIN_SIZE = 32768;

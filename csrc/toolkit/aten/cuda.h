@@ -68,6 +68,10 @@ inline cudaDeviceProp* getDeviceProperties(DeviceIndex index) {
   return &*known[device];
 }
 inline cudaDeviceProp* getCurrentDeviceProperties() { return getDeviceProperties(-1); }
+template <class T>
+OPWRIGHT_HOST_DEVICE T ATenCeilDiv(T a, T b) {
+  return ceil_div(a, b);
+}
 inline int warp_size() { return getCurrentDeviceProperties()->warpSize; }
 
 namespace detail {
@@ -119,3 +123,4 @@ struct IndexToOffset {
 
 #define AT_CUDA_CHECK(...) C10_CUDA_CHECK(__VA_ARGS__)
 #define C10_WARP_SIZE 32
+#define CUDA_KERNEL_ASSERT(...) ((__VA_ARGS__) ? void() : __trap())

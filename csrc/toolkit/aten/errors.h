@@ -36,7 +36,7 @@ template <class... Parts>
 
 // Runs the toolkit's code, whose refusals of shapes, dtypes and values ATen makes as RuntimeError.
 template <class Body>
-decltype(auto) as_aten(const Body& body) {
+decltype(auto) with_aten_errors(const Body& body) {
   try {
     return body();
   } catch (const Error& error) {
@@ -68,6 +68,10 @@ using namespace ::opwright::aten;
 #define TORCH_VERSION_MINOR 13
 #define TORCH_VERSION_PATCH 0
 
+#define TORCH_API __attribute__((visibility("default")))
+#define C10_UNUSED [[maybe_unused]]
+#define C10_RESTRICT __restrict
+#define C10_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define C10_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #define C10_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 
@@ -83,6 +87,12 @@ using namespace ::opwright::aten;
 #define TORCH_CHECK_INDEX(...) OPWRIGHT_ATEN_CHECK(Index, __VA_ARGS__)
 #define TORCH_CHECK_NOT_IMPLEMENTED(...) OPWRIGHT_ATEN_CHECK(NotImplemented, __VA_ARGS__)
 #define TORCH_INTERNAL_ASSERT(...) TORCH_CHECK(__VA_ARGS__)
+#define TORCH_CHECK_EQ(a, b) TORCH_CHECK((a) == (b))
+#define TORCH_CHECK_NE(a, b) TORCH_CHECK((a) != (b))
+#define TORCH_CHECK_LT(a, b) TORCH_CHECK((a) < (b))
+#define TORCH_CHECK_LE(a, b) TORCH_CHECK((a) <= (b))
+#define TORCH_CHECK_GT(a, b) TORCH_CHECK((a) > (b))
+#define TORCH_CHECK_GE(a, b) TORCH_CHECK((a) >= (b))
 #define AT_ASSERT(...)       \
   do {                       \
     TORCH_CHECK(__VA_ARGS__) \

@@ -142,3 +142,8 @@ class std::numeric_limits<
 };
 
 #define C10_HOST_DEVICE OPWRIGHT_HOST_DEVICE
+#ifdef __CUDACC__
+#define C10_DEVICE __device__
+#else
+#define C10_DEVICE
+#endif

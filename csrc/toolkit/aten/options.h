@@ -29,7 +29,7 @@ class Device : public opwright::Device {
   Device(Base device) : Base(device) {}
   Device(DeviceType type, int64_t index = -1)
       : Base(index == -1 ? Base(type) : Base(type, index)) {}
-  Device(const std::string& text) : Base(internal::as_aten([&] { return Base(text); })) {}
+  Device(const std::string& text) : Base(internal::with_aten_errors([&] { return Base(text); })) {}
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   DeviceIndex index() const { return static_cast<DeviceIndex>(has_index() ? Base::index() : -1); }
@@ -80,11 +80,16 @@ class TensorOptions {
   TensorOptions(TypeMeta type) : dtype_(type.toScalarType()) {}
   TensorOptions(Device device) : device_(device) {}
   TensorOptions(DeviceType device) : device_(device) {}
+  TensorOptions(MemoryFormat format) : format_(format) {}
 
   [[nodiscard]] TensorOptions dtype(std::optional<ScalarType> type) const {
     return with(&TensorOptions::dtype_, type);
   }
   [[nodiscard]] TensorOptions dtype(TypeMeta type) const { return dtype(type.toScalarType()); }
+  template <class T>
+  [[nodiscard]] TensorOptions dtype() const {
+    return dtype(CppTypeToScalarType<T>::value);
+  }
   [[nodiscard]] TensorOptions device(std::optional<Device> device) const {
     return with(&TensorOptions::device_, device);
   }
@@ -135,6 +140,13 @@ class TensorOptions {
 
 inline TensorOptions dtype(ScalarType type) { return type; }
 inline TensorOptions dtype(TypeMeta type) { return type; }
+template <class T>
+TensorOptions dtype() {
+  return TensorOptions().dtype<T>();
+}
+inline TensorOptions requires_grad(bool wanted = true) {
+  return TensorOptions().requires_grad(wanted);
+}
 inline TensorOptions device(Device device) { return device; }
 
 struct Context {
@@ -147,3 +159,10 @@ inline const Context& globalContext() {
 }
 
 }  // namespace opwright::aten
+
+// Beside the enumeration, where a message's parts are looked up.
+namespace opwright {
+inline std::ostream& operator<<(std::ostream& text, DeviceType type) {
+  return text << to_string(type);
+}
+}  // namespace opwright

@@ -47,7 +47,7 @@ Scalar aten::Scalar::fitted_to(ScalarType type) const {
 }
 
 void aten::Scalar::store_as(ScalarType type, void* element) const {
-  internal::as_aten([&] { fitted_to(type).store(from_aten(type), element); });
+  internal::with_aten_errors([&] { fitted_to(type).store(from_aten(type), element); });
 }
 
 }  // namespace opwright

@@ -21,11 +21,13 @@ namespace opwright::aten {
 // What older kernels ask `x.type()` for.
 struct DeprecatedTypeProperties {
   ScalarType scalarType() const { return type; }
-  bool is_cuda() const { return is_on_cuda; }
+  bool is_cuda() const { return device == kCUDA; }
   operator ScalarType() const { return type; }
+  operator TensorOptions() const { return TensorOptions(type).device(device); }
+  bool operator==(const DeprecatedTypeProperties&) const = default;
 
   ScalarType type;
-  bool is_on_cuda;
+  DeviceType device;
 };
 
 class Tensor;
@@ -85,7 +87,9 @@ class Tensor : public TensorBase {
   bool is_cuda() const { return defined() && TensorBase::is_cuda(); }
   bool is_meta() const { return defined() && TensorBase::is_meta(); }
   bool is_sparse() const { return defined() && TensorBase::is_sparse(); }
-  DeprecatedTypeProperties type() const { return {scalar_type(), is_cuda()}; }
+  DeprecatedTypeProperties type() const {
+    return {scalar_type(), defined() ? device().type() : kCPU};
+  }
   TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
 
   // Null where there are no elements, which kernels take as the mark of an absent argument.

@@ -74,17 +74,17 @@ bool internal::fits_32_bits(const TensorBase& tensor) {
 
 Tensor Tensor::view(IntArrayRef shape) const {
   OPWRIGHT_UNLESS_TRACED(Tensor.view, shape);
-  return internal::as_aten([&] { return toolkit::view(base(), shape); });
+  return internal::with_aten_errors([&] { return toolkit::view(base(), shape); });
 }
 
 Tensor Tensor::expand(IntArrayRef size) const {
   OPWRIGHT_UNLESS_TRACED(Tensor.expand, size);
-  return internal::as_aten([&] { return toolkit::expand(base(), size); });
+  return internal::with_aten_errors([&] { return toolkit::expand(base(), size); });
 }
 
 Tensor Tensor::permute(IntArrayRef dims) const {
   OPWRIGHT_UNLESS_TRACED(Tensor.permute, dims);
-  return internal::as_aten([&] { return toolkit::permute(base(), dims); });
+  return internal::with_aten_errors([&] { return toolkit::permute(base(), dims); });
 }
 
 Tensor Tensor::transpose(int64_t d0, int64_t d1) const {

@@ -11,9 +11,9 @@ namespace opwright::aten {
 
 namespace {
 
-using internal::as_aten;
 using internal::Op;
 using internal::Reduction;
+using internal::with_aten_errors;
 
 // The other side of an operation: a tensor or a number.
 struct Operand {
@@ -93,7 +93,7 @@ Tensor compare(Op op, const Tensor& a, const Operand& b, bool swapped = false) {
   const Tensor& beside = b.tensor != nullptr && a.is_cpu() && a.dim() == 0 ? *b.tensor : a;
   const Tensor left = rounded(a, type, beside);
   const Tensor right = rounded(b, type, beside);
-  const Dims sizes = as_aten([&] { return broadcast_sizes(left.sizes(), right.sizes()); });
+  const Dims sizes = with_aten_errors([&] { return broadcast_sizes(left.sizes(), right.sizes()); });
   Tensor result =
       empty_strided(IntSpan(sizes), IntSpan(internal::result_strides(sizes, left, right)),
                     beside.options().dtype(kBool));
@@ -191,7 +191,8 @@ Tensor& Tensor::masked_fill_(const Tensor& mask, const Scalar& value) const {
   TORCH_CHECK(mask.dtype() == kBool && mask.device() == device(), "a mask must be Bool and on ",
               device(), ", not ", mask.dtype(), " on ", mask.device());
   check_is_writable(*this);
-  const Tensor element = new_full({}, as_aten([&] { return value.fitted_to(scalar_type()); }));
+  const Tensor element =
+      new_full({}, with_aten_errors([&] { return value.fitted_to(scalar_type()); }));
   const Tensor flags = may_overlap(*this, mask) ? mask.clone() : mask;
   const StridedLoop<3> loop = loop_over(*this, flags, element);
   const DeviceGuard guard(device());

@@ -10,21 +10,21 @@
 
 namespace opwright::aten {
 
-using internal::as_aten;
+using internal::with_aten_errors;
 
 [[maybe_unused]] static const bool asks_for_whole_storage = detail::wants_whole_storage = true;
 
 Tensor empty(IntArrayRef size, TensorOptions options, Tensor::Format format) {
   const MemoryFormat order =
       format.value_or(options.memory_format_opt().value_or(MemoryFormat::Contiguous));
-  return as_aten([&] {
+  return with_aten_errors([&] {
     return allocate_tensor(size, from_aten(options.dtype().toScalarType()), options.device(),
                            order);
   });
 }
 
 Tensor empty_strided(IntArrayRef size, IntArrayRef stride, TensorOptions options) {
-  return as_aten([&] {
+  return with_aten_errors([&] {
     return allocate_strided(size, stride, from_aten(options.dtype().toScalarType()),
                             options.device());
   });
@@ -43,7 +43,7 @@ Tensor empty_like(const Tensor& model, TensorOptions options, Tensor::Format for
   const MemoryFormat order =
       format.value_or(options.memory_format_opt().value_or(MemoryFormat::Preserve));
   const Dims strides =
-      as_aten([&] { return detail::strides_like(model, options.device(), order); });
+      with_aten_errors([&] { return detail::strides_like(model, options.device(), order); });
   return empty_strided(model.sizes(), IntSpan(strides), options);
 }
 
@@ -60,7 +60,8 @@ Tensor Tensor::contiguous(MemoryFormat format) const {
 }
 
 Tensor Tensor::clone(Format format) const {
-  return as_aten([&] { return toolkit::clone(base(), format.value_or(MemoryFormat::Preserve)); });
+  return with_aten_errors(
+      [&] { return toolkit::clone(base(), format.value_or(MemoryFormat::Preserve)); });
 }
 
 // A format that the strides already suggest needs no copy, even if they have gaps.
@@ -77,13 +78,13 @@ Tensor& Tensor::fill_(const Scalar& value) const {
   // PyTorch checks the number only as a double where it fills one narrow float on the CPU.
   const bool may_overflow = is_cpu() && numel() == 1 && is_floating_point() && element_size() <= 2;
   const ScalarType checked_as = may_overflow ? kDouble : scalar_type();
-  as_aten([&] { toolkit::fill(base(), value.fitted_to(checked_as)); });
+  with_aten_errors([&] { toolkit::fill(base(), value.fitted_to(checked_as)); });
   return self();
 }
 
 // To wait is always allowed.
 Tensor& Tensor::copy_(const Tensor& source, bool /*non_blocking*/) const {
-  as_aten([&] { toolkit::copy(base(), source.base()); });
+  with_aten_errors([&] { toolkit::copy(base(), source.base()); });
   return self();
 }
 
@@ -94,11 +95,11 @@ Scalar Tensor::item() const {
 }
 
 Tensor Tensor::view(ScalarType type) const {
-  return as_aten([&] { return toolkit::view_dtype(base(), from_aten(type)); });
+  return with_aten_errors([&] { return toolkit::view_dtype(base(), from_aten(type)); });
 }
 
 Tensor Tensor::reshape(IntArrayRef shape) const {
-  return as_aten([&] { return toolkit::reshape(base(), shape); });
+  return with_aten_errors([&] { return toolkit::reshape(base(), shape); });
 }
 
 Tensor Tensor::flatten(int64_t first, int64_t last) const {
@@ -117,7 +118,7 @@ Tensor Tensor::as_strided(IntArrayRef size, IntArrayRef stride,
                           std::optional<int64_t> offset) const {
   TORCH_CHECK(std::ranges::all_of(stride, [](int64_t step) { return step >= 0; }),
               "negative stride in ", stride);
-  return as_aten(
+  return with_aten_errors(
       [&] { return make_view(base(), size, stride, offset.value_or(storage_offset())); });
 }
 

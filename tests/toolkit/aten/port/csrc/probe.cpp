@@ -2,6 +2,7 @@
 #include <ATen/AccumulateType.h>
 #include <ATen/OpMathType.h>
 #include <ATen/Parallel.h>
+#include <ATen/TensorUtils.h>
 
 #include <atomic>
 #include <limits>
@@ -74,6 +75,17 @@ void undefined_and_empty(Report& report, const at::Tensor& x) {
   SHOW(none.is_sparse()); SHOW(x.clone().copy_(none));
   SHOW(x.new_empty({0}).data_ptr() == nullptr); SHOW(x.slice(0, 1, 1).data_ptr<float>() == nullptr);
   SHOW(Whole{x.slice(2, 3, 3).select(0, 1).cpu().new_empty({2, 0, 3})});
+}
+
+void argument_checks(Report& report, const at::Tensor& x) {
+  const at::Tensor none, turned = x.transpose(0, 1), integers = x.to(at::kInt);
+  const at::TensorArg a{x, "a", 1}, b{turned, "b", 2}, c{integers, "c", 3}, absent{none, "d", 4};
+  SHOW((at::checkAllSameType("f", {absent, a, b}), 0)); SHOW((at::checkAllSameType("f", {a, b, c}), 0));
+  SHOW((at::checkAllSameGPU("f", {a, absent}), 0)); SHOW((at::checkContiguous("f", b), 0));
+  SHOW((at::checkScalarType("f", c, at::kInt), 0)); SHOW((at::checkDim("f", a, 2), 0));
+  SHOW(at::zeros_like(turned, at::MemoryFormat::Contiguous)); SHOW(c10::str(at::kCUDA));
+  SHOW(at::ones({1}, at::dtype<int>())); SHOW(x.type().scalarType());
+  SHOW(x.type() == integers.type()); SHOW([] { int n = 0; for (auto i : c10::irange(2, 5)) n += i; return n; }());
 }
 
 void defaults(Report& report) {
@@ -208,6 +220,7 @@ std::string probe(at::Device device) {
   small_floats<at::Float8_e4m3fn>(report);
   small_floats<at::Float8_e5m2>(report);
   undefined_and_empty(report, x);
+  argument_checks(report, x);
   defaults(report);
   helpers(report);
   factories(report, x);

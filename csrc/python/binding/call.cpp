@@ -39,9 +39,9 @@ PyObject* Call::run() noexcept {
 [[gnu::noinline]] Ref Call::recover() {
   try {
     throw;
-  } catch (const MeetsTorch&) {
+  } catch (const FirstTorchTensor&) {
     // Until this, the function's calls have been spared the look at PyTorch's state.
-    function_.meets_torch = true;
+    function_.has_seen_torch = true;
     loading_ = kNotLoading;
     static_assert(std::is_trivially_destructible_v<TensorArguments>);
     new (&tensors_) TensorArguments(arena_, arguments_.receiver() != nullptr);

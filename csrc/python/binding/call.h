@@ -52,7 +52,7 @@ class Call {
     overload_ = &overload;
     [[maybe_unused]] size_t index = 0;
     return (takes<Converters>(arguments_[index++]) && ...) &&
-           !(function_.meets_torch && sets_aside_for_torch());
+           !(function_.has_seen_torch && sets_aside_for_torch());
   }
 
   // The argument for a parameter that is required, or whose default is None.

@@ -117,7 +117,7 @@ struct Function {
   std::span<Overload> overloads;
   std::span<const Binding> bindings;
   bool is_binary_operator = false;  // as a method, it answers a mismatch with NotImplemented
-  bool meets_torch = false;         // it has been given a tensor of PyTorch's
+  bool has_seen_torch = false;      // it has been given a tensor of PyTorch's
   bool is_overridden = false;       // PyTorch has someone else's kernel or rule for it
 };
 

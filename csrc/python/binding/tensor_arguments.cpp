@@ -56,7 +56,7 @@ bool is_model_for_results(Use use) { return use != Use::Data && use != Use::NumP
 const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
                                                std::optional<ScalarType> dtype) {
   const ArrayKind kind = array_kind(object);
-  if (kind == ArrayKind::Torch && !admits_torch_) throw MeetsTorch{};
+  if (kind == ArrayKind::Torch && !admits_torch_) throw FirstTorchTensor{};
   if (kind == ArrayKind::None && use != Use::Data) fail(ErrorKind::Type, "is not an array");
   bool is_copy = false;
   const auto& [tensor] =
@@ -64,7 +64,7 @@ const TensorBase& TensorArguments::add_foreign(PyObject* object, Use use,
                                                     : borrow_or_copy(object, kind, use, is_copy));
   Entry& entry = record(tensor, object, kind, use);
   entry.stands_for_tensor = !is_copy && is_model_for_results(use);
-  has_news_ |= use == Use::Mutated;
+  must_report_ |= use == Use::Mutated;
   if (kind == ArrayKind::Torch && usual_kind_ != kind && result_model() == &entry)
     return_to_torch();
   return tensor;
@@ -113,7 +113,7 @@ void TensorArguments::enter_framework() {
   if (host == &torch::runtime() && result_kind() == ArrayKind::Torch) {
     arena_.make<torch::ResultScope>(torch::ResultScope::Reach::CpuAndCuda);
   }
-  has_news_ = true;
+  must_report_ = true;
 }
 
 void TensorArguments::report_to_frameworks() const {

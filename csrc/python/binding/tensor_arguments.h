@@ -23,7 +23,7 @@ enum class Use : uint8_t {
 };
 
 // Thrown on meeting a PyTorch tensor before anyone has asked whether PyTorch must see the call.
-struct MeetsTorch {};
+struct FirstTorchTensor {};
 
 class HostedCall;
 
@@ -61,7 +61,7 @@ class TensorArguments {
 
   // Tells other frameworks what the kernel has done.
   void after_kernel() const {
-    if (has_news_) report_to_frameworks();
+    if (must_report_) report_to_frameworks();
   }
 
   // The argument's own object if `result` is one, else an array of the first one's kind.
@@ -112,7 +112,7 @@ class TensorArguments {
   Entry** end_ = &first_;
   Workload workload_ = Workload::Small;
   bool admits_torch_ = false;
-  bool has_news_ = false;
+  bool must_report_ = false;
   ArrayKind usual_kind_ = ArrayKind::Ours;  // of results with no model
   Device device_;                           // the first that is off the CPU
   HostedCall* hosted_ = nullptr;

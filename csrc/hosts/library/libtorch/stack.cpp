@@ -22,6 +22,27 @@ Handle handle_in(Word word) {
   return std::bit_cast<Handle>(word);
 }
 
+// Of a kind that the word holds by itself.
+OpwrightValue plain_value(Word word, Kind kind) {
+  const auto low = static_cast<int32_t>(word);
+  switch (kind) {
+    case Kind::Bool:
+      return {OPWRIGHT_BOOL, 0, {.integer = static_cast<uint8_t>(word)}};
+    case Kind::Float:
+      return {OPWRIGHT_FLOAT, 0, {.real = {std::bit_cast<double>(word), 0}}};
+    case Kind::ScalarType:
+      if (const std::optional<ScalarType> dtype = dtype_numbered(low)) {
+        return {OPWRIGHT_DTYPE, 0, {.dtype = hosts::to_table(*dtype)}};
+      }
+      return {OPWRIGHT_DTYPE, 0, {}};
+    case Kind::Device:
+      return {
+          OPWRIGHT_DEVICE, 0, {.device = device_numbered(static_cast<int32_t>(word >> 32), low)}};
+    default:
+      return {OPWRIGHT_INT, 0, {.integer = kind == Kind::Int ? static_cast<int64_t>(word) : low}};
+  }
+}
+
 }  // namespace
 
 TensorHandle empty_strided(IntSpan sizes, const int64_t* strides, ScalarType dtype, Device device) {
@@ -54,52 +75,38 @@ Arguments::~Arguments() {
 const OpwrightValue* Arguments::take(const Word* stack) {
   auto* values = arena_.take<OpwrightValue>(callee_.parameters.size());
   OpwrightValue* value = values;
-  for (const Parameter& each : callee_.parameters) *value++ = adopt(*stack++, each.type, each);
+  for (const Parameter& each : callee_.parameters) adopt(*stack++, each.type, each, *value++);
   return values;
 }
 
-OpwrightValue Arguments::adopt(Word word, Type type, const Parameter& parameter) {
-  if (type.is_list()) return adopt_list(handle_in<ListHandle>(word), type.inner(), parameter);
-  if (type.is_optional()) {
+void Arguments::adopt(Word word, Type type, const Parameter& parameter, OpwrightValue& value) {
+  value = {};
+  if (type.is_list()) {
+    value = adopt_list(handle_in<ListHandle>(word), type.inner(), parameter);
+  } else if (type.is_optional()) {
     const std::unique_ptr<Word> inner(handle_in<Word*>(word));
-    return inner ? adopt(*inner, type.inner(), parameter) : OpwrightValue{};
+    if (inner) adopt(*inner, type.inner(), parameter, value);
+  } else if (type.kind == Kind::Tensor) {
+    value = adopt_tensor(handle_in<TensorHandle>(word), parameter);
+  } else if (type.kind == Kind::Generator) {
+    generator_ = handle_in<GeneratorHandle>(word);
+  } else if (type.kind == Kind::Str) {
+    value = adopt_text(handle_in<StringHandle>(word));
+  } else {
+    value = plain_value(word, type.kind);
   }
-  const auto low = static_cast<int32_t>(word);
-  switch (type.kind) {
-    case Kind::Tensor: {
-      bool is_defined = true;
-      if (*parameter.type.layers != 0) {
-        shim.aoti_torch_is_defined(handle_in<TensorHandle>(word), &is_defined);
-      }
-      if (!is_defined) {
-        shim.aoti_torch_delete_tensor_object(handle_in<TensorHandle>(word));
-        return {};
-      }
-      tensors_ = &arena_.make<Held>(handle_in<TensorHandle>(word), &parameter, tensors_);
-      writes_ |= parameter.is_written;
-      return hosts::operand_value(hosts::kRead, std::bit_cast<int64_t>(tensors_));
-    }
-    case Kind::Generator:
-      generator_ = handle_in<GeneratorHandle>(word);
-      return {};
-    case Kind::Str:
-      return adopt_text(handle_in<StringHandle>(word));
-    case Kind::Bool:
-      return {OPWRIGHT_BOOL, 0, {.integer = static_cast<uint8_t>(word)}};
-    case Kind::Float:
-      return {OPWRIGHT_FLOAT, 0, {.real = {std::bit_cast<double>(word), 0}}};
-    case Kind::ScalarType:
-      if (const std::optional<ScalarType> dtype = dtype_numbered(low)) {
-        return {OPWRIGHT_DTYPE, 0, {.dtype = hosts::to_table(*dtype)}};
-      }
-      return {OPWRIGHT_DTYPE, 0, {}};
-    case Kind::Device:
-      return {
-          OPWRIGHT_DEVICE, 0, {.device = device_numbered(static_cast<int32_t>(word >> 32), low)}};
-    default:
-      return {
-          OPWRIGHT_INT, 0, {.integer = type.kind == Kind::Int ? static_cast<int64_t>(word) : low}};
+}
+
+inline OpwrightValue Arguments::adopt_tensor(TensorHandle tensor, const Parameter& parameter) {
+  bool is_defined = true;
+  if (*parameter.type.layers != 0) shim.aoti_torch_is_defined(tensor, &is_defined);
+  if (!is_defined) {
+    shim.aoti_torch_delete_tensor_object(tensor);
+    return {};
   }
+  tensors_ = &arena_.make<Held>(tensor, &parameter, tensors_);
+  writes_ |= parameter.is_written;
+  return hosts::operand_value(hosts::kRead, std::bit_cast<int64_t>(tensors_));
 }
 
 OpwrightValue Arguments::adopt_list(ListHandle list, Type element, const Parameter& parameter) {
@@ -109,7 +116,7 @@ OpwrightValue Arguments::adopt_list(ListHandle list, Type element, const Paramet
   for (size_t i = 0; i < count; ++i) {
     Word item = 0;
     shim.torch_list_get_item(list, i, &item);
-    items[i] = adopt(item, element, parameter);
+    adopt(item, element, parameter, items[i]);
   }
   shim.torch_delete_list(list);
   return {OPWRIGHT_LIST, count, {.items = items}};

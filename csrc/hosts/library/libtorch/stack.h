@@ -40,7 +40,8 @@ class Arguments final : public detail::SeedSource {
   uint64_t next() override;
 
  private:
-  OpwrightValue adopt(Word word, Type type, const Parameter& parameter);
+  void adopt(Word word, Type type, const Parameter& parameter, OpwrightValue& value);
+  OpwrightValue adopt_tensor(TensorHandle tensor, const Parameter& parameter);
   OpwrightValue adopt_list(ListHandle list, Type element, const Parameter& parameter);
   OpwrightValue adopt_text(StringHandle text);
 

@@ -73,7 +73,7 @@ def _dispatch_headers(overload: Overload) -> Iterable[str]:
     table = overload.table
     yield "opwright/core/call/call.h"
     plan = overload.locals and overload.locals.plan
-    if (plan and plan.copying) or (table.forward and table.forward.shape_function):
+    if (plan and plan.copying) or overload.has_delegate:
         yield "opwright/core/contract/inputs.h"
     elif overload.can_infer:
         yield "opwright/core/contract/check.h"

@@ -38,6 +38,7 @@ def test_results_under_jit_are_those_of_the_plain_call(hosted):
     same(jax.jit(lambda x: hosted.weigh(x, W, by=3))(X), 3 * X * X * W)
     same(jax.jit(hosted.product)(X, W), X * W)
     same(jax.jit(hosted.negate)(X), -X)
+    same(jax.jit(hosted.negate_twice)(X), X)
     same(jax.jit(hosted.running_sum)(X[:0]), X[:0])
     image = np.arange(24, dtype="f4").reshape(1, 2, 3, 4)
     same(jax.jit(hosted.to_last)(image), image)

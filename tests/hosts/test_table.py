@@ -30,6 +30,7 @@ def call(hosted_project, hosted):
         (("weigh", "run", "ttf", 3, 3), "place 0.0 bits 32 shape 3; 13.5 -0.5 4"),
         (("weigh", "spread", "ttf", 2, 2), "place 0.0 bits 32 shape 2; 13.5 0 -0.5"),
         (("negate", "run", "t", 3), "place 0.0 bits 32 shape 3; -3 1 -2"),
+        (("negate_twice", "run", "t", 3), "place 0.0 bits 32 shape 3; 3 -1 2"),
         (("positives", "run", "t", 3), "place 0.0 bits 32 shape 2; 3 2 0"),
         (("total", "run", "t", 3), "answer 0 4; 0 0 0"),
         (
@@ -47,6 +48,7 @@ def test_results_arrive_in_the_hosts_memory(call, request_, seen):
     [
         (("weigh", "infer", "ttf", 10**9, 10**9), "place 0.0 bits 32 shape 1000000000; "),
         (("negate", "infer", "t", 7), "place 0.0 bits 32 shape 7; "),
+        (("negate_twice", "infer", "t", 7), "place 0.0 bits 32 shape 7; "),
         (("positives", "infer", "t", 7), "place 0.0 bits 32 shape -1; "),
         (("require_positive", "infer", "t", 2), ""),
         (

@@ -142,6 +142,11 @@ class Overload:
         return is_all_returned and not (self.received or self.unaliased)
 
     @property
+    def has_delegate(self) -> bool:
+        """Whether a structured `out` overload describes the results, whichever kernel runs."""
+        return bool(self.table.forward and self.table.forward.shape_function)
+
+    @property
     def delegates(self) -> bool:
         """Whether a structured `out` overload serves the keys that have no kernel."""
         return bool(self.table.fallback and self.table.fallback.action is Action.DELEGATE)
@@ -153,7 +158,7 @@ class Overload:
     @property
     def can_infer(self) -> bool:
         """Whether a call can be checked without running a kernel."""
-        return self.locals is not None or self.delegates
+        return self.locals is not None or self.has_delegate
 
     @property
     def kernels(self) -> tuple[Kernel, ...]:

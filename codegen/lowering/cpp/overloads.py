@@ -94,11 +94,16 @@ class OverloadLowering:
             locals=frame.locals(),
             received={} if is_autogen else frame.received(),
             shape_function=self._shape_function(frame) if operator.structured else None,
-            forwarded_parameters=self._forwarded_parameters(operator) if table.forward else (),
+            forwarded_parameters=self._forwarded_parameters(operator, table.forward),
         )
 
-    def _forwarded_parameters(self, operator: Operator) -> tuple[Parameter, ...]:
-        callee = self._operators.get(operator.structured_delegate or "", operator)
+    def _forwarded_parameters(
+        self, operator: Operator, forward: Forward | None
+    ) -> tuple[Parameter, ...]:
+        if forward is None:
+            return ()
+        is_delegate = forward.shape_function is not None
+        callee = self._operators[operator.structured_delegate or ""] if is_delegate else operator
         return frame_of(callee, callee.signature).parameters
 
     def _function(self, frame: Frame) -> Declaration:

@@ -38,21 +38,21 @@ def _is_described(operator: Operator) -> bool:
 
 def _row(overload: Overload) -> Row:
     types = tuple(borrowed_type(each.argument.type) for each in overload.parameters)
-    return Row(overload, types, _made(overload), knows_shapes(overload.operator))
+    return Row(overload, types, _origins(overload), knows_shapes(overload.operator))
 
 
-def _made(overload: Overload) -> tuple[str, ...]:
+def _origins(overload: Overload) -> tuple[str, ...]:
     operator = overload.operator
     specs = operator.result_specs
 
-    def made(index: int) -> str:
+    def origin_of(index: int) -> str:
         origin = overload.results[index].origin
         if overload.results[index].type.endswith("&"):
             return "Argument"
         if origin is Origin.ALLOCATED or overload.only_delegates:
             return "Allocated"
-        if overload.delegates:
+        if overload.has_delegate:
             return "Planned"
         return "Planned" if operator.signature.result_names[index] in specs else "Kernel"
 
-    return tuple(map(made, range(len(overload.results))))
+    return tuple(map(origin_of, range(len(overload.results))))

@@ -209,3 +209,7 @@
 
 - func: negate(Tensor x) -> Tensor
   structured_delegate: negate.out
+
+- func: negate_twice(Tensor x) -> Tensor
+  structured_delegate: negate.out
+  dispatch: {CompositeExplicitAutograd: negate_twice}

@@ -169,4 +169,6 @@ void negate_out(const Tensor& x, const Tensor& out) {
   std::ranges::transform(floats(x), out.data<float>(), std::negate<>());
 }
 
+Tensor negate_twice(const Tensor& x) { return hosted::negate(hosted::negate(x)); }
+
 }  // namespace hosted::kernels

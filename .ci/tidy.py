@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # The files of each of these are checked together, since their headers take most of the time.
 RUNTIME = {*(ROOT / "csrc").iterdir(), ROOT / "csrc/toolkit/aten"} - {ROOT / "csrc/ops"}
 # Written against PyTorch's header names, which only a build leads to Opwright's.
-PORTED = ROOT / "tests/toolkit/aten/port"
+PORTED = (ROOT / "tests/toolkit/aten/port", ROOT / "tests/porting/library")
 # Packages whose headers some file includes.
 LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch", "jaxlib")
 
@@ -62,6 +62,8 @@ def command_for(files: list[Path], work: Path) -> list[str]:
     ]
     if file.name.endswith(".isa.cpp"):
         flags += ["-DOPWRIGHT_ISA=avx2", "-march=haswell"]
+    if file.is_relative_to(ROOT / "csrc/porting"):
+        flags.append("-DOPWRIGHT_PORTED")
     flags += [*library_flags(), *cuda_flags(file), f"-idirafter{work}"]
     flags += [f"-include{other}" for other in others]
     return ["clang-tidy", "--quiet", str(file), "--", *flags]
@@ -85,7 +87,7 @@ def passes(command: list[str]) -> bool:
 
 def main() -> int:
     files = [Path(name).resolve() for name in sys.argv[1:] if name.endswith((".cpp", ".cu"))]
-    files = [file for file in files if not file.is_relative_to(PORTED)]
+    files = [file for file in files if not any(map(file.is_relative_to, PORTED))]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         work = Path(folder)
         (work / "include").mkdir()

@@ -25,6 +25,7 @@ NUMPY_TYPES = {"bfloat16": ml_dtypes.bfloat16, "float8_e4m3fn": ml_dtypes.float8
 # PyTorch's threads spin for about 10 ms after a call.
 PAUSE = 0.02
 ON_TORCH = "on PyTorch's tensors"  # whose results come from PyTorch's allocator
+ON_NUMPY = "on NumPy's arrays"
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ def contenders(case: Case, values: Array) -> dict[str, Callable[[], Any]]:
     return {
         "Opwright": lambda: ours.to(our_type, copy=True, memory_format=ow.contiguous_format),
         ON_TORCH: lambda: ow.to(tensor, torch_type, copy=True, memory_format=ow.contiguous_format),
+        ON_NUMPY: lambda: ow.to(values, our_type, copy=True, memory_format=ow.contiguous_format),
         "PyTorch": lambda: tensor.to(torch_type, copy=True, memory_format=torch.contiguous_format),
         "NumPy": lambda: values.astype(numpy_type, order="C"),
     }
@@ -100,6 +102,8 @@ def checked_size(case: Case, calls: dict[str, Callable[[], Any]]) -> int:
             result.view(torch.uint8), as_torch(expected).view(torch.uint8)
         ):
             raise AssertionError(f"{case.name}: {name} and NumPy disagree")
+    if calls[ON_NUMPY]().tobytes() != expected.tobytes():
+        raise AssertionError(f"{case.name}: Opwright {ON_NUMPY} and NumPy disagree")
     return expected.nbytes
 
 
@@ -144,18 +148,18 @@ def measure(case: Case, yardstick: Yardstick) -> dict[int, dict[str, float]]:
 
 def table(title: str, results: dict[str, dict[str, float]]) -> Table:
     names = ("Opwright", "PyTorch", "NumPy")
-    rows, speedups, on_torch = [], [], []
+    ours = ("Opwright", ON_TORCH, ON_NUMPY)
+    rows, speedups = [], []
     for case, times in results.items():
         faster = min(times["PyTorch"], times["NumPy"])
-        speedups.append(faster / times["Opwright"])
-        on_torch.append(faster / times[ON_TORCH])
-        ratios = (speedups[-1], on_torch[-1], times["Opwright"] / times["yardstick"])
+        speedups.append([faster / times[name] for name in ours])
+        ratios = (*speedups[-1], times["Opwright"] / times["yardstick"])
         rows.append(
             [case, *(duration(times[name]) for name in names), *map("{:.2f}".format, ratios)]
         )
-    means = (f"{geometric_mean(each):.2f}" for each in (speedups, on_torch))
+    means = (f"{geometric_mean(each):.2f}" for each in zip(*speedups, strict=True))
     rows.append(["geometric mean", "", "", "", *means, ""])
-    columns = ["case", *names, "speed-up over the faster", ON_TORCH, "time / yardstick"]
+    columns = ["case", *names, "speed-up over the faster", *ours[1:], "time / yardstick"]
     return Table(title, columns, rows)
 
 

@@ -71,9 +71,9 @@ RUNTIME_NAMESPACES = frozenset(
 )
 # A method of one of these names would hide the one that kernels and the runtime rely on.
 _TENSOR_MEMBERS = """
-    data data_ptr defined device dim dtype element_size impl is_contiguous is_cpu is_cuda
-    is_meta is_non_overlapping_and_dense is_quantized is_read_only is_same is_sparse key layout
-    memory nbytes numel quantizer size sizes sparse_parts storage_offset stride strides
+    data data_ptr defined device dim dtype element_size has_strides_of impl is_contiguous is_cpu
+    is_cuda is_meta is_non_overlapping_and_dense is_quantized is_read_only is_same is_sparse key
+    layout memory nbytes numel quantizer size sizes sparse_parts storage_offset stride strides
 """
 TENSOR_MEMBERS = frozenset(_TENSOR_MEMBERS.split())
 

@@ -40,7 +40,7 @@ def run() -> list[Table]:
         times = race(firsts, rounds=1)
         rebuilds = {
             "after editing a schema": rebuild(project, "native_functions.yaml", "weight=0.5"),
-            "after editing a kernel": rebuild(project, "csrc/blend.cpp", "i = 0"),
+            "after editing a body": rebuild(project, "mylib/kernels.py", "(b - a)", " * "),
             "with no change": lambda: opwright(project, "build"),
         }
         times |= race(rebuilds, rounds=3)
@@ -63,14 +63,14 @@ def opwright(folder: Path, *arguments: str) -> float:
     return seconds(folder, sys.executable, "-m", "opwright", *arguments)
 
 
-def rebuild(project: Path, name: str, anchor: str) -> Callable[[], float]:
-    """Each sample changes the file, by lengthening the number that ends `anchor`, and builds."""
+def rebuild(project: Path, name: str, anchor: str, joint: str = "") -> Callable[[], float]:
+    """Each sample changes the file, by putting a new number after `anchor`, and builds."""
     path = project / name
     original = path.read_text()
-    digits = itertools.count(1)
+    digits = itertools.count(2)
 
     def sample() -> float:
-        path.write_text(original.replace(anchor, f"{anchor}{next(digits)}"))
+        path.write_text(original.replace(anchor, f"{anchor}{joint}{next(digits)}"))
         return opwright(project, "build")
 
     return sample

@@ -14,7 +14,8 @@ from tests.scratch import REPOSITORY, Scratch
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 
-SHOWN_IN = ["README", "contracts", "cpp", "kernels", "pytorch", "schema", "toolkit"]
+REFERENCES = ["contracts", "cpp", "kernels", "pytorch", "schema", "toolkit"]
+SHOWN_IN = ["README.md", *(f"docs/reference/{name}.md" for name in REFERENCES)]
 ENTRIES = re.compile(r"(?ms)^```yaml\n(- func: .*?)^```")
 SOURCE = re.compile(r'(?ms)^```cpp\n((?:// (csrc/\S+)|#include "ops/(\w+)).*?)^```')
 WEIGH = """
@@ -46,6 +47,10 @@ sys.exit(runner.failures)
 """
 
 
+def name_of(page):
+    return f"{page.parent.name}/{page.name}" if page.parent != REPOSITORY else page.name
+
+
 def examples(page):
     text = page.read_text(encoding="utf-8") if page.exists() else ""
     return [(text.count("\n", 0, block.start(1)), block[1]) for block in BLOCK.finditer(text)]
@@ -66,20 +71,20 @@ def run_examples(page, folder):
 
 @pytest.fixture(scope="session")
 def shown_project(scratch):
-    text = "".join(page.read_text(encoding="utf-8") for page in PAGES if page.stem in SHOWN_IN)
+    text = "".join((REPOSITORY / page).read_text(encoding="utf-8") for page in SHOWN_IN)
     files = {path or f"csrc/{name}.cpp": code for code, path, name in SOURCE.findall(text)}
     files |= {"native_functions.yaml": "".join(ENTRIES.findall(text)), "csrc/weigh.cpp": WEIGH}
     return scratch("mylib", files=files, missing_kernels="raise").build()
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if examples(p) and not uses_mylib(p)], ids=lambda page: page.name
+    "page", [p for p in PAGES if examples(p) and not uses_mylib(p)], ids=name_of
 )
 def test_examples_run_and_print_what_they_show(page, tmp_path):
     run_examples(page, Scratch(tmp_path))
 
 
-@pytest.mark.parametrize("page", list(filter(uses_mylib, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(uses_mylib, PAGES)), ids=name_of)
 def test_examples_run_on_the_kernels_that_are_shown(page, shown_project):
     run_examples(page, shown_project)
 
@@ -101,7 +106,7 @@ def test_tour_runs(tmp_path):
     assert "float16" in Scratch(tmp_path).run(sys.executable, REPOSITORY / "docs/tour.py").stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_relative_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     for name, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", prose):

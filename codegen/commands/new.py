@@ -10,19 +10,17 @@ from pathlib import Path
 from ..building.requirement import own_requirement, requirement_from
 from ..emit.render import render
 from ..errors import fault
-from ..lowering.cpp.names import namespace_name
 from ..project import package_name_fault
 
 _FILES = {
     ".gitignore": "gitignore",
     "CMakeLists.txt": "CMakeLists.txt",
     "README.md": "README.md",
-    "csrc/blend.cpp": "blend.cpp",
-    "csrc/blend.cu": "blend.cu",
     "native_functions.yaml": "native_functions.yaml",
     "pyproject.toml": "pyproject.toml",
     "tests/test_blend.py": "test_blend.py",
     "{package}/__init__.py": "init.py",
+    "{package}/kernels.py": "kernels.py",
     "{package}/py.typed": "py.typed",
 }
 
@@ -56,7 +54,6 @@ def run(arguments: argparse.Namespace) -> int:
     context = {
         "name": name,
         "package": package,
-        "namespace": namespace_name(package),
         "requirement": json.dumps(requirement, ensure_ascii=False),  # Also a TOML string.
     }
     for pattern, template in _FILES.items():

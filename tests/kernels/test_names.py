@@ -8,7 +8,7 @@ import pytest
 
 from codegen.lowering.cpp.names import namespace_name
 from codegen.lowering.cpp.reserved import TENSOR_MEMBERS, is_reserved
-from tests.scratch import REPOSITORY
+from tests.scratch import REPOSITORY, Scratch
 
 NAMES = """
     new xor errno assert NULL EOF linux stdin INT_MAX _Pragma Tensor Scalar Device Half
@@ -138,9 +138,10 @@ def test_a_manual_binding_gets_an_entry_point_but_no_function(awkward):
 def test_a_package_may_be_named_like_a_function_of_the_c_library(scratch, include, package):
     root = scratch(f"holds_{package}")
     root.opwright("new", package)
-    root.opwright("generate", f"{package}/native_functions.yaml", "--package", package)
+    project = Scratch(root.root / package)
+    project.opwright("generate")
     flags = ("-std=gnu++20", "-fsyntax-only", f"-I{include}", "-Igenerated")
-    root.run("c++", *flags, f"{package}/csrc/blend.cpp", LD_PRELOAD="")
+    project.run("c++", *flags, "generated/bodies/blend.cpp", LD_PRELOAD="")
 
 
 def test_a_package_may_be_named_like_anything_in_the_headers_in_use(include):

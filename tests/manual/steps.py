@@ -42,5 +42,5 @@ def _as_shell(path, language, text):
         old, new = ("".join(line[1:] for line in lines if line[0] != mark) for mark in "+-")
         return shlex.join(["python3", "-c", REPLACE, path, old, new]) + "\n"
     if path:
-        return f"printf %s {shlex.quote(text)} >> {path}\n"
+        return f"mkdir -p $(dirname {path})\nprintf %s {shlex.quote(text)} >> {path}\n"
     return text if language == "sh" else ""

@@ -172,7 +172,7 @@ def test_cuda_build_is_self_contained_and_exports_only_its_entry_point(tmp_path_
 
     module = "with_cuda/_C.abi3.so"
     assert project.run("nm", "-D", "--defined-only", module).stdout.split()[2::3] == ["PyInit__C"]
-    assert "blend_kernel" in project.run("nm", module).stdout
+    assert "body_kernel" in project.run("nm", module).stdout
     needed = re.findall(r"NEEDED.*\[(.*)\]", project.run("readelf", "-d", module).stdout)
     assert not [name for name in needed if re.search("cuda|python|torch", name)]
     commands = (project.root / "build/compile_commands.json").read_text()

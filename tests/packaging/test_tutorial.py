@@ -1,4 +1,4 @@
-"""The tutorial, run as it is written, with real virtual environments and isolated pip builds."""
+"""The tutorial and the guides that follow it, with real environments and isolated pip builds."""
 
 import shutil
 import sysconfig
@@ -36,7 +36,7 @@ def tutorial(tmp_path_factory, copy_repository):
 
 
 def test_each_step_shows_what_the_text_promises(tutorial):
-    assert "void row_norm_cpu(const Tensor& x, double eps, const Tensor& result)" in tutorial.output
+    assert "row_norm, with T = float64" in tutorial.output
     assert "Return the Euclidean length of each row." in tutorial.output
     assert tutorial.output.count(" passed") == 4
 
@@ -57,7 +57,7 @@ def test_wheel_holds_the_package_alone_and_requires_nothing(tutorial):
         names = {name for name in wheel.namelist() if ".dist-info" not in name}
         metadata = wheel.read("mylib-0.1.0.dist-info/METADATA").decode()
     expected = {"__init__.py", "_C.abi3.so", "_C.pyi", "_operators.py", "py.typed", "torch"}
-    expected |= {"_adapters", "_exports.py", "_exports.pyi", "jax.py"}
+    expected |= {"_adapters", "_exports.py", "_exports.pyi", "jax.py", "kernels.py", "_bodies.py"}
     assert {"/".join(name.split("/")[:2]) for name in names} == {f"mylib/{n}" for n in expected}
     assert all("extra ==" in line for line in metadata.splitlines() if "Requires-Dist" in line)
 
@@ -73,6 +73,15 @@ print(mylib.__file__, mylib.row_norm.__name__)
     assert "opwright" not in tutorial.run(python, "-I", "-m", "pip", "list").stdout
 
 
+@pytest.fixture(scope="module")
+def kernel_guide(tutorial):
+    return follow("guides/kernels.md", tutorial, before=f"{ACTIVATE}; cd mylib", **apart(tutorial))
+
+
+def test_kernel_guide_runs_in_the_same_project(kernel_guide):
+    assert "void row_length_cpu(const Tensor& x, double eps, const Tensor& result)" in kernel_guide
+
+
 @pytest.mark.slow
 def test_publishing_guide_carries_on_from_it(tutorial):
     follow("guides/publishing.md", tutorial, before=ACTIVATE, **apart(tutorial))
@@ -80,14 +89,16 @@ def test_publishing_guide_carries_on_from_it(tutorial):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
-def test_cuda_kernel_runs_on_the_standin_and_nvcc_builds_it(tutorial):
+@pytest.mark.usefixtures("kernel_guide")
+def test_cuda_kernels_run_on_the_standin_and_nvcc_builds_them(tutorial):
     code = """
         import mylib, numpy
-        x = mylib.from_dlpack(numpy.float16([[3, 4], [5, 12]]), device="cuda")
-        print(mylib.row_norm(x).device, mylib.row_norm(x).tolist())
+        x = mylib.from_dlpack(numpy.float32([[3, 4], [5, 12]]), device="cuda")
+        for result in (mylib.row_norm(x), mylib.row_length(x)):
+            print(result.device, result.tolist())
     """
     simulated = Scratch(build_package(tutorial.root / "mylib", "mylib"))
-    assert simulated.python(code) == "cuda:0 [5.0, 13.0]"
+    assert simulated.python(code).splitlines() == ["cuda:0 [5.0, 13.0]"] * 2
     script = f"{ACTIVATE}; cd mylib; opwright build"
     assert "CUDA is on" in shell(tutorial, script, OPWRIGHT_CUDA="1", **apart(tutorial))
 

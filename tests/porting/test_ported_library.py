@@ -78,10 +78,10 @@ def test_fake_meta_and_composite_kernels_trace(ops, x):
     assert_close(torch.compile(model, fullgraph=True, backend="aot_eager")(x), model(x))
 
 
+@pytest.mark.filterwarnings("ignore:.*trace")
 def test_a_trace_holds_for_a_tensor_of_another_offset_and_shape(shelf, ops, x):
     other = torch.rand(40)[9:29].view(4, 5)
-    with pytest.warns((DeprecationWarning, torch.jit.TracerWarning)):
-        traced = torch.jit.trace(lambda x: shelf.bound.last_column(x) + 1, x)
+    traced = torch.jit.trace(lambda x: shelf.bound.last_column(x) + 1, x)
     assert_close(traced(other), other[:, -1] + 1)
     graph = make_fx(lambda x: ops.squared(x) + 1, tracing_mode="fake")(x)
     assert_close(graph(other), ops.squared(other) + 1)

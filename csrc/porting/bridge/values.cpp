@@ -17,7 +17,7 @@ Ref torch_constant(const Value& value) {
 template <class Enum, size_t kCount>
 std::optional<Value> find_constant(PyObject* object) {
   for (size_t i = 0; i < kCount; ++i) {
-    const Value each(static_cast<Enum>(i));
+    Value each(static_cast<Enum>(i));
     if (torch_constant<Enum>(each).get() == object) return each;
   }
   return std::nullopt;

@@ -1,6 +1,7 @@
 // What cuda.h takes from PyTorch, in a ported library.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime.h>
 
 #include "opwright/porting/stubs/stub.h"

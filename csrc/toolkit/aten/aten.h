@@ -26,6 +26,11 @@
 #include <unordered_set>
 #include <variant>
 
+// For CUDA_VERSION, without which an `#if` would quietly choose the code for old toolkits.
+#if defined(__CUDACC__) && __has_include(<cuda.h>)
+#include <cuda.h>
+#endif
+
 #include "opwright/toolkit/aten/argument_checks.h"
 #include "opwright/toolkit/aten/dispatch.h"
 #include "opwright/toolkit/aten/factories.h"

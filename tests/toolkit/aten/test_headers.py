@@ -67,6 +67,10 @@ def test_pytorch_serves_what_the_toolkit_lacks_on_any_frameworks_arrays(port):
         port.served_by_pytorch(x, running[::-1])
 
 
+def test_check_lists_what_needs_pytorch(project):
+    assert "need PyTorch for cat, conj, cumsum, mul, sort" in project.opwright("check").stderr
+
+
 def test_a_lazy_result_of_pytorchs_has_its_values(port):
     assert port.conjugated(np.array([1 + 2j])).tolist() == [1 - 2j]
 

@@ -102,7 +102,7 @@ def pair_energy(positions, neighbours, shape):
 def kepler(mean, eccentricity, tolerance):
     anomaly = mean
     for _ in range(20):
-        slope = mean.dtype.type(1) - eccentricity * np.cos(anomaly)
+        slope = 1 - eccentricity * np.cos(anomaly)
         step = (anomaly - eccentricity * np.sin(anomaly) - mean) / slope
         anomaly -= step
         if abs(step) < tolerance:

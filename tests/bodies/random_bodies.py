@@ -9,6 +9,8 @@ import textwrap
 
 import numpy as np
 
+# The seeds that are compiled, each with its order of derivatives. A body takes seconds to compile.
+COMPILED = {2: 0, 3: 0, 7: 0, 14: 0, 12: 2}
 LINES = {"x": "T[..., n]", "a": "T[..., n, m]", "w": "T[m]", "p": "int64[..., n]"}
 RESULTS = {"result0": "T[...]", "result1": "T[..., n]"}
 PARAMETERS = "Tensor x, Tensor a, Tensor w, Tensor p, int k, float s"
@@ -212,9 +214,13 @@ def in_python(function, x, a, w, p, k, s):
     return first, second
 
 
-def entry(seed, dtypes="[float64]", derivatives=2):
+def module(seeds):
+    return "\n\n".join([HEADER, *map(random_body, seeds)])
+
+
+def entry(seed, derivatives=2, module="kernels"):
     lines = "".join(f"    {name}: {line}\n" for name, line in (LINES | RESULTS).items())
     return (
-        f"- func: body{seed}({PARAMETERS}) -> (Tensor, Tensor)\n  dtypes: {{T: {dtypes}}}\n"
-        f"  tensors:\n{lines}  body: kernels.body{seed}\n  derivatives: {derivatives}\n"
+        f"- func: body{seed}({PARAMETERS}) -> (Tensor, Tensor)\n  dtypes: {{T: [float64]}}\n"
+        f"  tensors:\n{lines}  body: {module}.body{seed}\n  derivatives: {derivatives}\n"
     )

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from ..schedule.costs import has_loops
 from ..schedule.variation import Variation
-from ..tree.dtypes import BOOL
+from ..tree.dtypes import BOOL, bits_of
 from ..tree.nodes import Array, Check, If, Loop, Value, walk
 from ..tree.operations import OPERATIONS
 from .cpp import type_name
@@ -74,12 +74,8 @@ class Lanes(Threads):
         if value.op == "cast" and value.operands[0].dtype == BOOL:
             return f"zero_or_one<{type_name(value.dtype)}>({bare(self.vector(value.operands[0]))})"
         operands = list(map(self.vector, value.operands))
-        if (
-            value.op.endswith("_shift")
-            and value.operands[1].is_constant
-            and 0 <= value.operands[1].detail < 8
-        ):
-            return f"({operands[0]} {'<<' if value.op == 'left_shift' else '>>'} {value.operands[1].detail})"
+        if value.op == "right_shift" and value.operands[1].detail in range(bits_of(value.dtype)):
+            return f"({operands[0]} >> {operands[1]})"
         text = self.operation(value, operands, is_scalar=False)
         is_test = value.op in OPERATIONS and OPERATIONS[value.op].is_comparison
         return f"mask({bare(text)})" if is_test else text

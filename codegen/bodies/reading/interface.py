@@ -15,7 +15,6 @@ from ...schema.model.signature import Argument, Kind, ListType, without_optional
 from ..instances import Instance
 from ..tree.builder import OPERATORS
 from ..tree.dtypes import FALSE, INT, constant
-from ..tree.integers import linear
 from ..tree.nodes import Array, Block, Role, Value
 from .memory import Findings, with_parts
 from .modules import Helper
@@ -149,27 +148,25 @@ class _Call:
         return self.b.parameter("size", INT, (tensor, axis), name)
 
     def _bind_sizes(self, tensor: str, is_solving: bool) -> None:
-        """Give each dimension one value, so that sizes which the contract equates are seen to be equal."""
+        """Give each dimension one value, so that sizes which the contract equates are equal."""
         for axis, size in enumerate(own_sizes(self.specs[tensor])):
-            unknown = (
-                {e.id for e in ast.walk(size) if isinstance(e, ast.Name)} - self.names.keys()
-                if size
-                else set()
-            )
+            names = (e.id for e in ast.walk(size) if isinstance(e, ast.Name)) if size else ()
+            unknown = set(names) - self.names.keys()
             if isinstance(size, ast.Name) and unknown:
                 self.names[size.id] = self._measure(tensor, axis, size.id)
-            elif (
-                size
-                and is_solving
-                and len(unknown) == 1
-                and not self.signature.argument(name := unknown.pop())
-            ):
-                self.names[name] = stand_in = Value("size", INT)
-                form = (value := self._size(size)) and linear(value)
-                del self.names[name]
-                if form and len(form.terms) == 1 and form.factor(stand_in) > 0:
-                    text = f"(n - {form.offset}) // {form.factor(stand_in)}"
-                    self.names[name] = self.b.formula(text, n=self._measure(tensor, axis))
+            elif size and is_solving and len(unknown) == 1:
+                self._solve(unknown.pop(), size, self._measure(tensor, axis))
+
+    def _solve(self, name: str, size: ast.expr, measured: Value) -> None:
+        """Bind a name from a size of the form `2 * name + 1`, which three of its values show."""
+        samples = []
+        for value in range(3):
+            self.names[name] = constant(value)
+            samples.append(self._size(size))
+        del self.names[name]
+        first, second, third = (e.detail if e and e.is_constant else 0 for e in samples)
+        if 0 < second - first == third - second and not self.signature.argument(name):
+            self.names[name] = self.b.formula(f"(n - {first}) // {second - first}", n=measured)
 
     def _size(self, node: ast.expr) -> Value | None:
         match node:

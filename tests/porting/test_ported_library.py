@@ -55,6 +55,15 @@ def test_arguments_and_results_are_pytorchs_own(shelf, x):
     assert x[0].tolist() == [4, 5, 6]
 
 
+def test_a_kept_tensor_follows_a_new_storage_and_refuses_a_new_layout(shelf, x):
+    counter = shelf.bound.Counter(kept := x.clone())
+    kept.data = torch.full((2, 3), 7.0)
+    assert counter.first() == 7
+    kept.resize_(5000)
+    with pytest.raises(RuntimeError, match="changed the layout of a tensor that C"):
+        counter.first()
+
+
 def test_schemas_are_given_inferred_or_made_by_macros(ops, x):
     assert ops.answer() == 42
     assert_close(ops.sorted_and_count(x[0], x[1]), (x.flatten().flip(0), 6))

@@ -44,7 +44,9 @@ void release_traced(const Memory& memory) { release_object(memory.context); }
 
 // Null unless the memory is that of a PyTorch tensor.
 PyObject* lender_of(const Tensor& tensor) {
-  const bool is_borrowed = tensor.memory().release == release_borrowed || is_traced(tensor);
+  const auto release = tensor.memory().release;
+  const bool is_borrowed =
+      release == release_borrowed || release == release_traced || release == release_kept;
   return is_borrowed ? static_cast<PyObject*>(tensor.memory().context) : nullptr;
 }
 
@@ -125,6 +127,34 @@ Ref lend_to_torch(const Tensor& tensor, Effect effect) {
 bool is_torch_tensor(PyObject* object) {
   const Ref type = torch_names.tensor.of(torch_module());
   return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type.get())) != 0;
+}
+
+void release_kept(const Memory& memory) { release_object(memory.context); }
+
+void mark_kept(const Value& value) {
+  for (const Value& item : value.items) mark_kept(item);
+  if (!value.tensor.defined()) return;
+  Memory& memory = value.tensor.impl()->owner->storage.memory();
+  if (memory.release == release_borrowed) memory.release = release_kept;
+}
+
+void follow_storage(const Tensor& tensor) {
+  // A worker thread may be awaited by the GIL's holder, which has usually been here before it.
+  if (PyGILState_GetThisThreadState() == nullptr) return;
+  const AcquireGil gil;
+  opwright::detail::TensorImpl& owner = *tensor.impl()->owner;
+  PyObject* lender = lender_of(tensor);
+  TensorBase now;
+  try {
+    now = described(lender, torch_names.shape.of(lender));
+  } catch (const PythonError&) {
+    RaisedInPython::rethrow();
+  }
+  TORCH_CHECK(now.sizes() == owner.sizes && now.strides() == owner.strides &&
+                  now.storage_offset() == owner.storage_offset && now.dtype() == owner.dtype &&
+                  now.device() == owner.device,
+              "Python has changed the layout of a tensor that C++ kept: pass it again");
+  if (now.memory().data != tensor.memory().data) owner.storage.memory().data = now.memory().data;
 }
 
 bool is_traced(const TensorBase& tensor) {

@@ -28,6 +28,7 @@ std::optional<Value> load_argument(void* object, Value::Kind wanted) try {
 }
 
 void* cast_result(const Value& value) try {
+  mark_kept(value);
   return to_python(value).release();
 } catch (const python::PythonError&) {
   RaisedInPython::rethrow();

@@ -96,10 +96,13 @@ Ref run(Kernel& kernel, PyObject* arguments, PyObject* keywords) {
     TORCH_CHECK_TYPE(value, kernel.named.name, " cannot take a ", type_name(argument.get()));
     values.push_back(std::move(*value));
   }
-  return to_python([&] {
+  const Value result = [&] {
     const WithoutGil released;
     return kernel.function.call(values);
-  }());
+  }();
+  for (const Value& each : values) mark_kept(each);
+  mark_kept(result);
+  return to_python(result);
 }
 
 PyObject* enter_kernel(PyObject* capsule, PyObject* arguments, PyObject* keywords) noexcept {

@@ -13,10 +13,16 @@ namespace pybind11::detail {
 
 template <class T, opwright::aten::internal::Value::Kind kKind>
 struct aten_caster {
+  aten_caster() = default;
+  aten_caster(aten_caster&&) = default;
+  ~aten_caster() {
+    if (loaded) opwright::aten::internal::mark_kept(*loaded);
+  }
+
   bool load(handle source, bool /*convert*/) {
-    const auto found = opwright::aten::internal::load_argument(source.ptr(), kKind);
-    if (!found) return false;
-    value = found->template as<T>();
+    loaded = opwright::aten::internal::load_argument(source.ptr(), kKind);
+    if (!loaded) return false;
+    value = loaded->template as<T>();
     return true;
   }
 
@@ -30,6 +36,7 @@ struct aten_caster {
   operator T&() { return *value; }
   operator T&&() && { return *std::move(value); }
 
+  std::optional<opwright::aten::internal::Value> loaded;
   std::optional<T> value;
 };
 

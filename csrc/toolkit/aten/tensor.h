@@ -35,6 +35,11 @@ using TensorList = ArrayRef<Tensor>;
 
 namespace internal {
 bool fits_32_bits(const TensorBase& tensor);
+
+// In a ported library, this releases a tensor that C++ has kept since an earlier call. Python may
+// have given it another storage since, which is followed, or another layout, which is an error.
+void release_kept(const Memory& memory);
+void follow_storage(const Tensor& tensor);
 }  // namespace internal
 
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): ATen's members have other types
@@ -95,6 +100,7 @@ class Tensor : public TensorBase {
   // Null where there are no elements, which kernels take as the mark of an absent argument.
   void* data_ptr() const {
     if (base().numel() == 0) return nullptr;
+    check_if_kept();
     TORCH_CHECK(memory().data != nullptr || is_meta(), "the tensor has no data: it may be fake");
     return TensorBase::data_ptr();
   }
@@ -105,6 +111,7 @@ class Tensor : public TensorBase {
     constexpr ScalarType kWanted = CppTypeToScalarType<std::remove_const_t<T>>::value;
     TORCH_CHECK(scalar_type() == kWanted, "the kernel reads ", kWanted, ", but the tensor holds ",
                 scalar_type());
+    check_if_kept();
     return numel() > 0 || memory().nbytes > 0 ? TensorBase::data<T>() : nullptr;
   }
   template <class T>
@@ -238,6 +245,11 @@ class Tensor : public TensorBase {
   const TensorBase& base() const {
     TORCH_CHECK(defined(), "the tensor is undefined");
     return *this;
+  }
+  void check_if_kept() const {
+#ifdef OPWRIGHT_PORTED
+    if (memory().release == internal::release_kept) internal::follow_storage(*this);
+#endif
   }
   // The elements are what a mutating member changes; its handle is returned as ATen's is.
   Tensor& self() const { return const_cast<Tensor&>(*this); }

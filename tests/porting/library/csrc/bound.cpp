@@ -85,5 +85,6 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   });
   py::class_<Counter>(m, "Counter")
       .def(py::init<Tensor>())
+      .def("first", [](const Counter& counter) { return *counter.total.data_ptr<float>(); })
       .def("add", [](Counter& counter, const Tensor& x) { return counter.total += x; });
 }

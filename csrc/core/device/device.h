@@ -15,6 +15,8 @@ enum class DeviceType : uint8_t {
 #define OPWRIGHT_ROW(enumerator, ...) enumerator,
   OPWRIGHT_DEVICES(OPWRIGHT_ROW)
 #undef OPWRIGHT_ROW
+  // ATen's name for their number, with which kernels size tables.
+  COMPILE_TIME_MAX_DEVICE_TYPES,
 };
 
 namespace detail {

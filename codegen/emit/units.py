@@ -14,7 +14,7 @@ _KINDS = (
     ("cuda", ".cu", ".cu", 128),
     ("bodies", ".cpp", ".cpp", 48),
     ("bodies", ".cu", ".cu", 8),
-    ("body_loops", ".cpp", ".isa.cpp", 2),
+    ("body_loops", ".cpp", ".isa.cpp", 8),
 )
 
 

@@ -150,6 +150,15 @@ OPWRIGHT_INLINE V times(V indices, int64_t stride) {
 template <class T, Vector V>
 OPWRIGHT_INLINE With<T, V> read_at(const T* base, V offsets, uint32_t bits) {
   using Result = With<T, V>;
+#ifndef __AVX512F__
+  // Idle lanes read what an active one does, so that no load needs a branch.
+  if (bits &= (1U << kCount<V>) - 1; sizeof(T) >= 4 && bits != (1U << kCount<V>) - 1) {
+    if (bits == 0) return Result{};
+    const V is_idle = (fill<V>(bits) >> lane_numbers<int64_t, kCount<V>>() & fill<V>(1)) == V{};
+    offsets = select(is_idle, fill<V>(lane(offsets, __builtin_ctz(bits))), offsets);
+  }
+  bits = sizeof(T) >= 4 ? ~0U : bits;
+#endif
   if constexpr (sizeof(T) < 4) {
     T elements[kCount<V>] = {};
     for (bits &= (1U << kCount<V>)-1; bits != 0; bits &= bits - 1) {
@@ -169,14 +178,7 @@ OPWRIGHT_INLINE With<T, V> read_at(const T* base, V offsets, uint32_t bits) {
   }
 #else
   } else {
-    // An idle lane reads from here, which spares a branch for each.
-    static constexpr T kNothing{};
-    const auto at = [&](int i) OPWRIGHT_LAMBDA {
-      return *((bits >> i & 1) != 0 ? base + offsets[i] : &kNothing);
-    };
-    if ((bits & 15) == 15)
-      return Result{base[offsets[0]], base[offsets[1]], base[offsets[2]], base[offsets[3]]};
-    return Result{at(0), at(1), at(2), at(3)};
+    return Result{base[offsets[0]], base[offsets[1]], base[offsets[2]], base[offsets[3]]};
   }
 #endif
 }
@@ -203,7 +205,7 @@ OPWRIGHT_INLINE T plus(T a, T b) {
 
 // Lanes write in their order, so those that meet at an element all count.
 template <bool Adds, int N, class S, Vector V>
-OPWRIGHT_INLINE void write_at(S* base, Lanes<int64_t, N> offsets, V v, uint32_t bits) {
+[[gnu::noinline]] void write_at(S* base, const Lanes<int64_t, N>& offsets, const V& v, uint32_t bits) {
   const auto each = [bits](auto* to, const auto& places, const auto& values) OPWRIGHT_LAMBDA {
     for (uint32_t left = bits & ((1U << N) - 1); left != 0; left &= left - 1) {
       auto& element = to[lane(places, __builtin_ctz(left))];
@@ -303,16 +305,15 @@ struct ElementSum {
 template <class T, int N>
 class RowSums {
  public:
-  OPWRIGHT_INLINE RowSums(const Call& call, T* first, int64_t size, int64_t iterations)
-      : first_(first) {
-    if (size <= kLongest && iterations > 2 * N) {
-      sums_.allocate(call, size);
-      sums_.zero(call);
-    }
+  OPWRIGHT_INLINE void begin(Scratch& scratch, T* first, int64_t size, int64_t iterations) {
+    first_ = first;
+    is_used_ = false;
+    sums_.allocate(scratch, size <= kLongest && iterations > 2 * N ? size : 0);
+    sums_.zero(scratch);
   }
   OPWRIGHT_INLINE void add(T& to, Lanes<T, N> terms) {
     is_used_ = true;
-    if (sums_.data() == nullptr) return add_lanes(to, terms);
+    if (sums_.size(0) == 0) return add_lanes(to, terms);
     sums_(&to - first_) = plus(sums_(&to - first_), terms);
   }
   OPWRIGHT_INLINE void finish() const {
@@ -322,7 +323,7 @@ class RowSums {
  private:
   static constexpr int64_t kLongest = 1 << 14;
 
-  T* first_;
+  T* first_ = nullptr;
   Local<Lanes<T, N>, 1> sums_;
   bool is_used_ = false;
 };

@@ -98,44 +98,30 @@ struct Fixed {
   T elements[(Sizes * ...)];
 };
 
-// `release` is null for memory that lasts until the call ends.
-struct Memory {
-  void* data = nullptr;
-  size_t bytes = 0;
-  void (*release)(void* data, size_t bytes) = nullptr;
-};
-
-// An array that keeps its memory from one allocation to the next. `source` has `allocate`, `zero`
-// and `copy`.
+// An array that keeps its memory from one allocation to the next. A `Source` owns that memory, and
+// has `allocate`, `release`, `zero` and `copy`.
 template <class T, int Rank>
 class Local : public Dense<T, Rank> {
  public:
-  Local() = default;
-  Local(const Local&) = delete;
-  Local& operator=(const Local&) = delete;
-  OPWRIGHT_INLINE ~Local() { release(memory_); }
-
   template <class Source, class... Sizes>
   OPWRIGHT_INLINE void allocate(Source& source, Sizes... sizes) {
     int axis = 0;
     ((this->sizes[axis++] = sizes), ...);
-    if (const size_t wanted = bytes(); wanted > memory_.bytes) {
-      const size_t doubled = 2 * memory_.bytes;
-      release(memory_);
-      memory_ = {};
-      memory_ = source.allocate(wanted > doubled ? wanted : doubled);
-      this->Dense<T, Rank>::start = static_cast<T*>(memory_.data);
+    const double wanted = (static_cast<double>(sizes) * ... * sizeof(T));
+    if (__builtin_expect(wanted > capacity_, 0)) {
+      capacity_ = wanted > 2 * capacity_ ? wanted : 2 * capacity_;
+      this->start = replaced(source, this->start, capacity_);
     }
   }
 
   template <class Source>
   OPWRIGHT_INLINE void zero(Source& source) const {
-    if (const size_t size = bytes(); size > 0) source.zero(this->data(), size);
+    if (this->start != nullptr) source.zero(this->start, this->count() * sizeof(T));
   }
 
   // Begins an array that `grow` will lengthen. Its last axis stays as long as it has ever been.
   template <class Source, class... Sizes>
-  OPWRIGHT_INLINE void start(Source& /*source*/, int64_t rows, Sizes... /*empty*/) {
+  OPWRIGHT_INLINE void begin(Source& /*source*/, int64_t rows, Sizes... /*empty*/) {
     if constexpr (Rank > 1) this->sizes[0] = rows;
   }
 
@@ -143,35 +129,28 @@ class Local : public Dense<T, Rank> {
   OPWRIGHT_INLINE void grow(Source& source, int64_t size, bool zeroes) {
     const int64_t old = this->sizes[Rank - 1];
     if (__builtin_expect(size <= old, 1)) return;
-    this->sizes[Rank - 1] = size > 2 * old ? size : 2 * old;
-    const Memory before = memory_;
-    memory_ = source.allocate(bytes());
-    this->Dense<T, Rank>::start = static_cast<T*>(memory_.data);
-    if (zeroes) zero(source);
-    for (int64_t row = 0; old > 0 && row < (Rank > 1 ? this->sizes[0] : 1); ++row) {
-      source.copy(this->data() + row * this->sizes[Rank - 1],
-                  static_cast<T*>(before.data) + row * old, old * sizeof(T));
-    }
-    release(before);
+    const int64_t length = this->sizes[Rank - 1] = size > 2 * old ? size : 2 * old;
+    this->start = lengthened(source, this->start, Rank > 1 ? this->sizes[0] : 1, old, length, zeroes);
   }
 
  private:
-  // Too many to count is more than any allocator gives.
-  OPWRIGHT_INLINE size_t bytes() const {
-    double estimate = sizeof(T);
-    size_t exact = sizeof(T);
-    for (int axis = 0; axis < Rank; ++axis) {
-      estimate *= static_cast<double>(this->sizes[axis]);
-      exact *= static_cast<size_t>(this->sizes[axis]);
-    }
-    return estimate < 0x1p62 ? exact : size_t{1} << 62;
+  // Sizes are multiplied as floats, which cannot overflow. No allocator gives the limit.
+  template <class Source>
+  [[gnu::noinline]] OPWRIGHT_HOST_DEVICE static T* replaced(Source& source, T* old, double bytes) {
+    source.release(old);
+    return static_cast<T*>(source.allocate(static_cast<size_t>(bytes < 0x1p62 ? bytes : 0x1p62)));
   }
 
-  OPWRIGHT_INLINE static void release(const Memory& memory) {
-    if (memory.release != nullptr) memory.release(memory.data, memory.bytes);
+  template <class Source>
+  [[gnu::noinline]] OPWRIGHT_HOST_DEVICE static T* lengthened(Source& source, T* old, int64_t rows, int64_t before, int64_t after, bool zeroes) {
+    T* const data = replaced(source, nullptr, static_cast<double>(after) * static_cast<double>(rows * sizeof(T)));
+    if (zeroes) source.zero(data, rows * after * sizeof(T));
+    for (int64_t row = 0; before > 0 && row < rows; ++row) source.copy(data + row * after, old + row * before, before * sizeof(T));
+    source.release(old);
+    return data;
   }
 
-  Memory memory_;
+  double capacity_ = 0;
 };
 
 }  // namespace opwright::bodies

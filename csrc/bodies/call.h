@@ -51,21 +51,24 @@ inline constexpr int kMostReducedChunks = 32;
 // any number of threads.
 struct Chunks {
   // `each` is an iteration's time, in vector instructions. Chunks are multiples of `lanes` long.
-  Chunks(int64_t length, double each, const Total* totals, int total_count, int64_t lanes,
-         bool reduces)
+  Chunks(int64_t length, double each, const Total* totals, int total_count, int64_t lanes, bool reduces)
       : length(length < 0 ? 0 : length), size(length), totals(totals), total_count(total_count) {
-    double least = 1 << 15;
-    for (int i = 0; i < total_count; ++i) least += static_cast<double>(totals[i].count) * 2;
-    const double wanted = static_cast<double>(length) * each / least;
-    if (wanted >= 2) {
-      const int most = reduces || total_count > 0 ? kMostReducedChunks : kMostChunks;
-      // A power of two divides evenly among the usual numbers of threads.
-      const int64_t parts =
-          wanted < most ? int64_t{1} << (31 - __builtin_clz(static_cast<int>(wanted))) : most;
-      size = ((length - 1) / parts / lanes + 1) * lanes;
-      count = static_cast<int>((length - 1) / size + 1);
-    }
+    const double time = static_cast<double>(length) * each;
+    if (time >= 2 * kLeastTime) divide(time, lanes, reduces);
   }
+
+  [[gnu::noinline]] void divide(double time, int64_t lanes, bool reduces) {
+    double least = kLeastTime;
+    for (int i = 0; i < total_count; ++i) least += static_cast<double>(totals[i].count) * 2;
+    const int most = reduces || total_count > 0 ? kMostReducedChunks : kMostChunks;
+    // A power of two divides evenly among the usual numbers of threads.
+    int parts = 1;
+    while (parts < most && 2 * parts * least <= time) parts *= 2;
+    size = ((length - 1) / parts / lanes + 1) * lanes;
+    count = static_cast<int>((length - 1) / size + 1);
+  }
+
+  static constexpr double kLeastTime = 1 << 14;
 
   int64_t length;
   int64_t size;
@@ -161,15 +164,48 @@ struct Call : Arguments {
     }
   }
 
-  Memory allocate(size_t bytes) const {
-    return {services->allocate(bytes), bytes, services->release};
-  }
-  static void zero(void* data, size_t bytes) { __builtin_memset(data, 0, bytes); }
-  static void copy(void* to, const void* from, size_t bytes) { __builtin_memcpy(to, from, bytes); }
-
   int64_t count;
   int64_t positions;
   const Services* services;
+};
+
+// Owns the memory of one thread's arrays. One owner for them all keeps the compiler from preparing
+// to destroy each at every call that may throw.
+class Scratch {
+ public:
+  explicit Scratch(const Services* services) : services_(services) {}
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  [[gnu::noinline]] ~Scratch() {
+    while (last_ != nullptr) release(last_ + 1);
+  }
+
+  void* allocate(size_t bytes) {
+    bytes += sizeof(Header);
+    last_ = &(*static_cast<Header*>(services_->allocate(bytes)) = {last_, bytes});
+    return last_ + 1;
+  }
+
+  void release(void* data) {
+    if (data == nullptr) return;
+    Header** link = &last_;
+    while (*link + 1 != data) link = &(*link)->previous;
+    Header* const header = *link;
+    *link = header->previous;
+    services_->release(header, header->bytes);
+  }
+
+  static void zero(void* data, size_t bytes) { __builtin_memset(data, 0, bytes); }
+  static void copy(void* to, const void* from, size_t bytes) { __builtin_memcpy(to, from, bytes); }
+
+ private:
+  struct alignas(64) Header {
+    Header* previous;
+    size_t bytes;
+  };
+
+  const Services* services_;
+  Header* last_ = nullptr;
 };
 
 // In vector instructions: one position's time, and the part of it that threads can share.

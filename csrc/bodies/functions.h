@@ -142,12 +142,17 @@ class Sum {
   OPWRIGHT_INLINE void add(V term) {
     block_ = block_ + term;
     if (__builtin_expect(++terms_ % 16 == 0, 0)) {
-      const V total = total_ + block_;
-      const V part = total - total_;
-      lost_ = lost_ + ((total_ - (total - part)) + (block_ - part));
-      total_ = total;
+      add_exactly(block_);
       block_ = V{};
     }
+  }
+
+  OPWRIGHT_INLINE void add_exactly(V term) {
+    const V total = total_ + term;
+    const V part = total - total_;
+    lost_ = lost_ + ((total_ - (total - part)) + (term - part));
+    total_ = total;
+    terms_ |= 16;
   }
 
   // What was lost is NaN if the total is not finite.

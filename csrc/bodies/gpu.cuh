@@ -36,7 +36,7 @@ struct DeviceCall : Arguments {
 
 // Memory for one thread's own arrays.
 struct Thread {
-  __device__ Memory allocate(size_t bytes) const {
+  __device__ void* allocate(size_t bytes) const {
     const unsigned long long size = (bytes + 15) / 16 * 16;
     const unsigned long long end =
         16 + size + atomicAdd(reinterpret_cast<unsigned long long*>(workspace.data), size);
@@ -44,8 +44,9 @@ struct Thread {
       DeviceCall::fail(Fault::Runtime,
                        "a body's arrays need more than %lld bytes of the GPU's memory",
                        static_cast<long long>(workspace.bytes));
-    return {workspace.data + (end - size), bytes};
+    return workspace.data + (end - size);
   }
+  __device__ static void release(void* /*data*/) {}
   __device__ static void zero(void* data, size_t bytes) { memset(data, 0, bytes); }
   __device__ static void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
 
@@ -79,10 +80,11 @@ struct Team {
     return values[0];
   }
 
-  __device__ Memory allocate(size_t bytes) const {
-    void* const own = rank == 0 ? thread.allocate(bytes).data : nullptr;
-    return {reduce(own, [](void* first, void* /*other*/) { return first; }), bytes};
+  __device__ void* allocate(size_t bytes) const {
+    void* const own = rank == 0 ? thread.allocate(bytes) : nullptr;
+    return reduce(own, [](void* first, void* /*other*/) { return first; });
   }
+  __device__ static void release(void* /*data*/) {}
   __device__ void zero(void* data, size_t bytes) const {
     each_byte(bytes, [&](size_t i) { static_cast<char*>(data)[i] = 0; });
   }

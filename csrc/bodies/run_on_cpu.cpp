@@ -23,6 +23,10 @@ void raise_fault(Fault fault, const char* format, int64_t first, int64_t second)
   throw Error(kKinds[static_cast<int>(fault)], message);
 }
 
+void run_chunks(const Chunks& chunks, ChunkFunction function, const void* context, bool on_threads);
+
+constexpr Services kServices{raise_fault, allocate_host, free_host, [](const Chunks& chunks, ChunkFunction function, const void* context) { run_chunks(chunks, function, context, true); }};
+
 // Every chunk but the first adds to zeroed copies of the totals, which are then added in order.
 void run_chunks(const Chunks& chunks, ChunkFunction function, const void* context,
                 bool on_threads) {
@@ -32,11 +36,9 @@ void run_chunks(const Chunks& chunks, ChunkFunction function, const void* contex
   const std::span<const Total> totals(chunks.totals, chunks.total_count);
   int64_t bytes = 0;
   for (const Total& each : totals) bytes += bytes_of(each);
+  Scratch scratch(&kServices);
   Local<char, 1> copies;
-  struct {
-    static Memory allocate(size_t size) { return {allocate_host(size), size, free_host}; }
-  } source;
-  copies.allocate(source, bytes * (chunks.count - 1));
+  copies.allocate(scratch, bytes * (chunks.count - 1));
   const auto run = [&](int64_t first, int64_t last) {
     std::vector<void*> own(totals.size());
     for (int64_t index = first; index < last; ++index) {
@@ -64,11 +66,6 @@ void run_chunks(const Chunks& chunks, ChunkFunction function, const void* contex
     }
   }
 }
-
-constexpr Services kServices{raise_fault, allocate_host, free_host,
-                             [](const Chunks& chunks, ChunkFunction function, const void* context) {
-                               run_chunks(chunks, function, context, true);
-                             }};
 
 Total total_for(const TensorBase& sums) {
   const bool is_double = sums.dtype() == kFloat64 || sums.dtype() == kComplex128;

@@ -19,7 +19,7 @@ def check_derivatives(oracle, operators, given, seed):
         return [(a - b) / (2 * STEP) for a, b in zip(*ends, strict=True)]
 
     def moved(arrays, by, step):
-        return [each + step * towards for each, towards in zip(arrays, by, strict=True)]
+        return [np.asarray(each + step * towards) for each, towards in zip(arrays, by, strict=True)]
 
     expected = slope(lambda step: oracle(*moved(reals, direction, step), *others))
     assert_close(tangent(*given, *direction), expected, 1e-5)

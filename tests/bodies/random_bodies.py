@@ -10,7 +10,7 @@ import textwrap
 import numpy as np
 
 # The seeds that are compiled, each with its order of derivatives. A body takes seconds to compile.
-COMPILED = {2: 0, 3: 0, 7: 0, 14: 0, 12: 2}
+COMPILED = {2: 0, 7: 0, 12: 0, 14: 0, 3: 2}
 LINES = {"x": "T[..., n]", "a": "T[..., n, m]", "w": "T[m]", "p": "int64[..., n]"}
 RESULTS = {"result0": "T[...]", "result1": "T[..., n]"}
 PARAMETERS = "Tensor x, Tensor a, Tensor w, Tensor p, int k, float s"

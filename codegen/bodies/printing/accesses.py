@@ -79,9 +79,8 @@ class Cpu(Lanes):
             )
             zeros = ", 0" * (len(array.shape) - len(fixed))
             start = f"&{self.name(array)}({(self.listed(fixed) + zeros).lstrip(', ')})"
-            self.line(
-                f"RowSums<{stored_type(array)}, {self.width}> {name}(call, {start}, {sizes}, {count});"
-            )
+            self._locals.append(f"RowSums<{stored_type(array)}, {self.width}> {name};")
+            self.line(f"{name}.begin(scratch, {start}, {sizes}, {count});")
         return f"{name}.finish();"
 
     def lane_group(self, loop: Loop) -> None:

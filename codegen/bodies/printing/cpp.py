@@ -13,7 +13,7 @@ from ...lowering.cpp.types import element_type
 from ..layout import Layout
 from ..schedule.positions import POSITIONS
 from ..tree.dtypes import BOOL, INT, is_float
-from ..tree.nodes import Array, Block, Check, Grow, If, Loop, Role, Store, Value, walk
+from ..tree.nodes import Array, Block, Check, Grow, If, Loop, Role, Store, Value, size_of, walk
 from ..tree.operations import OPERATIONS
 from .printer import INFIX, Printer, bare
 
@@ -23,6 +23,7 @@ _RESERVED = (
     *OPERATIONS,
     *(
         "call",
+        "scratch",
         "team",
         "chunks",
         "times",
@@ -60,11 +61,11 @@ def is_fixed(array: Array) -> bool:
 class Cpp(Printer):
     """`memory` is what local arrays get their memory from."""
 
-    memory = "call"
+    memory = "scratch"
 
     def __init__(self, tree: Block, layout: Layout) -> None:
         super().__init__(tree, _RESERVED)
-        self.layout = layout
+        self.layout, self.size_in_all = layout, size_of(tree)
         self.growing = {each.array for each in walk(tree) if isinstance(each, Grow)}
         self._locals: list[str] = []
 
@@ -78,6 +79,8 @@ class Cpp(Printer):
         outer, self._locals = self._locals, []
         position, indentation = len(self.lines), self.indentation * self.level
         yield
+        if self._locals and self.memory == "scratch":
+            self._locals.insert(0, "Scratch scratch(call.services);")
         self.lines[position:position] = [indentation + each for each in self._locals]
         self._locals = outer
 
@@ -138,7 +141,7 @@ class Cpp(Printer):
             )
         else:
             self._locals.append(f"Local<{type_}, {rank}> {name};")
-            method = "start" if array in self.growing else "allocate"
+            method = "begin" if array in self.growing else "allocate"
             self.line(f"{name}.{method}({self.memory}, {', '.join(map(self.size, array.shape))});")
             if array.is_zeroed:
                 self.line(f"{name}.zero({self.memory});")

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from ..schedule.costs import has_loops
 from ..schedule.variation import Variation
 from ..tree.dtypes import BOOL, bits_of
-from ..tree.nodes import Array, Check, If, Loop, Value, walk
+from ..tree.nodes import Array, Check, If, Loop, Value, size_of
 from ..tree.operations import OPERATIONS
 from .cpp import type_name
 from .printer import bare
@@ -20,6 +20,7 @@ from .threads import Threads
 
 # A loop of no more statements than this is compiled twice, so that only its last lanes are masked.
 _MOST_SPLIT = 80
+_MOST_WITH_SPLITS = 1500
 
 
 class Lanes(Threads):
@@ -140,7 +141,7 @@ class Lanes(Threads):
             return
         self.lanes, i = Variation(loop), self.name(loop.index)
         self.lanes.lanes = width = loop.lanes
-        is_split = not has_loops(loop.body) and sum(1 for _ in walk(loop.body)) <= _MOST_SPLIT
+        is_split = not has_loops(loop.body) and size_of(loop.body) <= _MOST_SPLIT and self.size_in_all <= _MOST_WITH_SPLITS
         with self.around_lanes(loop, f"{last} - {first}"), self._masked("active"):
             if is_split:
                 opener = f"for_lanes<{width}>({first}, {last}, [&](int64_t {i}, auto active) OPWRIGHT_LAMBDA {{"

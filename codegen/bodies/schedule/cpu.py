@@ -9,13 +9,16 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..tree.dtypes import FALSE, TRUE, constant
-from ..tree.nodes import Block, Loop, Role, Value
+from ..tree.nodes import Block, Loop, Role, Value, size_of
 from ..tree.rewriter import Rewriter
 from .costs import REAL, Analyses, Costs, has_loops
 from .positions import POSITIONS
 
-# Each choice copies a loop, so past this many statements an outer loop leaves the lanes to those inside.
-_MOST_COPIED = 3000
+# Each choice copies a loop, and the C++ compiler's time grows faster than a function does. So a loop
+# of more statements than this leaves the lanes to those inside it.
+_MOST_COPIED = 900
+# A body of more than this has no choices but the outermost.
+_MOST_CHOOSING = 350
 
 
 @dataclass
@@ -31,13 +34,14 @@ class Schedule:
 
 
 def schedule_for_cpu(tree: Block, has_lanes: bool = True) -> Schedule:
-    scheduler = _Scheduler(has_lanes)
+    scheduler = _Scheduler(has_lanes, size_of(tree) > _MOST_CHOOSING)
     return Schedule(scheduler.run(tree), scheduler.estimates, scheduler.notes)
 
 
 class _Scheduler(Rewriter):
-    def __init__(self, has_lanes: bool) -> None:
+    def __init__(self, has_lanes: bool, is_large: bool) -> None:
         super().__init__()
+        self.is_large = is_large
         self.analyses = Analyses(has_lanes)
         self.estimates = [constant(each, REAL) for each in (1, 0, 1)]
         self.notes: dict[str, str] = {}
@@ -73,11 +77,12 @@ class _Scheduler(Rewriter):
         """Whether this loop takes the lanes."""
         is_batch = loop.origin == POSITIONS
         is_single = is_batch and not any(each.is_batched for each in self.arrays)
+        is_outermost = loop.index.depth <= (1 if any(e.is_batched for e in self.arrays) else 2)
         if is_single or not self.analyses.may_take_lanes(loop):
             return FALSE
         if not has_loops(loop.body):
             return TRUE
-        if self.b.size > _MOST_COPIED:
+        if size_of(loop.body) > _MOST_COPIED or (self.is_large and not is_outermost):
             return FALSE
         return self.b.apply("less", costs.in_lanes(loop), costs.serial(loop))
 

@@ -159,6 +159,10 @@ def walk(block: Iterable[Statement]) -> Iterator[Statement]:
             pending.pop()
 
 
+def size_of(block: Block) -> int:
+    return sum(1 for _ in walk(block))
+
+
 def values_read(statement: Statement) -> tuple[Value, ...]:
     """What the statement itself reads, leaving out the blocks inside it."""
     match statement:

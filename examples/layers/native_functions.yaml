@@ -1,74 +1,41 @@
+# Operators with a body. Each dtype and derivative is compiled, so they list only what is used.
+
 - func: rms_norm(Tensor x, Tensor weight, *, float eps=1e-6) -> Tensor
   doc: Divide each row by its root mean square, and multiply it by `weight`.
-  dtypes: &floats
+  dtypes:
     T: [float32, float64, float16, bfloat16]
   tensors:
-    x: T[..., d] contiguous
-    weight: T[d] contiguous
+    x: T[..., d]
+    weight: T[d]
     result: T[..., d]
-  accepts: {x: copy, weight: copy}
   requires:
     - d > 0
-  dispatch:
-    CPU: rms_norm_cpu
-    CUDA: rms_norm_cuda
-  backward:
-    x, weight: rms_norm_backward(grad, x, weight, eps)
-  tangents:
-    result: >-
-      rms_norm(x, weight_t, eps=eps)
-      + (weight * x_t - result * xp.mean(x * x_t, axis=-1, keepdims=True)
-         / xp.sqrt(xp.mean(x * x, axis=-1, keepdims=True) + eps))
-      / xp.sqrt(xp.mean(x * x, axis=-1, keepdims=True) + eps)
-  batchable: true
+  body: transformer.rms_norm
   autocast: float32
-
-- func: rms_norm_backward(Tensor grad, Tensor x, Tensor weight, float eps) -> (Tensor grad_x, Tensor grad_weight)
-  dtypes: *floats
-  tensors:
-    grad: T[..., d] contiguous
-    x: T[..., d] contiguous
-    weight: T[d] contiguous
-    grad_x: T[..., d]
-    grad_weight: T[d]
-  accepts: {grad: copy, x: copy, weight: copy}
-  requires:
-    - d > 0
-  dispatch:
-    CPU: rms_norm_backward_cpu
-    CUDA: rms_norm_backward_cuda
 
 - func: silu_and_mul(Tensor x) -> Tensor
   doc: Multiply the SiLU of each row's first half by its second half.
-  dtypes: *floats
+  dtypes: &floats
+    T: [float32, bfloat16]
   tensors:
-    x: T[..., 2 * d] contiguous
+    x: T[..., 2 * d]
     result: T[..., d]
-  accepts: {x: copy}
-  dispatch:
-    CPU: silu_and_mul_cpu
-    CUDA: silu_and_mul_cuda
-  backward:
-    x: silu_and_mul_backward(grad, x)
-  batchable: true
+  body: transformer.silu_and_mul
 
-- func: silu_and_mul_backward(Tensor grad, Tensor x) -> Tensor
+- func: rotate_heads_(Tensor positions, Tensor(a!) heads, Tensor cos_sin) -> ()
+  doc: >-
+    Rotate each head of each token in place, pairing its two halves.
+    Row `p` of `cos_sin` holds the cosines and then the sines for position `p`.
   dtypes: *floats
   tensors:
-    grad: T[..., d] contiguous
-    x: T[..., 2 * d] contiguous
-    result: T[..., 2 * d]
-  accepts: {grad: copy, x: copy}
-  dispatch:
-    CPU: silu_and_mul_backward_cpu
-    CUDA: silu_and_mul_backward_cuda
-  batchable: true
+    positions: int64[...]
+    heads: T[..., _, 2 * half]
+    cos_sin: T[_, 2 * half]
+  body: transformer.rotate_heads_
+  derivatives: 0
 
 - func: rotary_embedding_(Tensor positions, Tensor(a!) query, Tensor(b!)? key, Tensor cos_sin) -> ()
-  doc: >-
-    Rotate each head of `query` and `key` in place, pairing its two halves.
-    Row `p` of `cos_sin` holds the cosines and then the sines for position `p`.
-    A position outside it raises on the CPU; on CUDA, that token is left as it is.
+  doc: Apply `rotate_heads_` to `query` and `key`, whose heads may be joined in one axis.
   dtypes: *floats
   tensors:
     positions: int64[n]
@@ -78,37 +45,75 @@
   requires:
     - d > 0 and d % 2 == 0
   dispatch:
-    CPU: rotary_embedding_cpu
-    CUDA: rotary_embedding_cuda
+    CPU, CUDA: rotary_embedding
 
 - func: quantize_rows(Tensor x) -> (Tensor values, Tensor scales)
   doc: Scale each row so that its largest magnitude is float8's, 448. Then `x ~ values * scales`.
   dtypes:
     T: [float32, float16, bfloat16]
   tensors:
-    x: T[..., d] contiguous
+    x: T[..., d]
     values: float8_e4m3fn[..., d]
     scales: float32[..., 1]
-  accepts: {x: copy}
-  dispatch:
-    CPU: quantize_rows_cpu
-    CUDA: quantize_rows_cuda
-  batchable: true
+  body: transformer.quantize_rows
+  derivatives: 0
 
 - func: write_cache_(Tensor(a!) cache, Tensor tokens, Tensor slots) -> Tensor(a!)
-  doc: >-
-    Store token `i` in slot `slots[i]` of a paged cache. A negative slot marks padding.
-    One past the end raises on the CPU; on CUDA, that token is dropped.
+  doc: Store token `i` in slot `slots[i]` of a paged cache. A negative slot marks padding.
   dtypes:
-    T, C: [[float32, float32], [float16, float16], [bfloat16, bfloat16], [float16, float8_e4m3fn]]
+    T, C: [[float32, float32], [float16, float16], [float16, float8_e4m3fn]]
   tensors:
-    cache: C[pages, page_size, heads, d] strides(_, _, _, 1)
-    tokens: T[n, heads, d] strides(_, _, 1)
+    cache: C[pages, page_size, heads, d]
+    tokens: T[n, heads, d]
     slots: int64[n]
-  accepts: {tokens: copy}
-  dispatch:
-    CPU: write_cache_cpu
-    CUDA: write_cache_cuda
+  body: transformer.write_cache_
+  derivatives: 0
+
+- func: roi_align(Tensor input, Tensor rois, int[2] output_size, float spatial_scale=1.0, int sampling_ratio=-1, bool aligned=False) -> Tensor
+  doc: >-
+    Pool each (image, x1, y1, x2, y2) region of `input` to `output_size`. A bin is the mean of
+    `sampling_ratio` bilinear samples along each side; if that is not positive, of one for each
+    pixel; and of no more than 1024. `aligned` puts pixels' centres at half-integer positions.
+  tensors:
+    input: float32[n, c, h, w]
+    rois: float32[k, 5]
+    result: float32[k, c, output_size[0], output_size[1]] like(input)
+  requires:
+    - h > 0 and w > 0 and len(output_size) == 2
+  body: detection.roi_align
+  backward:
+    rois: non_differentiable
+  onnx: >-
+    RoiAlign(input, Gather(rois, [1, 2, 3, 4], axis=1), Cast(Gather(rois, 0, axis=1), to=int64),
+             output_height=output_size[0], output_width=output_size[1],
+             spatial_scale=spatial_scale, sampling_ratio=max(sampling_ratio, 0),
+             coordinate_transformation_mode="half_pixel" if aligned else "output_half_pixel")
+
+- func: pair_energy(Tensor positions, Tensor neighbours, Tensor morse) -> Tensor
+  doc: >-
+    Sum a Morse potential over each molecule's pairs of atoms. Row `i` of `neighbours` lists the
+    atoms near atom `i`, padded with -1, so each pair is listed twice. `morse` holds the well's
+    depth, its stiffness and the rest length.
+  tensors:
+    positions: float64[..., atoms, 3]
+    neighbours: int64[..., atoms, _]
+    morse: float64[3]
+    result: float64[...]
+  body: dynamics.pair_energy
+  derivatives: 2
+
+- func: selective_scan(Tensor x, Tensor delta, Tensor a, Tensor b, Tensor c) -> Tensor
+  doc: >-
+    Run each channel through a state-space model whose step `delta`, input weights `b` and output
+    weights `c` vary along the sequence. `a` holds each state's rate of growth.
+  tensors:
+    x, delta: float32[..., length, channels]
+    a: float32[channels, states]
+    b, c: float32[..., length, states]
+    result: float32[..., length, channels]
+  body: dynamics.selective_scan
+
+# Operators with kernels in C++ and CUDA, for what a body cannot do.
 
 - func: nms(Tensor boxes, Tensor scores, float iou_threshold) -> Tensor
   doc: >-
@@ -129,49 +134,10 @@
   backward:
     boxes, scores: non_differentiable
 
-- func: roi_align(Tensor input, Tensor rois, int[2] output_size, float spatial_scale=1.0, int sampling_ratio=-1, bool aligned=False) -> Tensor
-  doc: >-
-    Pool each (image, x1, y1, x2, y2) region of `input` to `output_size`. A bin is the mean of
-    `sampling_ratio` bilinear samples along each side; if that is not positive, of one for each
-    pixel; and of no more than 1024. `aligned` puts pixels' centres at half-integer positions.
-    An image outside the batch raises on the CPU; on CUDA, that region is zeros.
-  dtypes: &regions
-    T: [float32, float64, float16]
-  tensors:
-    input: T[n, c, h, w]
-    rois: T[k, 5]
-    result: T[k, c, output_size[0], output_size[1]] like(input)
-  requires:
-    - h > 0 and w > 0 and len(output_size) == 2
-  dispatch:
-    CPU: roi_align_cpu
-    CUDA: roi_align_cuda
-  backward:
-    input: roi_align_backward(grad, rois, [n, c, h, w], spatial_scale, sampling_ratio, aligned)
-    rois: non_differentiable
-  onnx: >-
-    RoiAlign(input, Gather(rois, [1, 2, 3, 4], axis=1), Cast(Gather(rois, 0, axis=1), to=int64),
-             output_height=output_size[0], output_width=output_size[1],
-             spatial_scale=spatial_scale, sampling_ratio=max(sampling_ratio, 0),
-             coordinate_transformation_mode="half_pixel" if aligned else "output_half_pixel")
-
-- func: roi_align_backward(Tensor grad, Tensor rois, SymInt[4] input_size, float spatial_scale, int sampling_ratio, bool aligned) -> Tensor
-  dtypes: *regions
-  tensors:
-    grad: T[k, input_size[1], _, _]
-    rois: T[k, 5]
-    result: T[*input_size]
-  requires:
-    - len(input_size) == 4 and input_size[2] > 0 and input_size[3] > 0
-  dispatch:
-    CPU: roi_align_backward_cpu
-    CUDA: roi_align_backward_cuda
-
 - func: scatter_max(Tensor src, Tensor index, int dim, SymInt size) -> (Tensor values, Tensor arg)
   doc: >-
     For each of `size` groups along `dim`, find the greatest element of `src` whose `index` names
     that group, and its first position. An empty group gets 0, and the length of `dim`.
-    An index out of range raises on the CPU; on CUDA, that element is left out.
   dtypes: &groups
     T: {CPU: [float32, float64], CUDA: [float32, float64, float16]}
   tensors:

@@ -1,3 +1,3 @@
-"""Kernels for transformer and detection layers."""
+"""Kernels for transformer, detection, graph and sequence layers."""
 
-from ._C import *  # noqa: F403
+from ._exports import *  # noqa: F403

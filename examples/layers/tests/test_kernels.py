@@ -20,11 +20,17 @@ def test_rms_norm(dtype, shape):
     assert_close(layers.rms_norm(x, weight, eps=1e-3), expected.to(dtype))
 
 
-@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_silu_and_mul(dtype):
     x = torch.randn(2, 3, 70, dtype=dtype)
     gate, value = x.double().chunk(2, dim=-1)
     assert_close(layers.silu_and_mul(x), (functional.silu(gate) * value).to(dtype))
+
+
+def test_a_saturated_gate_has_a_finite_gradient():
+    x = torch.tensor([-1e4, 0, 1e4, 2, 2, 2], requires_grad=True)
+    [gradient] = torch.autograd.grad(layers.silu_and_mul(x).sum(), x)
+    assert gradient.tolist() == [0, 1, 2, 0, 0, 1e4]
 
 
 def test_strided_arguments_are_taken():
@@ -104,7 +110,7 @@ def test_numpy_arrays_come_back_as_numpy():
 
 def test_an_index_out_of_range_changes_nothing():
     cache, tokens = np.zeros((2, 2, 1, 4), np.float32), np.ones((2, 1, 4), np.float32)
-    with pytest.raises(ValueError, match="slot 4 is outside a cache of 4"):
+    with pytest.raises(ValueError, match="a slot is outside the cache"):
         layers.write_cache_(cache, tokens, np.array([0, 4]))
     with pytest.raises(ValueError, match="position 7 is outside"):
         layers.rotary_embedding_(np.array([0, 7]), tokens, None, np.zeros((3, 4), np.float32))

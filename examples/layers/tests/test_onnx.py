@@ -62,6 +62,16 @@ def test_the_library_runs_a_size_that_depends_on_the_data_and_a_float8_result():
         np.testing.assert_array_equal(ours, theirs.numpy())
 
 
+def test_the_library_runs_bodies_with_loops_and_reports_their_errors():
+    positions, morse = RANDOM.random((5, 2, 3)), np.array([1.0, 1.5, 0.8])
+    pairs = np.tile([[1], [0]], (5, 1, 1))
+    model = export(lambda *given: layers.pair_energy(*given, morse), positions[:3], pairs[:3])
+    [energy] = run(model, positions, pairs, options=with_library())
+    np.testing.assert_array_equal(energy, layers.pair_energy(positions, pairs, morse))
+    with pytest.raises(Exception, match="index 2 is out of"):
+        run(model, positions, pairs * 2, options=with_library())
+
+
 def test_pytorch_exports_a_standard_node_and_a_write_through_a_view():
     torch = pytest.importorskip("torch")
     from layers.torch import onnx_table

@@ -9,6 +9,7 @@ DEFAULT_TOPICS = (
     "jax_calls",
     "hosts",
     "gufuncs",
+    "cluster",
     "conversions",
     "pairs",
     "operators",
@@ -36,4 +37,5 @@ def main() -> None:
             print(table, flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,4 @@
-"""An operator with `gufunc: true`, beside the same loop under `numba.guvectorize`."""
+"""A decorated function, beside the same loop under `numba.guvectorize` and as a C++ kernel."""
 
 import numba
 import numpy as np
@@ -8,16 +8,10 @@ import opwright
 from .harness import Table, duration, race, repeated
 
 SCHEMA = """
-- &entry
-  func: total(Tensor a, Tensor b) -> Tensor
+- func: total(Tensor a, Tensor b) -> Tensor
   tensors: {"a, b": "float64[..., n]", result: "float64[...]"}
-  dispatch: {CPU: total}
-- <<: *entry
-  func: gufunc(Tensor a, Tensor b) -> Tensor
-  gufunc: true
 """
 KERNEL = """
-#include "ops/gufunc.h"
 #include "ops/total.h"
 
 // For one or two axes, with any strides.
@@ -49,20 +43,25 @@ def run() -> list[Table]:
             total += a[i] * b[i]
         result[0] = total
 
-    package, normal = (
-        opwright.load_inline("gufuncs", SCHEMA, KERNEL),
-        np.random.default_rng(0).normal,
-    )
+    @opwright.operator("T[..., n], T[..., n] -> T[...]")
+    def decorated(a, b):
+        total = 0.0
+        for i in range(a.shape[0]):
+            total += a[i] * b[i]
+        return total
+
+    package = opwright.load_inline("gufuncs", SCHEMA, KERNEL)
+    normal = np.random.default_rng(0).normal
     arrays = {
         "tiny": normal(size=4),
         "small": normal(size=(4, 4)),
         "large": normal(size=(4096, 512)),
     }
     cases = [(case, call, "`numba.guvectorize`", peer) for case, call in CALLS.items()]
-    cases.append(("4 float64", CALLS["4 float64"], "the entry without the key", package.total))
+    cases.append(("4 float64", CALLS["4 float64"], "a C++ kernel", package.total))
     rows = []
     for case, call, name, function in cases:
-        ours, theirs = (arrays | {"f": each} for each in (package.gufunc, function))
+        ours, theirs = (arrays | {"f": each} for each in (decorated, function))
         np.testing.assert_allclose(eval(call, ours), eval(call, theirs))
         samples = {"ours": repeated(call, ours, 0.001), "theirs": repeated(call, theirs, 0.001)}
         mine, other = race(samples, rounds=41).values()

@@ -1,4 +1,4 @@
-"""`load_inline` beside tvm-ffi's, with Opwright's runtime already in the cache."""
+"""`load_inline` and `operator` beside tvm-ffi's `load_inline`, with Opwright's runtime already in the cache."""
 
 import itertools
 import os
@@ -7,6 +7,7 @@ import timeit
 from collections.abc import Callable
 from unittest import mock
 
+import numpy as np
 import tvm_ffi.cpp
 
 import opwright
@@ -40,14 +41,23 @@ def run() -> list[Table]:
     def theirs(factor: int) -> object:
         return tvm_ffi.cpp.load_inline("timed", cpp_sources=THEIRS % factor, functions="gain")
 
+    def decorated(factor: int) -> object:
+        @opwright.operator("T[..., n] -> T[..., n]")
+        def gain(x):
+            return factor * x
+
+        return gain(np.ones(4, np.float32))
+
     with tempfile.TemporaryDirectory() as folder:
         caches = {"OPWRIGHT_CACHE": folder, "TVM_FFI_CACHE_DIR": folder}
         with mock.patch.dict(os.environ, caches | NO_COMPILER_CACHE):
             ours(0)
             theirs(0)
+            decorated(0)
             contenders = {
                 PEER: edited(theirs),
                 "Opwright, an edited kernel": edited(ours),
+                "Opwright, an edited function and its first call": edited(decorated),
                 "tvm-ffi, unchanged": lambda: timeit.timeit(lambda: theirs(0), number=1),
                 "Opwright, unchanged": lambda: timeit.timeit(lambda: ours(0), number=1),
             }

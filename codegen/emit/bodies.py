@@ -134,13 +134,7 @@ def _stem(name: str, separator: str) -> str:
     return name
 
 
-def _registry(package: Package) -> Iterator[tuple[str, str, list[tuple[str, int | None, int]]]]:
-    """What `opwright.testing.check` needs in order to run each body in Python."""
+def _registry(package: Package) -> Iterator[tuple[str, str]]:
     for operator in package.operators:
-        if operator.body and operator.body.part is Part.VALUE:
-            slots = Layout(operator).slots.values()
-            yield (
-                operator.full_name,
-                operator.body.function,
-                [(e.name, e.rank, e.leading) for e in slots if e.rank is not None],
-            )
+        if (body := operator.body) and body.part is Part.VALUE and body.function != BUILT_ON_USE:
+            yield operator.full_name, body.function

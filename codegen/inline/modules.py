@@ -18,19 +18,18 @@ _in_use: dict[Path, int] = {}
 
 def package_for(recipe: Recipe) -> Path:
     """The package's folder. Its name differs whenever anything that went into it does."""
-    entry, is_built = _look_up(recipe)
-    if not is_built:
+    entry, is_found = _look_up(recipe)
+    if not is_found:
         # Only a build pays for importing the generator.
         from . import project
 
         with exclusive(recipe.project, lambda: project.announce_wait(recipe)):
-            entry, is_built = _look_up(recipe)  # Another process may have been quicker.
-            if not is_built:
+            entry, is_found = _look_up(recipe)  # Another process may have been quicker.
+            if not is_found:
                 try:
                     package, inputs = project.build(recipe)
                 except BaseException:
-                    os.close(_in_use.pop(entry))
-                    cache.remove(entry)
+                    _give_up(entry)
                     raise
                 cache.empty(entry)
                 shutil.copytree(package, _package_in(entry, recipe))
@@ -40,23 +39,42 @@ def package_for(recipe: Recipe) -> Path:
     return _package_in(entry, recipe)
 
 
+def is_built(recipe: Recipe) -> bool:
+    return _look_up(recipe)[1]
+
+
+def has_copy(recipe: Recipe, inputs: object) -> bool:
+    return _is_held_and_sound(_copy_entry(recipe, inputs))
+
+
 def copy_for(recipe: Recipe, inputs: object, check: Callable[[], None]) -> Path:
-    """The recipe's package under another name, which `inputs` decide. `check` precedes a new one."""
-    entry = cache.entry_for("module", recipe.module.name, inputs)
+    """The recipe's package under a name that `inputs` decide. `check` is run before it is made."""
+    entry = _copy_entry(recipe, inputs)
     if not _is_held_and_sound(entry):
         try:
             check()
             original = package_for(recipe)
         except BaseException:
-            os.close(_in_use.pop(entry))
-            cache.remove(entry)
+            _give_up(entry)
             raise
         with exclusive(recipe.project):
             if not cache.is_sound(entry):
                 cache.empty(entry)
                 shutil.copytree(original, _package_in(entry, recipe))
                 cache.seal(entry)
+        cache.trim()
     return _package_in(entry, recipe)
+
+
+def _copy_entry(recipe: Recipe, inputs: object) -> Path:
+    return cache.entry_for("module", recipe.module.name, inputs)
+
+
+def _give_up(entry: Path) -> None:
+    """Another thread may have failed in the same way."""
+    if (descriptor := _in_use.pop(entry, None)) is not None:
+        os.close(descriptor)
+        cache.remove(entry)
 
 
 def _is_held_and_sound(entry: Path) -> bool:

@@ -12,7 +12,7 @@ from ..building import cache, toolchain
 from ..building.configure import is_up_to_date
 from ..errors import InputError
 from ..paths import TEMPLATES
-from .recipe import FILES, Recipe
+from .recipe import FILES, Recipe, host_compiler
 
 _STEP = re.compile(r"\[(\d+/\d+)\] ")
 # An edit is over sooner than this, and says nothing.
@@ -20,7 +20,9 @@ _SECONDS_OF_SILENCE = 5
 
 
 def announce_wait(recipe: Recipe) -> None:
-    print(f"Waiting for another build of {recipe.name}.", file=sys.stderr, flush=True)
+    print(
+        f"Waiting for another build of {recipe.title or recipe.name}.", file=sys.stderr, flush=True
+    )
 
 
 def build(recipe: Recipe) -> tuple[Path, dict[str, str]]:
@@ -32,7 +34,7 @@ def build(recipe: Recipe) -> tuple[Path, dict[str, str]]:
     is_first = not cache.is_sound(root)
     if is_first:
         cache.empty(root)
-    progress = _Progress(recipe.name, at_once=is_first)
+    progress = _Progress(recipe.title or recipe.name, at_once=is_first)
     messages = io.StringIO()
     start = time.time_ns()
     try:
@@ -41,6 +43,7 @@ def build(recipe: Recipe) -> tuple[Path, dict[str, str]]:
         _compile(root / "build", progress, messages)
     except InputError as error:
         cache.seal(root)  # The tools ended in good order, so the next attempt can go on from here.
+        host_compiler()  # If there is none, that is all that needs saying.
         raise InputError(_in_users_terms(messages.getvalue(), root) or str(error)) from None
     finally:
         progress.end()

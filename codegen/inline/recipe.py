@@ -2,6 +2,8 @@
 
 import keyword
 import os
+import shlex
+import shutil
 import sys
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -9,6 +11,7 @@ from pathlib import Path
 
 from ..building import compilers
 from ..building.cache import digest_of_files, entry_for
+from ..errors import fault
 from ..paths import ADAPTERS, CMAKE, ROOT, TEMPLATES, runtime_folders
 
 # Where each argument goes in the project.
@@ -23,6 +26,8 @@ class Recipe:
     name: str
     # By argument. With no "cuda", CUDA is off.
     texts: dict[str, str]
+    # What the user calls it, if not `name`.
+    title: str = ""
 
     @cached_property
     def project(self) -> Path:
@@ -42,6 +47,18 @@ def name_fault(name: str) -> str | None:
     if name.isascii() and name.isidentifier() and not keyword.iskeyword(name):
         return None
     return f"{name!r} is not a module name: use letters, digits and '_', and no Python keyword"
+
+
+def host_compiler() -> list[str]:
+    """The command of the C++ compiler that CMake would choose."""
+    given = shlex.split(os.environ.get("CXX", ""))
+    for command in [given] if given else [["c++"], ["g++"], ["clang++"]]:
+        if shutil.which(command[0]):
+            return command
+    wanted = f"the C++ compiler '{given[0]}'" if given else "a C++ compiler"
+    raise fault(
+        f"{wanted} was not found on {os.uname().nodename}; install g++ or clang++, or set CXX"
+    )
 
 
 def _compiler(variable: str, default: str, variables: tuple[str, ...]) -> list[object]:

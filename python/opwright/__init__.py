@@ -6,7 +6,7 @@ this package too, works when the extension is missing or broken.
 
 import os as _os
 
-from ._inline import BuildError as BuildError
+from ._errors import BuildError as BuildError
 from ._inline import load_inline as load_inline
 from ._operator import operator as operator
 

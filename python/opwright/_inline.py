@@ -3,11 +3,7 @@
 import sys
 from types import FrameType, ModuleType
 
-
-class BuildError(RuntimeError):
-    """The texts given to ``load_inline`` could not be built."""
-
-    __module__ = "opwright"
+from ._errors import BuildError
 
 
 def load_inline(name: str, schema: str, cpp: str, cuda: str | None = None) -> ModuleType:
@@ -19,6 +15,8 @@ def load_inline(name: str, schema: str, cpp: str, cuda: str | None = None) -> Mo
     """
     from opwright.codegen.errors import InputError
     from opwright.codegen.inline import importing, modules, recipe
+
+    from . import _pickles
 
     texts = {"schema": schema, "cpp": cpp, **({} if cuda is None else {"cuda": cuda})}
     for argument, value in {"name": name, **texts}.items():
@@ -36,6 +34,7 @@ def load_inline(name: str, schema: str, cpp: str, cuda: str | None = None) -> Mo
         error.add_note("load_inline() builds in the cache, whose folder OPWRIGHT_CACHE chooses.")
         raise
     module: ModuleType = importing.load(name, folder)
+    _pickles.register(module, {"name": name, "texts": texts})
     return module
 
 

@@ -15,6 +15,7 @@ def check(operator: Callable[..., object], /, *args: object, **kwargs: object) -
     - "results": every element of each result is written, and is the same each time
     - "strides": strided arguments are refused, or give what contiguous ones do
     - "devices": CPU and CUDA agree, where there is a kernel and a device for both
+    - "body": each kernel gives what the body does, when Python runs it at each position
 
     Where PyTorch is installed, and they apply:
 

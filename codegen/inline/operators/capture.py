@@ -9,7 +9,8 @@ import ast
 import inspect
 import sys
 from contextlib import suppress
-from pathlib import PurePath
+from pathlib import Path
+from tokenize import TokenError
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -17,8 +18,8 @@ from ...bodies.reading.modules import LIBRARIES, UNUSABLE
 from ...bodies.reading.refusals import MAX_TABLE
 from ...errors import fault
 
-# Each module's name, with its file's name and its text.
-Texts = dict[str, tuple[str, str]]
+# The "file" and the "text" of each module, by its name.
+Texts = dict[str, dict[str, str]]
 
 _NUMPY = "numpy_of_opwright"
 _HOMES = ("builtins", "math", "cmath", "numpy", "numpy.linalg", "numba", "scipy.special")
@@ -31,8 +32,12 @@ def capture(function: FunctionType) -> tuple[Texts, str]:
     return writer.texts, f"{module}.{name}"
 
 
+def place_of(function: FunctionType) -> str:
+    return f"{_file_of(function)}:{function.__code__.co_firstlineno}"
+
+
 def plain_function(thing: object) -> FunctionType | None:
-    """The Python function inside what Numba, `opwright.operator` or a cache has made of it."""
+    """The Python function inside what Numba or a cache has made of it."""
     while not isinstance(thing, FunctionType):
         inner = getattr(thing, "py_func", None) or getattr(thing, "__wrapped__", None)
         if not callable(thing) or not callable(inner):
@@ -52,34 +57,30 @@ class _Writer:
             text, node = _source(function)
             module = self._new_module()
             self._functions[function] = (module, node.name)
-            used = _attributes_used(node)
-            values = {
-                name: value for name, value in _visible(function, node).items() if name in used
-            }
-            values.pop(node.name, None)
-            lines = [self._binding(name, value, used[name]) for name, value in values.items()]
-            self.texts[module] = (
-                PurePath(function.__code__.co_filename).name,
-                _module(text, lines),
-            )
+            used = _attributes_used(node.body)
+            text, defaults = _with_named_defaults(text, node, function)
+            values = {k: v for k, v in _visible(function).items() if k in used and k != node.name}
+            lines = [self._binding(k, v, used.get(k, {})) for k, v in (values | defaults).items()]
+            self.texts[module] = _module(_file_of(function), text, lines)
         return self._functions[function]
 
     def _new_module(self) -> str:
         name = f"captured{len(self.texts)}"
-        self.texts[name] = ("", "")
+        self.texts[name] = {}
         return name
 
     def _binding(self, name: str, value: object, attributes: dict[str, Any]) -> str:
         if isinstance(value, ModuleType) and value.__name__.partition(".")[0] in LIBRARIES:
             return f"import {value.__name__} as {name}"
-        if isinstance(value, ModuleType):
+        if isinstance(value, ModuleType) or (_is_operator(value) and attributes):
             module = self._new_module()
             present = (each for each in attributes if hasattr(value, each))
-            lines = [
-                self._binding(each, getattr(value, each), attributes[each]) for each in present
-            ]
-            self.texts[module] = (value.__name__, _module("", lines))
+            lines = [self._binding(e, getattr(value, e), attributes[e]) for e in present]
+            self.texts[module] = _module(name, "", lines)
             return f"import {module} as {name}"
+        if _is_operator(value):
+            kind = f"an operator, which broadcasts, so call {name}.__wrapped__ on one position"
+            return f"{name} = {UNUSABLE}({kind!r})"
         own_name = getattr(value, "__name__", None)
         for home in _HOMES if isinstance(own_name, str) else ():
             if getattr(sys.modules.get(home), str(own_name), None) is value:
@@ -90,16 +91,27 @@ class _Writer:
         return f"{name} = {_spelt(value) or f'{UNUSABLE}({_kind(value)!r})'}"
 
 
-def _module(text: str, lines: list[str]) -> str:
-    return "\n".join([text, f"import numpy as {_NUMPY}", *lines, ""])
+def _module(file: str, text: str, lines: list[str]) -> dict[str, str]:
+    return {"file": file, "text": "\n".join([text, f"import numpy as {_NUMPY}", *lines, ""])}
+
+
+def _is_operator(value: object) -> bool:
+    return type(value).__module__ == "opwright._decorated"
+
+
+def _file_of(function: FunctionType) -> str:
+    """A cell's own name changes each time that it is run, which must not cause a build."""
+    path = Path(function.__code__.co_filename)
+    return path.name if path.is_file() else "<cell>"
 
 
 def _source(function: FunctionType) -> tuple[str, ast.FunctionDef]:
     try:
         lines, first = inspect.getsourcelines(function.__code__)
-    except OSError:
+    except (OSError, TokenError):
         message = f"the source of '{function.__name__}' cannot be found"
-        raise fault(f"{message}; define it in a file, or in a cell of IPython or Jupyter") from None
+        hint = "define it in a file, or in a cell of IPython or Jupyter"
+        raise fault(f"{message}; {hint}", place_of(function)) from None
     is_indented = lines[0][0].isspace()
     text = "\n" * (first - 1 - is_indented) + "if True:\n" * is_indented + "".join(lines)
     node: Any = None
@@ -107,35 +119,48 @@ def _source(function: FunctionType) -> tuple[str, ast.FunctionDef]:
         node = ast.parse(text).body[0]
         node = node.body[0] if is_indented else node
     if not isinstance(node, ast.FunctionDef) or node.name != function.__code__.co_name:
-        place = f"{function.__code__.co_filename}:{first}"
-        raise fault(
-            "a body and its helpers must be written with 'def', in a file that has not changed since",
-            place,
-        )
+        message = "a body or helper must be written with 'def', in a file that is unchanged since"
+        raise fault(message, place_of(function))
     kept = text.split("\n")
     kept[first - 1 : node.lineno - 1] = [""] * (node.lineno - first)  # The decorators.
     return "\n".join(kept), node
 
 
-def _visible(function: FunctionType, node: ast.FunctionDef) -> dict[str, object]:
-    """The globals and the enclosing functions' variables. A default was evaluated long ago."""
-    code = function.__code__
-    values = {
-        name: function.__globals__[name] for name in code.co_names if name in function.__globals__
-    }
-    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):
+def _visible(function: FunctionType) -> dict[str, object]:
+    """The globals that it or a comprehension in it names, and the enclosing functions' variables."""
+    names, codes = [], [function.__code__]
+    for code in codes:
+        names += code.co_names
+        codes += [each for each in code.co_consts if inspect.iscode(each)]  # noqa: B909
+    values = {name: function.__globals__[name] for name in names if name in function.__globals__}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # It is not assigned yet.
             values[name] = cell.cell_contents
-    written = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-    given = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    for default, value in zip(written, given, strict=False):
-        names = (each.id for each in ast.walk(default) if isinstance(each, ast.Name))
-        known = {name: function.__globals__[name] for name in names if name in function.__globals__}
-        values = ({default.id: value} if isinstance(default, ast.Name) else known) | values
     return values
 
 
-def _attributes_used(function: ast.FunctionDef) -> dict[str, Any]:
+def _with_named_defaults(
+    text: str, node: ast.FunctionDef, function: FunctionType
+) -> tuple[str, dict[str, object]]:
+    """A default was evaluated long ago, so a name for its value takes its expression's place."""
+    written = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    given = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    lines: Any = text.encode().split(b"\n")
+    values = {}
+    for position, (default, value) in reversed([*enumerate(zip(written, given, strict=False))]):
+        if not (isinstance(default, ast.Constant) and default.value == value):
+            values[name := f"default{position}_of_opwright"] = value
+            first, last = default.lineno - 1, (default.end_lineno or 0) - 1
+            before, after = (
+                lines[first][: default.col_offset],
+                lines[last][default.end_col_offset :],
+            )
+            line = before + name.encode() + b"\n" * (last - first) + after
+            lines[first : last + 1] = line.split(b"\n")
+    return b"\n".join(lines).decode(), values
+
+
+def _attributes_used(statements: list[ast.stmt]) -> dict[str, Any]:
     """Each name that is read, with the attributes that are taken from it, and so on."""
     used: dict[str, Any] = {}
 
@@ -144,7 +169,7 @@ def _attributes_used(function: ast.FunctionDef) -> dict[str, Any]:
             return entry(node.value).setdefault(node.attr, {})  # type: ignore[no-any-return]
         return used.setdefault(node.id, {}) if isinstance(node, ast.Name) else {}
 
-    for node in ast.walk(function):
+    for node in ast.walk(ast.Module(statements, [])):
         entry(node)
     return used
 
@@ -152,38 +177,36 @@ def _attributes_used(function: ast.FunctionDef) -> dict[str, Any]:
 def _spelt(value: Any) -> str | None:
     """An expression for a constant, if it is one that a body can use."""
     numpy = sys.modules.get("numpy")
-    if numpy and isinstance(value, numpy.dtype):
-        return f"{_NUMPY}.dtype({value.name!r})"
-    if (
-        numpy
-        and type(value) is numpy.ndarray
-        and value.dtype.kind in "biufc"
-        and value.size <= MAX_TABLE
-    ):
-        return f"{_NUMPY}.array({_spelt(value.tolist())}, {value.dtype.name!r})"
-    if numpy and isinstance(value, numpy.generic) and value.dtype.kind in "biufc":
-        return f"{_NUMPY}.dtype({value.dtype.name!r}).type({_spelt(value.item())})"
+    if numpy and isinstance(value, numpy.dtype | numpy.ndarray | numpy.generic):
+        return _spelt_for_numpy(value, numpy)
     if isinstance(value, tuple | list):
         items = list(map(_spelt, value))
         text = "".join(f"{each}, " for each in items)
         return None if None in items else f"[{text}]" if isinstance(value, list) else f"({text})"
-    if type(value) is complex and not abs(value) < float("inf"):
+    if isinstance(value, complex):
         return f"complex({_spelt(value.real)}, {_spelt(value.imag)})"
-    if isinstance(value, float | complex):
-        return (
-            repr(value + 0 if type(value) is complex else float(value))
-            .replace("inf", "1e999")
-            .replace("nan", f"{_NUMPY}.nan")
-        )
+    if isinstance(value, float):
+        return repr(float(value)).replace("inf", "1e999").replace("nan", f"{_NUMPY}.nan")
     if isinstance(value, int) and not isinstance(value, bool):
         return repr(int(value))
-    return repr(value) if value is None or isinstance(value, bool | str) else None
+    return repr(value) if value is None or type(value) in (bool, str) else None
 
 
-def _kind(value: object) -> str:
-    is_large = type(value).__name__ == "ndarray" and getattr(value, "size", 0) > MAX_TABLE
-    return (
-        f"an array of more than {MAX_TABLE:,} elements"
-        if is_large
-        else f"of type {type(value).__name__}"
-    )
+def _spelt_for_numpy(value: Any, numpy: ModuleType) -> str | None:
+    if isinstance(value, numpy.dtype):
+        return f"{_NUMPY}.dtype({value.name!r})"
+    if value.dtype.kind not in "biufc" or value.dtype.char in "gG" or value.size > MAX_TABLE:
+        return None
+    if isinstance(value, numpy.generic):
+        return f"{_NUMPY}.dtype({value.dtype.name!r}).type({_spelt(value.item())})"
+    # A subclass, such as a masked array, has rules of its own.
+    is_plain = type(value) is numpy.ndarray
+    return f"{_NUMPY}.array({_spelt(value.tolist())}, {value.dtype.name!r})" if is_plain else None
+
+
+def _kind(value: Any) -> str:
+    if type(value).__name__ != "ndarray":
+        return f"of type {type(value).__name__}"
+    if value.size > MAX_TABLE:
+        return f"an array of more than {MAX_TABLE:,} elements"
+    return f"an array of {value.dtype}"

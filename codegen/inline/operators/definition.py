@@ -36,18 +36,31 @@ void {PACKAGE}::kernels::_build_with(int64_t address) {{
 
 @dataclass(frozen=True)
 class Definition:
-    """`entry` lacks `body`, and `function` is the body's name among the modules of `texts`."""
+    """`entry` lacks its `body`, which is the function's name among the modules of `texts`.
+
+    Pickles hold these fields, as JSON.
+    """
 
     entry: dict[str, Any]
     texts: Texts
-    function: str
+    body: str
+
+    @property
+    def name(self) -> str:
+        return str(self.entry["func"]).partition("(")[0]
 
     def package(self) -> Path:
         """The glue depends on the entry alone. Each body gets a copy under a name of its own."""
+        return modules.copy_for(self.glue, (self.texts, self.body), self.check)
+
+    def is_built(self) -> bool:
+        return modules.has_copy(self.glue, (self.texts, self.body))
+
+    @cached_property
+    def glue(self) -> Recipe:
         schema = as_yaml({**self.entry, "doc": "", "body": BUILT_ON_USE}, _HOOK)
         cuda = {"cuda": ""} if _has_gpu() else {}
-        recipe = Recipe(PACKAGE, {"schema": schema, "cpp": _HOOK_SOURCE, **cuda})
-        return modules.copy_for(recipe, (self.texts, self.function), self.check)
+        return Recipe(PACKAGE, {"schema": schema, "cpp": _HOOK_SOURCE, **cuda}, self.name)
 
     def check(self) -> None:
         from ...bodies.instances import instances_of
@@ -66,14 +79,15 @@ class Definition:
         from ...schema.loader import loads
 
         diagnostics = Diagnostics()
-        schema = loads(as_yaml({**self.entry, "body": self.function}), diagnostics)
+        schema = loads(as_yaml({**self.entry, "body": self.body}), diagnostics)
         diagnostics.raise_if_failed()
-        compiler = Compiler(Modules("", texts=self.texts), diagnostics)
+        texts = {name: (each["file"], each["text"]) for name, each in self.texts.items()}
+        compiler = Compiler(Modules("", texts=texts), diagnostics)
         return compiler, {each.full_name: each for each in schema.operators}
 
 
 def _has_gpu() -> bool:
-    """CUDA's glue is slow to build, so it takes a driver as well as nvcc, unless it is asked for."""
+    """CUDA's glue is slow to build, so unless it is asked for it takes a driver as well as nvcc."""
     if asked := os.environ.get("OPWRIGHT_CUDA"):
         return asked.upper() in ("1", "ON")
     with suppress(OSError):

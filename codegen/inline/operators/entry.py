@@ -4,53 +4,45 @@ from __future__ import annotations
 
 import inspect
 import re
+from collections.abc import Mapping
+from inspect import Parameter
 from types import FunctionType
 from typing import Any
 
 import yaml
 
-from ...errors import fault
-from ...schema.model.tables import DTYPE_ALIASES, DTYPES
+from ...errors import InputError, fault
 
+# Where a fault in the entry is, until the decorator's own place is put there.
+_HERE = "<string>"
 _NUMBERS = ("bool", "int", "float", "complex")
-# A comma that is not inside brackets or parentheses.
-_COMMA = re.compile(r",(?![^\[]*\])(?![^(]*\))")
+_DERIVED_KEYS = {"func": "function", "body": "function", "tensors": "lines"}
 
 
 def entry_of(function: FunctionType, lines: str, keys: dict[str, Any]) -> dict[str, Any]:
-    """The entry's keys, but for `body`. A line that ends in `!` is of an argument that is written."""
-    name = function.__name__
-    left, arrow, right = lines.partition("->")
-    if not arrow:
-        raise fault(
-            f"the lines of '{name}' have no '->'; write them as 'T[..., n], T[n] -> T[...]'"
-        )
-    arguments, results = _lines(left), _lines(right)
+    """The entry's keys, but for `body`."""
     parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
+    arguments, results = _sides(lines)
     if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters):
-        raise fault(f"'{name}' takes *args or **kwargs; name each parameter")
+        raise _fault("an operator cannot take *args or **kwargs; name each parameter")
     if len(arguments) > len(parameters):
-        raise fault(
-            f"'{name}' has {len(parameters)} parameters, and {len(arguments)} lines before '->'"
-        )
-    declared, tensors = [], {}
-    for position, parameter in enumerate(parameters):
-        if parameter.kind is parameter.KEYWORD_ONLY and "*" not in declared:
-            declared.append("*")
-        if position < len(arguments):
-            tensors[parameter.name] = arguments[position].removesuffix("!").strip()
-            type_ = f"Tensor(a{position}!)" if arguments[position].endswith("!") else "Tensor"
-        else:
-            type_ = _number_type(name, parameter)
-        declared.append(_declaration(type_, parameter))
-    tensors |= {f"result{i if len(results) > 1 else ''}": each for i, each in enumerate(results)}
+        counts = f"{len(arguments)} lines before '->', for {len(parameters)} parameters"
+        raise _fault(f"there are {counts}; give one to each parameter that is an array")
+    lines_of = dict(zip((each.name for each in parameters), arguments, strict=False))
+    names = [f"result{i}" for i in range(len(results))] if len(results) > 1 else ["result"]
+    tensors = {name: line.removesuffix("!").rstrip() for name, line in lines_of.items()}
+    for name, line in zip(names, results, strict=False):
+        if any(name == each.name for each in parameters):
+            raise _fault(f"'{name}' is what the contract calls a result; rename the parameter")
+        if line.endswith("!"):
+            raise _fault(
+                f"only an argument can be written; remove the '!' from the result {line!r}"
+            )
+        tensors[name] = line
     returns = "Tensor" if len(results) == 1 else f"({', '.join(['Tensor'] * len(results))})"
-    keys = _plain(keys)
-    listed = {word.strip() for each in keys.get("dtypes", ()) for word in each.split(",")}
-    words = (each.partition("[")[0].strip() for each in tensors.values())
-    variables = [each for each in words if each not in (*DTYPES, *DTYPE_ALIASES, *listed)]
+    keys = _checked(keys)
     entry = {
-        "func": f"{name}({', '.join(declared)}) -> {returns}",
+        "func": f"{function.__name__}({_declarations(parameters, lines_of)}) -> {returns}",
         "doc": inspect.getdoc(function),
         "dtypes": None,
         "tensors": tensors,
@@ -58,7 +50,7 @@ def entry_of(function: FunctionType, lines: str, keys: dict[str, Any]) -> dict[s
         "derivatives": 2,
         **keys,
     }
-    entry["dtypes"] = {each: ["float32", "float64"] for each in variables} | keys.get("dtypes", {})
+    entry["dtypes"] = _dtypes(tensors, keys.get("dtypes", {}))
     return {key: value for key, value in entry.items() if value not in (None, {})}
 
 
@@ -68,54 +60,120 @@ def as_yaml(*entries: dict[str, Any]) -> str:
     )
 
 
-def _lines(text: str) -> list[str]:
-    text = text.strip()
-    text = text[1:-1] if text.startswith("(") and text.endswith(")") else text
-    return [each.strip() for each in _COMMA.split(text) if each.strip() and text != "None"]
+def at_decorator(report: str, place: str) -> str:
+    """The author never saw the entry's text, so its line numbers would mean nothing."""
+    return re.sub(rf"(?m)^(?:{_HERE}|<schema>)[:\d]*:", lambda _: f"{place}:", report.rstrip())
 
 
-def _number_type(name: str, parameter: inspect.Parameter) -> str:
-    annotation, default = parameter.annotation, _plain(parameter.default)
-    if annotation is parameter.empty:
-        items = default if isinstance(default, list) else [default]
-        words = {type(each).__name__ for each in items}
-        is_plain = parameter.default is parameter.empty or default is None
-        words = {"float"} if is_plain else words
-    else:
-        words = set(
-            re.findall(
-                r"[a-z]+",
-                getattr(annotation, "__name__", None)
-                if isinstance(annotation, type)
-                else str(annotation),
-            )
+def _fault(message: str) -> InputError:
+    return fault(message, _HERE)
+
+
+def _sides(lines: str) -> tuple[list[str], list[str]]:
+    sides = lines.split("->")
+    if len(sides) != 2:
+        raise _fault(f"the lines {lines!r} need one '->', as in 'T[..., n], T[n] -> T[...]'")
+    return _lines(sides[0].strip()), _lines(sides[1].strip())
+
+
+def _lines(side: str) -> list[str]:
+    """Splits at each comma that is outside brackets."""
+    if side in ("", "()", "None"):
+        return []
+    lines, depth = [""], 0
+    for character in side[1:-1] if re.fullmatch(r"\([^()]*\[.*\)", side) else side:
+        depth += (character in "[(") - (character in "])")
+        if character == "," and not depth:
+            lines.append("")
+        else:
+            lines[-1] += character
+    for line in lines:
+        if depth or not re.match(r"\s*\w+\s*\[", line):
+            hint = "write a dtype and a shape, as in 'T[..., n]', or 'T[...]' for one number"
+            raise _fault(f"{line.strip()!r} is not the line of a tensor; {hint}")
+    return [" ".join(line.split()) for line in lines]
+
+
+def _checked(keys: dict[str, Any]) -> dict[str, Any]:
+    for key in keys.keys() & _DERIVED_KEYS:
+        raise _fault(f"'{key}' comes from the {_DERIVED_KEYS[key]}; leave it out")
+    if "dispatch" in keys:
+        raise _fault("'dispatch' names C++ kernels; use opwright.load_inline or a project for them")
+    if not isinstance(keys.get("dtypes", {}), Mapping):
+        raise _fault("'dtypes' maps each variable to a list, as in dtypes={'T': ['float32']}")
+    return {key: _plain(value, f"'{key}'") for key, value in keys.items()}
+
+
+def _dtypes(tensors: dict[str, str], given: dict[str, Any]) -> dict[str, Any]:
+    """Only a name with a capital is taken for a variable, so a misspelt dtype is an error."""
+    listed = {word.strip() for each in given for word in each.split(",")}
+    words = (line.partition("[")[0].strip() for line in tensors.values())
+    variables = [each for each in words if each[0].isupper() and each not in listed]
+    return {each: ["float32", "float64"] for each in variables} | given
+
+
+def _declarations(parameters: list[Parameter], lines: dict[str, str]) -> str:
+    declared: list[str] = []
+    for position, parameter in enumerate(parameters):
+        if parameter.kind is parameter.KEYWORD_ONLY and "*" not in declared:
+            declared.append("*")
+        name, has_default = parameter.name, parameter.default is not parameter.empty
+        default = _plain(parameter.default, f"the default of '{name}'") if has_default else 0.0
+        if name not in lines:
+            type_ = _number_type(parameter, default)
+        elif has_default and default is not None:
+            raise _fault(f"'{name}' has a line, so it is a tensor, whose default can only be None")
+        else:
+            type_ = f"Tensor(a{position}!)" if lines[name].endswith("!") else "Tensor"
+        is_optional = default is None or re.search(r"\b(None|Optional)\b", _annotation(parameter))
+        declared.append(f"{type_}{'?' if is_optional else ''} {name}")
+        declared[-1] += f"={default!r}" if has_default else ""
+    return ", ".join(declared)
+
+
+def _annotation(parameter: Parameter) -> str:
+    given = parameter.annotation
+    if given is parameter.empty:
+        return ""
+    return given.__name__ if isinstance(given, type) else str(given)
+
+
+def _number_type(parameter: Parameter, default: Any) -> str:
+    """The widest kind that the annotation names, or else that the default has."""
+    annotation = _annotation(parameter)
+    words = re.findall(r"(\w+?)[\d_]*\b(?!\.)", annotation)
+    words = [each for each in words if each not in ("None", "Optional", "Union")]
+    is_tuple = bool(words) and words[0].lower() == "tuple"
+    size = len(words) - 1 if is_tuple and "..." not in annotation else 0
+    items = default if isinstance(default, list) else [0.0 if default is None else default]
+    kinds = words[is_tuple:] or [type(each).__name__ for each in items]
+    size = size or (len(default) if isinstance(default, list) else 0)
+    if not kinds or not set(kinds) <= set(_NUMBERS) or (is_tuple and not size):
+        found = f"is annotated {annotation}" if annotation else f"has the default {default!r}"
+        raise _fault(
+            f"'{parameter.name}' {found}; give it a line before '->' if it is an array, or else "
+            "make it bool, int, float, complex or a tuple such as tuple[int, int]"
         )
-    if not (kinds := [each for each in _NUMBERS if each in words]):
-        hint = "give it a line before '->', or annotate it as bool, int, float or complex"
-        raise fault(f"the parameter '{parameter.name}' of '{name}' is not a number; {hint}")
-    return kinds[-1] + (f"[{len(default)}]" if isinstance(default, list) else "")
+    return max(kinds, key=_NUMBERS.index) + (f"[{size}]" if size else "")
 
 
-def _declaration(type_: str, parameter: inspect.Parameter) -> str:
-    if parameter.default is parameter.empty:
-        return f"{type_} {parameter.name}"
-    return (
-        f"{type_}{'?' * (parameter.default is None)} {parameter.name}={_plain(parameter.default)!r}"
-    )
-
-
-def _plain(value: Any) -> Any:
-    """The same in YAML's own types. A dtype of NumPy's becomes its name."""
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
+def _plain(value: Any, subject: str) -> Any:
+    """The same in the types that YAML and JSON have. A framework's dtype becomes its name."""
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each, subject) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return [_plain(each, subject) for each in value]
     if isinstance(value, type):
-        return value.__name__
-    return (
-        value.item()
-        if hasattr(value, "item")
-        else str(value)
-        if hasattr(value, "itemsize")
-        else value
-    )
+        return {"float": "float64", "int": "int64", "complex": "complex128"}.get(
+            value.__name__, value.__name__
+        )
+    if type(value).__name__.lower().endswith("dtype") or type(value).__name__.startswith("dtype"):
+        return str(value).rpartition(".")[2]
+    if getattr(value, "shape", None) == () and type(item := value.item()) is not type(value):
+        return _plain(item, subject)
+    for kind in (int, float):
+        if isinstance(value, kind):
+            return kind(value)
+    raise _fault(f"{subject} is of type {type(value).__name__}, which a schema cannot hold")

@@ -6,6 +6,7 @@ import ctypes
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from ...building import cache
 from ...building.locks import exclusive
 from ...errors import InputError, fault
 from ...paths import CMAKE, CSRC
+from ..recipe import host_compiler
 from .definition import PACKAGE, Definition, nvcc
 
 _BuildFunction = ctypes.CFUNCTYPE(
@@ -49,7 +51,7 @@ def connect(package: ModuleType, definition: Definition) -> None:
             return _load(package, definition, overload.decode(), is_cuda, number)
         except BaseException as error:  # noqa: BLE001 - It cannot pass through the extension.
             text = str(error) if isinstance(error, InputError) else repr(error)
-            message = f"{overload.decode()} could not be built:\n{text}".encode(errors="replace")
+            message = f"{definition.name} could not be built:\n{text}".encode(errors="replace")
             message = message[: capacity - 1].decode(errors="ignore").encode()
             ctypes.memmove(reason, message, len(message))
             return None
@@ -66,13 +68,27 @@ def _load(
     with exclusive(entry):
         if not cache.is_sound(entry):
             cache.empty(entry)
-            source = entry / ("body.cu" if is_cuda else "body.cpp")
-            source.write_text(_source(definition, overload, is_cuda, number), encoding="utf-8")
-            _compile(source, _cuda_command() if is_cuda else _host_command(isa), overload)
+            text = _source(definition, overload, is_cuda, number)
+            command = _cuda_command() if is_cuda else _host_command(isa)
+            _copy_library(text, "body.cu" if is_cuda else "body.cpp", command, definition, entry)
             cache.seal(entry)
         function = ctypes.CDLL(str(entry / "body.so")).opwright_instance
     function.restype = ctypes.c_void_p
     return int(function())
+
+
+def _copy_library(
+    text: str, file: str, command: list[str], definition: Definition, folder: Path
+) -> None:
+    """A function that has only been moved, or given a comment, has the C++ that it had."""
+    entry = cache.entry_for("module", definition.glue.project.name, command, text)
+    with exclusive(entry):
+        if not cache.is_sound(entry):
+            cache.empty(entry)
+            (entry / file).write_text(text, encoding="utf-8")
+            _compile(entry / file, command, definition.name)
+            cache.seal(entry)
+        shutil.copy(entry / "body.so", folder)
 
 
 def _source(definition: Definition, overload: str, is_cuda: bool, number: int) -> str:
@@ -90,16 +106,15 @@ def _source(definition: Definition, overload: str, is_cuda: bool, number: int) -
 
 
 def _host_command(isa: str) -> list[str]:
-    """Each instruction set has the flags that a project's build gives it, and those of the ones below."""
+    """An instruction set has the flags that a project's build gives it and the ones below it."""
     listed = re.findall(
         r"set\(_opwright_(\w+)_flags (.*)\)", (CMAKE / "platform.cmake").read_text()
     )
     names = [name for name, _ in listed]
     included = listed[: names.index(isa) + 1] if isa in names else []
     flags = [word for _, words in included for word in words.split() if word.startswith("-")]
-    compiler = shlex.split(os.environ.get("CXX") or "c++")
     return [
-        *compiler,
+        *host_compiler(),
         *_FLAGS,
         *_HOST_FLAGS,
         *flags,

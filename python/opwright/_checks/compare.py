@@ -32,7 +32,7 @@ def difference(first: Mapping[str, Any], second: Mapping[str, Any], exact: bool 
         elif (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
             found = f"is {ours.dtype} {ours.shape}, then {theirs.dtype} {theirs.shape}"
         else:
-            found = _element_difference(ours, theirs, exact)
+            found = array_difference(values_of(ours), values_of(theirs), dtype_name(ours), exact)
         if found:
             return f"{label} {found}"
     return ""
@@ -44,9 +44,9 @@ def _scalar_difference(a: Any, b: Any) -> str:
     return "" if same else f"is {a!r}, then {b!r}"
 
 
-def _element_difference(first: Any, second: Any, exact: bool) -> str:
-    a, b = _values(first), _values(second)
-    if not exact and (tolerance := _TOLERANCES.get(_dtype_name(first))):
+def array_difference(a: Any, b: Any, dtype: str, exact: bool = False) -> str:
+    """For the values of two tensors that have one shape and this dtype."""
+    if not exact and (tolerance := _TOLERANCES.get(dtype)):
         # Cancellation leaves small elements with the rounding errors of typical ones.
         finite = np.abs(a[np.isfinite(a)])
         typical = finite.mean() if finite.size else 0
@@ -59,14 +59,14 @@ def _element_difference(first: Any, second: Any, exact: bool) -> str:
     return f"differs in {np.sum(~same)} of {same.size} elements; at {at}, {a[at]} became {b[at]}"
 
 
-def _dtype_name(tensor: Any) -> str:
+def dtype_name(tensor: Any) -> str:
     return str(tensor.dtype).rpartition(".")[2]
 
 
-def _values(tensor: Any) -> Any:
+def values_of(tensor: Any) -> Any:
     if not tensor.is_floating_point():
         return tensor.numpy()
-    if _dtype_name(tensor) in _TOLERANCES:
+    if dtype_name(tensor) in _TOLERANCES:
         return np.array(tensor.tolist(), np.float64).reshape(tensor.shape)
     # The other floats are one byte each and cannot be read as numbers.
     extension = sys.modules[f"{type(tensor).__module__.removesuffix('._C')}._C"]

@@ -1,4 +1,4 @@
-"""`load_inline` and `operator` beside tvm-ffi's `load_inline`, with Opwright's runtime already in the cache."""
+"""`load_inline` and `operator` beside tvm-ffi, with Opwright's runtime already in the cache."""
 
 import itertools
 import os

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
-from types import BuiltinFunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from opwright.codegen.errors import InputError
@@ -49,7 +49,10 @@ def restore(version: int, source: str, path: str) -> Any:
         )
     with suppress(OSError):
         if source in _packages or _is_cached(source):
-            return _find(_loaded(source), path)
+            found = _find(_loaded(source), path)
+            # A scheduler pickles it again, and would give only the name of a Python function.
+            if not isinstance(found, FunctionType):
+                return found
     return _LaterFunction(source, path) if path else _LaterPackage(source)
 
 

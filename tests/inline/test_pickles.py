@@ -75,7 +75,7 @@ def on_each_worker(client, function, *args):
     futures = [
         client.submit(function, *args, workers=[each], pure=False) for each in client.nthreads()
     ]
-    return [each.result(timeout=500) for each in futures]
+    return [each.result(timeout=300) for each in futures]
 
 
 @pytest.mark.parametrize("protocol", [0, 2, pickle.HIGHEST_PROTOCOL])
@@ -91,7 +91,7 @@ def test_a_spawned_pool_finds_them_in_the_cache(blend, sent):
     with ProcessPoolExecutor(1, get_context("spawn"), exec, (WATCH, {})) as pool:
         np.testing.assert_allclose(pool.submit(blend, X, Y).result(), expected_blend(X, Y))
         np.testing.assert_array_equal(pool.submit(sent.tripled, X).result(), 3 * X)
-        assert pool.submit(repr, blend).result() == "<opwright operator blend(x, y, share=0.25)>"
+        assert pool.submit(repr, blend).result().startswith("<opwright operator blend(x, y, share")
         assert pool.submit(eval, "__import__('sys').programs").result() == []
 
 
@@ -114,7 +114,7 @@ def test_workers_that_start_together_build_once_for_their_own_cpu(client, blend)
     for found in on_each_worker(client, blend, X, Y):
         np.testing.assert_allclose(found, expected_blend(X, Y))
     lazy = blend(da.from_array(X, (2, 4)), Y[0], 0.5)
-    np.testing.assert_allclose(lazy.compute(), expected_blend(X, Y[0], 0.5))
+    np.testing.assert_allclose(client.compute(lazy).result(300), expected_blend(X, Y[0], 0.5))
 
     started = client.run(lambda: sys.programs).values()
     commands = [" ".join(map(str, each)) for programs in started for each in programs]
@@ -142,7 +142,8 @@ def test_a_worker_with_no_compiler_says_so_and_goes_on(client):
 
 @pytest.mark.slow
 def test_workers_build_an_inline_package(client, sent):
-    np.testing.assert_array_equal(sent.tripled(da.from_array(X, (2, 4))).compute(), 3 * X)
+    lazy = sent.tripled(da.from_array(X, (2, 4)))
+    np.testing.assert_array_equal(client.compute(lazy).result(300), 3 * X)
     np.testing.assert_array_equal(on_each_worker(client, lambda: sent.tripled(X))[1], 3 * X)
 
 

@@ -127,11 +127,12 @@ def _source(function: FunctionType) -> tuple[str, ast.FunctionDef]:
 
 
 def _visible(function: FunctionType) -> dict[str, object]:
-    """The globals that it or a comprehension in it names, and the enclosing functions' variables."""
-    names, codes = [], [function.__code__]
+    """The globals that it names, in comprehensions too, and the enclosing functions' variables."""
+    names: list[str] = []
+    codes = [function.__code__]
     for code in codes:
         names += code.co_names
-        codes += [each for each in code.co_consts if inspect.iscode(each)]  # noqa: B909
+        codes += [each for each in code.co_consts if inspect.iscode(each)]
     values = {name: function.__globals__[name] for name in names if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # It is not assigned yet.

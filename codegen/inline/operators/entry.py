@@ -154,7 +154,8 @@ def _number_type(parameter: Parameter, default: Any) -> str:
             f"'{parameter.name}' {found}; give it a line before '->' if it is an array, or else "
             "make it bool, int, float, complex or a tuple such as tuple[int, int]"
         )
-    return max(kinds, key=_NUMBERS.index) + (f"[{size}]" if size else "")
+    widest = max(kinds, key=_NUMBERS.index)
+    return f"{widest}[{size}]" if size else str(widest)
 
 
 def _plain(value: Any, subject: str) -> Any:

@@ -4,30 +4,17 @@
 
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..common.calls import packed, unpacked
 from ..common.description import Form, Function, Operator, Target, Values
 from ..operators import FUNCTIONS, OPERATORS
 from . import arrays
 from .axes import KEYWORDS, inverse, listed_axes, to_contract
+from .caller import Caller
 from .operands import TensorArgument, as_arrays, broadcast, operands_of, with_operands
 
 _FUNCTIONS = {each.name: each for each in FUNCTIONS}
-
-
-class _Caller(NamedTuple):
-    """Calls `function` with other values, each passed the way that the caller passed its own."""
-
-    function: Callable[..., Any]
-    positional: Sequence[str]
-    keywords: dict[str, str]
-
-    def call(self, values: Values) -> Any:
-        kwargs = {
-            keyword: values[name] for keyword, name in self.keywords.items() if name in values
-        }
-        return self.function(*[values[name] for name in self.positional], **kwargs)
 
 
 def retry(name: str, path: str, args: Sequence[Any], kwargs: Values) -> Any:
@@ -72,7 +59,7 @@ def _adapted(
         return NotImplemented
     positional, keywords = _names(form, args, kwargs)
     given = _by_name(positional, keywords, args, kwargs)
-    caller, originals = _Caller(plain, positional, keywords), operands_of(operator, given)
+    caller, originals = Caller(plain, positional, keywords), operands_of(operator, given)
     axes = listed_axes(operator, options)
     operands = as_arrays(operator, originals)
     if operands is None and options:
@@ -85,7 +72,7 @@ def _adapted(
     if any(arrays.is_lazy(each.array) for each in operands):
         from .lazy import lazy_results
 
-        results = lazy_results(operator, caller.call, given, moved)
+        results = lazy_results(operator, caller, given, moved)
         result_type = getattr(arrays.extension, form.result_type) if form.result_type else None
         returned = result_type(*results) if result_type else packed(results)
     else:

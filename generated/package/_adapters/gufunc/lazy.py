@@ -2,8 +2,10 @@
 # mypy: ignore-errors
 """Gives dask arrays for a call that has one. Only such a call imports this module."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import isnan
 from typing import Any
 
@@ -12,13 +14,14 @@ import numpy as np
 
 from ..common import symbols
 from ..common.calls import entry_target, map_leaves, packed, unpacked
-from ..common.description import Operator, Target, Values
+from ..common.description import Operator, Values
 from ..common.outlines import Outline
 from ..common.patterns import Unknown
 from ..common.shapes import outline_results
 from ..operators import OPERATORS
 from . import arrays
 from .axes import inverse
+from .caller import Caller
 from .operands import TensorArgument, broadcast, operands_of, with_operands
 
 
@@ -30,7 +33,7 @@ class _OnBlocks:
     """
 
     full_name: str
-    call: Target
+    caller: Caller
     given: Values
 
     @property
@@ -39,18 +42,28 @@ class _OnBlocks:
         return self.full_name.partition(".")[0]
 
     def __call__(self, *blocks: Any) -> Any:
-        operator = OPERATORS[self.full_name]
-        operands = [
-            each.holding(_as_in_contract(block, each.argument.leading))
-            for each, block in zip(operands_of(operator, self.given), blocks, strict=True)
-        ]
-        returned = self.call(with_operands(self.given, broadcast(operator, operands)))
-        pairs = zip(operator.results, unpacked(returned, len(operator.results)), strict=True)
-        return packed([_own_axes_last(x, each.leading) for each, x in pairs if x is not None])
+        return _run_on_blocks(self.full_name, self.caller, self.given, *blocks)
+
+    def __reduce__(self) -> Any:
+        """An inline package cannot be imported by name, so the pickle names none of its classes."""
+        package = sys.modules[arrays.extension.__package__]
+        run = getattr(package, "__portable__", lambda function: function)(_run_on_blocks)
+        return partial, (run, self.full_name, tuple(self.caller), self.given)
+
+
+def _run_on_blocks(full_name: str, caller: tuple[Any, ...], given: Values, *blocks: Any) -> Any:
+    operator = OPERATORS[full_name]
+    operands = [
+        each.holding(_as_in_contract(block, each.argument.leading))
+        for each, block in zip(operands_of(operator, given), blocks, strict=True)
+    ]
+    returned = Caller(*caller).call(with_operands(given, broadcast(operator, operands)))
+    pairs = zip(operator.results, unpacked(returned, len(operator.results)), strict=True)
+    return packed([_own_axes_last(x, each.leading) for each, x in pairs if x is not None])
 
 
 def lazy_results(
-    operator: Operator, call: Target, given: Values, operands: Sequence[TensorArgument]
+    operator: Operator, caller: Caller, given: Values, operands: Sequence[TensorArgument]
 ) -> list[Any]:
     """The operands and the results have their axes where the contract does."""
     if operator.written or given.get("out") is not None:
@@ -67,7 +80,7 @@ def lazy_results(
     dtypes = [np.dtype(outline.dtype) for outline, _ in present]
     template = with_operands(given, [each.holding("") for each in operands])
     returned = da.apply_gufunc(  # type: ignore[no-untyped-call]
-        _OnBlocks(operator.full_name, call, template),
+        _OnBlocks(operator.full_name, caller, template),
         f"{_signature(inputs)}->{_signature(outputs)}",
         *(_own_axes_last(each.array, each.argument.leading) for each in operands),
         output_dtypes=dtypes if len(dtypes) > 1 else dtypes[0],

@@ -1,4 +1,4 @@
-"""Each kernel's lines, and its arguments for a few sizes. The first size is the number of positions."""
+"""Each kernel's lines, and its arguments for a few sizes, of which the first is the batch."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,7 +36,9 @@ class Case:
 
 def _neighbours(count, atoms, most):
     """Atoms that are near in memory too, with a tenth of the places unused."""
-    others = (np.arange(atoms)[:, None] + RNG.integers(1, min(atoms, 200), (count, atoms, most))) % atoms
+    others = (
+        np.arange(atoms)[:, None] + RNG.integers(1, min(atoms, 200), (count, atoms, most))
+    ) % atoms
     others[np.arange(most) >= RNG.integers(most * 4 // 5, most + 1, (count, atoms, 1))] = -1
     return uniform(count, atoms, 3, high=5), others.astype(np.int32), np.float32([0.5, 1.2, 1.5])
 
@@ -47,7 +49,12 @@ def _rotation(tokens, heads, half):
 
 
 CASES = [
-    Case("soft_dtw", "T[..., n, m] -> T[...]", lambda *shape: (uniform(*shape), 0.7), [(2, 300, 260), (32, 100, 120), (1000, 14, 18)]),
+    Case(
+        "soft_dtw",
+        "T[..., n, m] -> T[...]",
+        lambda *shape: (uniform(*shape), 0.7),
+        [(2, 300, 260), (32, 100, 120), (1000, 14, 18)],
+    ),
     Case(
         "biquad",
         "T[..., n], T[3], T[2] -> T[..., n]",
@@ -57,7 +64,13 @@ CASES = [
     Case(
         "selective_scan",
         "T[..., l, d], T[..., l, d], T[d, n], T[..., l, n], T[..., l, n] -> T[..., l, d]",
-        lambda p, t, d, n: (uniform(p, t, d), uniform(p, t, d), -uniform(d, n), uniform(p, t, n), uniform(p, t, n)),
+        lambda p, t, d, n: (
+            uniform(p, t, d),
+            uniform(p, t, d),
+            -uniform(d, n),
+            uniform(p, t, n),
+            uniform(p, t, n),
+        ),
         [(1, 1000, 192, 16), (8, 250, 96, 16), (60, 20, 12, 4)],
     ),
     Case(
@@ -81,15 +94,28 @@ CASES = [
     Case(
         "bilinear",
         "T[..., h, w, c], T[..., p, 2] -> T[..., p, c]",
-        lambda p, size, c, points: (uniform(p, size, size, c), uniform(p, points, 2, high=size - 1.01)),
+        lambda p, size, c, points: (
+            uniform(p, size, size, c),
+            uniform(p, points, 2, high=size - 1.01),
+        ),
         [(1, 300, 3, 100_000), (8, 56, 48, 3000), (100, 12, 1, 150)],
     ),
-    Case("pair_energy", "T[..., n, 3], int32[..., n, k], T[3] -> T[...]", _neighbours, [(1, 10_000, 50), (8, 500, 40), (300, 20, 10)]),
+    Case(
+        "pair_energy",
+        "T[..., n, 3], int32[..., n, k], T[3] -> T[...]",
+        _neighbours,
+        [(1, 10_000, 50), (8, 500, 40), (300, 20, 10)],
+    ),
     Case(
         "kepler",
         "T[...], T[...] -> T[...]",
         lambda p: (uniform(p, high=6, dtype=float), uniform(p, high=0.7, dtype=float), 1e-10),
         [(100,), (5000,), (300_000,)],
     ),
-    Case("rotary_", "T[..., h, 2 * d]!, T[..., d], T[..., d] -> ()", _rotation, [(4, 32, 64), (1000, 32, 64), (3000, 4, 16)]),
+    Case(
+        "rotary_",
+        "T[..., h, 2 * d]!, T[..., d], T[..., d] -> ()",
+        _rotation,
+        [(4, 32, 64), (1000, 32, 64), (3000, 4, 16)],
+    ),
 ]

@@ -19,7 +19,11 @@ OURS = "Opwright"
 def values(case: Case, given: tuple) -> dict[str, Work]:
     """Ours is called on NumPy's arrays. A kernel that writes is given its own copy to write to."""
     ours = tuple(np.copy(each) if isinstance(each, np.ndarray) else each for each in given)
-    works = {OURS: lambda: case.operator(*ours), "Numba": _numba(case, given), "JAX": _jax_value(case, given)}
+    works = {
+        OURS: lambda: case.operator(*ours),
+        "Numba": _numba(case, given),
+        "JAX": _jax_value(case, given),
+    }
     if function := getattr(in_torch, case.name, None):
         tensors = [torch.tensor(e) if isinstance(e, np.ndarray) else e for e in given]
         whole = (lambda x, *rest: x.copy_(function(x, *rest))) if _writes(case) else function
@@ -30,13 +34,22 @@ def values(case: Case, given: tuple) -> dict[str, Work]:
 
 def gradients(case: Case, given: tuple) -> dict[str, Work]:
     """Ours is called under `jax.jit`."""
-    works = {OURS: _jax_gradient(functional(case), given), "JAX": _jax_gradient(getattr(in_jax, case.name), given)}
+    works = {
+        OURS: _jax_gradient(functional(case), given),
+        "JAX": _jax_gradient(getattr(in_jax, case.name), given),
+    }
     if function := getattr(in_torch, case.name, None):
-        tensors = [torch.tensor(e, requires_grad=_is_real(e)) if isinstance(e, np.ndarray) else e for e in given]
+        tensors = [
+            torch.tensor(e, requires_grad=_is_real(e)) if isinstance(e, np.ndarray) else e
+            for e in given
+        ]
         leaves = [tensor for tensor, each in zip(tensors, given, strict=True) if _is_real(each)]
         compiled = _compiled(function)
         seed = torch.ones_like(compiled(*tensors))
-        works["torch.compile"] = lambda: (y := compiled(*tensors), *torch.autograd.grad(y, leaves, seed))
+        works["torch.compile"] = lambda: (
+            y := compiled(*tensors),
+            *torch.autograd.grad(y, leaves, seed),
+        )
     return works
 
 
@@ -98,7 +111,10 @@ def _jax_gradient(function: Callable, given: tuple) -> Work:
 def _numba(case: Case, given: tuple) -> Work:
     """A number has the arrays' dtype, or Numba would compute in float64."""
     arguments = [np.copy(e) if isinstance(e, np.ndarray) else given[0].dtype.type(e) for e in given]
-    first = [each[0] if is_batched else each for each, is_batched in zip(arguments, [*case.batched, False], strict=False)]
+    first = [
+        each[0] if is_batched else each
+        for each, is_batched in zip(arguments, [*case.batched, False], strict=False)
+    ]
     one = _jitted(case.name)
     sample = np.asarray(one(*(np.copy(e) if np.ndim(e) else e for e in first)))
     batch = _batched(case.name, tuple([*case.batched, False][: len(given)]))
@@ -120,8 +136,12 @@ def _jitted(name: str) -> Callable:
 @cache
 def _batched(name: str, batched: tuple[bool, ...]) -> Callable:
     names = [f"a{i}" for i in range(len(batched))]
-    call = f"one({', '.join(f'{each}[p]' if is_batched else each for each, is_batched in zip(names, batched, strict=True))})"
+    picked = (f"a{i}[p]" if is_batched else f"a{i}" for i, is_batched in enumerate(batched))
+    call = f"one({', '.join(picked)})"
     step = call if name.endswith("_") else f"out[p] = {call}"
     scope = {"one": _jitted(name), "prange": numba.prange}
-    exec(f"def batch(out, {', '.join(names)}):\n for p in prange(len(a0)): {step}\n return out", scope)
+    exec(
+        f"def batch(out, {', '.join(names)}):\n for p in prange(len(a0)): {step}\n return out",
+        scope,
+    )
     return numba.njit(scope["batch"], parallel=numba.get_num_threads() > 1)

@@ -79,7 +79,9 @@ def kepler(mean, eccentricity, tolerance):
 
     def improve(state):
         anomaly = state[0]
-        step = (anomaly - eccentricity * jnp.sin(anomaly) - mean) / (1 - eccentricity * jnp.cos(anomaly))
+        step = (anomaly - eccentricity * jnp.sin(anomaly) - mean) / (
+            1 - eccentricity * jnp.cos(anomaly)
+        )
         return anomaly - step, jnp.max(jnp.abs(step)) >= tolerance
 
     def step(state, _):

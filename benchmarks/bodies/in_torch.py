@@ -35,7 +35,9 @@ def kepler(mean, eccentricity, tolerance):
     """A graph cannot stop early, so it takes as many steps as these orbits need."""
     anomaly = mean
     for _ in range(6):
-        anomaly = anomaly - (anomaly - eccentricity * anomaly.sin() - mean) / (1 - eccentricity * anomaly.cos())
+        anomaly = anomaly - (anomaly - eccentricity * anomaly.sin() - mean) / (
+            1 - eccentricity * anomaly.cos()
+        )
     return anomaly
 
 

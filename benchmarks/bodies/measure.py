@@ -1,4 +1,4 @@
-"""Times the cases in this process, and prints a line of JSON for each: `measure.py MODE [KERNEL...]`."""
+"""Times cases in this process, and prints a line of JSON for each: `MODE [KERNEL...]`."""
 
 import json
 import sys
@@ -18,7 +18,9 @@ def main(mode: str, *names: str) -> None:
             with jax.enable_x64(given[0].dtype == np.float64):
                 works = getattr(contenders, mode)(case, given)
                 check_agreement({name: work() for name, work in works.items()})
-                times = race({name: repeated(work) for name, work in works.items()}, rounds=5, pause=0.02)
+                times = race(
+                    {name: repeated(work) for name, work in works.items()}, rounds=5, pause=0.02
+                )
             print(json.dumps({"kernel": case.name, "sizes": sizes, "times": times}), flush=True)
 
 

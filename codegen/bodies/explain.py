@@ -24,10 +24,9 @@ def how_it_runs(operator: Operator, instance: Instance, tree: Block) -> str:
                 usual = (
                     "a thread or a block for each" if each.origin == POSITIONS else "in one thread"
                 )
+                cpu = on_cpu.get(each.origin, "in each lane of the loop outside it")
                 lines.append(f"{'  ' * depth}{each.origin}")
-                lines.append(
-                    f"{'  ' * depth}  CPU: {on_cpu.get(each.origin, 'in each lane of the loop outside it')}"
-                )
+                lines.append(f"{'  ' * depth}  CPU: {cpu}")
                 lines.append(f"{'  ' * depth}  GPU: {on_gpu.get(each.origin, usual)}")
             for inner in blocks_of(each):
                 describe(inner, depth + isinstance(each, Loop))

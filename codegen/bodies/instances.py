@@ -1,4 +1,4 @@
-"""The ways in which a body is compiled: for each choice of dtypes, constants and optional arguments."""
+"""A body is compiled for each choice of dtypes, constants and optional arguments."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def optional_arguments(operator: Operator) -> list[str]:
 
 
 def instances_of(operator: Operator) -> list[Instance]:
-    """In the order of the kernel's template instances, with the optional arguments varying fastest."""
+    """In the order of the kernel's template instances. Optional arguments vary fastest."""
     assert operator.contract
     groups, fixed = operator.contract.dtypes, operator.contract.specializations
     dtypes = [[tuple(zip(e.variables, row, strict=True)) for row in e.combinations] for e in groups]

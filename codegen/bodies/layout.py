@@ -1,7 +1,7 @@
 """Where a compiled body finds its tensors and numbers among the 64-bit words of a call.
 
-A tensor has its address, three strides along `...`, and a size and a stride for each own axis. The runtime's
-`Words` writes them in the same order.
+A tensor has its address, three strides along `...`, and a size and a stride for each own axis.
+The runtime's `Positions` writes them in the same order.
 """
 
 from __future__ import annotations

@@ -152,7 +152,7 @@ OPWRIGHT_INLINE With<T, V> read_at(const T* base, V offsets, uint32_t bits) {
   using Result = With<T, V>;
 #ifndef __AVX512F__
   // Idle lanes read what an active one does, so that no load needs a branch.
-  if (bits &= (1U << kCount<V>) - 1; sizeof(T) >= 4 && bits != (1U << kCount<V>) - 1) {
+  if (bits &= (1U << kCount<V>)-1; sizeof(T) >= 4 && bits != (1U << kCount<V>)-1) {
     if (bits == 0) return Result{};
     const V is_idle = (fill<V>(bits) >> lane_numbers<int64_t, kCount<V>>() & fill<V>(1)) == V{};
     offsets = select(is_idle, fill<V>(lane(offsets, __builtin_ctz(bits))), offsets);
@@ -205,7 +205,8 @@ OPWRIGHT_INLINE T plus(T a, T b) {
 
 // Lanes write in their order, so those that meet at an element all count.
 template <bool Adds, int N, class S, Vector V>
-[[gnu::noinline]] void write_at(S* base, const Lanes<int64_t, N>& offsets, const V& v, uint32_t bits) {
+[[gnu::noinline]] void write_at(S* base, const Lanes<int64_t, N>& offsets, const V& v,
+                                uint32_t bits) {
   const auto each = [bits](auto* to, const auto& places, const auto& values) OPWRIGHT_LAMBDA {
     for (uint32_t left = bits & ((1U << N) - 1); left != 0; left &= left - 1) {
       auto& element = to[lane(places, __builtin_ctz(left))];

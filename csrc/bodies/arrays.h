@@ -130,7 +130,8 @@ class Local : public Dense<T, Rank> {
     const int64_t old = this->sizes[Rank - 1];
     if (__builtin_expect(size <= old, 1)) return;
     const int64_t length = this->sizes[Rank - 1] = size > 2 * old ? size : 2 * old;
-    this->start = lengthened(source, this->start, Rank > 1 ? this->sizes[0] : 1, old, length, zeroes);
+    this->start =
+        lengthened(source, this->start, Rank > 1 ? this->sizes[0] : 1, old, length, zeroes);
   }
 
  private:
@@ -142,10 +143,14 @@ class Local : public Dense<T, Rank> {
   }
 
   template <class Source>
-  [[gnu::noinline]] OPWRIGHT_HOST_DEVICE static T* lengthened(Source& source, T* old, int64_t rows, int64_t before, int64_t after, bool zeroes) {
-    T* const data = replaced(source, nullptr, static_cast<double>(after) * static_cast<double>(rows * sizeof(T)));
+  [[gnu::noinline]] OPWRIGHT_HOST_DEVICE static T* lengthened(Source& source, T* old, int64_t rows,
+                                                              int64_t before, int64_t after,
+                                                              bool zeroes) {
+    T* const data = replaced(source, nullptr,
+                             static_cast<double>(after) * static_cast<double>(rows * sizeof(T)));
     if (zeroes) source.zero(data, rows * after * sizeof(T));
-    for (int64_t row = 0; before > 0 && row < rows; ++row) source.copy(data + row * after, old + row * before, before * sizeof(T));
+    for (int64_t row = 0; before > 0 && row < rows; ++row)
+      source.copy(data + row * after, old + row * before, before * sizeof(T));
     source.release(old);
     return data;
   }

@@ -51,7 +51,8 @@ inline constexpr int kMostReducedChunks = 32;
 // any number of threads.
 struct Chunks {
   // `each` is an iteration's time, in vector instructions. Chunks are multiples of `lanes` long.
-  Chunks(int64_t length, double each, const Total* totals, int total_count, int64_t lanes, bool reduces)
+  Chunks(int64_t length, double each, const Total* totals, int total_count, int64_t lanes,
+         bool reduces)
       : length(length < 0 ? 0 : length), size(length), totals(totals), total_count(total_count) {
     const double time = static_cast<double>(length) * each;
     if (time >= 2 * kLeastTime) divide(time, lanes, reduces);

@@ -12,7 +12,7 @@
 #include "opwright/bodies/lanes.h"
 #endif
 
-#include "opwright/bodies/exponentials.h"
+#include "opwright/bodies/sines.h"
 
 #ifdef OPWRIGHT_HAS_LANES
 #include "opwright/bodies/windows.h"

@@ -5,8 +5,8 @@
 
 #include <cstdio>
 
-#include "opwright/bodies/exponentials.h"
 #include "opwright/bodies/launch.h"
+#include "opwright/bodies/sines.h"
 #include "opwright/toolkit/atomics.h"
 
 namespace opwright::bodies {
@@ -129,7 +129,7 @@ struct Words {
   int64_t words[Size];
 };
 
-// `Body::run(call, team, turns)` declares its arrays and then takes its turns, so that the arrays'
+// `Body::run(call, turns, team)` declares its arrays and then takes its turns, so that the arrays'
 // memory serves them all.
 template <class Body, int Size>
 __global__ void __launch_bounds__(kLargestTeam)
@@ -138,7 +138,7 @@ __global__ void __launch_bounds__(kLargestTeam)
   const int64_t first = is_alone ? int64_t{blockIdx.x} * blockDim.x + threadIdx.x : blockIdx.x;
   if (first >= grid.teams) return;
   const Team team{is_alone ? 0 : static_cast<int>(threadIdx.x), grid.team_size, {grid.workspace}};
-  Body::run({{given.words}, {}}, team, {grid, first});
+  Body::run({{given.words}, {}}, {grid, first}, team);
 }
 
 template <class Body, int Size>

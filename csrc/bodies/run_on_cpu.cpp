@@ -25,7 +25,10 @@ void raise_fault(Fault fault, const char* format, int64_t first, int64_t second)
 
 void run_chunks(const Chunks& chunks, ChunkFunction function, const void* context, bool on_threads);
 
-constexpr Services kServices{raise_fault, allocate_host, free_host, [](const Chunks& chunks, ChunkFunction function, const void* context) { run_chunks(chunks, function, context, true); }};
+constexpr Services kServices{raise_fault, allocate_host, free_host,
+                             [](const Chunks& chunks, ChunkFunction function, const void* context) {
+                               run_chunks(chunks, function, context, true);
+                             }};
 
 // Every chunk but the first adds to zeroed copies of the totals, which are then added in order.
 void run_chunks(const Chunks& chunks, ChunkFunction function, const void* context,

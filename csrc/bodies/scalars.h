@@ -105,6 +105,8 @@ OPWRIGHT_INLINE T larger(T a, T b) {
   return a < b ? b : a;
 }
 
+OPWRIGHT_INLINE bool any(bool condition) { return condition; }
+
 template <class F, Number T, class... Others>
 OPWRIGHT_INLINE T each_lane(F function, T a, Others... others) {
   return function(a, others...);

@@ -1,4 +1,4 @@
-"""One project for these tests. test_machines.py runs some again, on other instruction sets and devices."""
+"""One project for these tests. test_machines.py runs some again, on other machines."""
 
 import os
 from pathlib import Path

@@ -44,6 +44,14 @@ def ordered(u, v, flag):
 def wave(t, rate=SCALE):
     return np.sin(rate * t) if t > 0.1 else t * rate
 """
+BODY = """\
+n, m = a.shape
+f, g, h = np.tanh(x.sum()), s * 0.5, 0.0
+c, d = 0, k
+u, v, z = x.copy(), np.zeros_like(x), 0.5 * x
+b = a * 0.5
+{}
+return f + 0.5 * g - h * 0.25 + 0.125 * c + np.sum(b), u + 0.5 * v - z"""
 
 
 class _Writer:
@@ -91,50 +99,112 @@ class _Writer:
         n, m = self.below.values()
         return self.deeper(
             ["{count}", "k", "n", "3", "-2", n and "{i}", m and "{j}", n and "p[{i}]"],
-            ["({integer} + {integer})", "({integer} // 2)", "({integer} % 3)", "min({integer}, {integer})",
-             "({integer} // -3)", "first_above({row}, 0.3)", "({integer} if {test} else 1)", "abs({integer})"],
-        )  # fmt: skip
+            [
+                "({integer} + {integer})",
+                "({integer} // 2)",
+                "({integer} % 3)",
+                "min({integer}, {integer})",
+                "({integer} // -3)",
+                "first_above({row}, 0.3)",
+                "({integer} if {test} else 1)",
+                "abs({integer})",
+            ],
+        )
 
     def real(self):
         n, m = self.below.values()
         return self.deeper(
-            ["{var}", "{var}", "s", "0.375", *(n and ["x[{index}]", "{own}[{index}]"] * 2),
-             m and "w[{j}]", *(n and m and ["a[{index}, {j}]", "b[{i}][{j} - 1]"])],
-            ["({real} + {real})", "({real} * {real})", "({real} - {real})", "np.tanh({real})", "wave({real})",
-             "max({real}, {real})", "np.minimum({real}, {real})", "({real} / (2 + {var} ** 2))",
-             "({real} if {test} else {real})", "np.sum({row})", "np.exp(-{var} ** 2)", "({integer} * 0.125)",
-             "np.log(1.5 + {var} ** 2)", "(np.max({row}) if n else 0.5)", "np.dot({row}, {row})",
-             n and "({own}[{i} :] ** 2).mean()", n and "np.sqrt(1 + (a[{i}] * w).sum() ** 2)"],
-        )  # fmt: skip
+            [
+                "{var}",
+                "{var}",
+                "s",
+                "0.375",
+                *(n and ["x[{index}]", "{own}[{index}]"] * 2),
+                m and "w[{j}]",
+                *(n and m and ["a[{index}, {j}]", "b[{i}][{j} - 1]"]),
+            ],
+            [
+                "({real} + {real})",
+                "({real} * {real})",
+                "({real} - {real})",
+                "np.tanh({real})",
+                "wave({real})",
+                "max({real}, {real})",
+                "np.minimum({real}, {real})",
+                "({real} / (2 + {var} ** 2))",
+                "({real} if {test} else {real})",
+                "np.sum({row})",
+                "np.exp(-{var} ** 2)",
+                "({integer} * 0.125)",
+                "np.log(1.5 + {var} ** 2)",
+                "(np.max({row}) if n else 0.5)",
+                "np.dot({row}, {row})",
+                n and "({own}[{i} :] ** 2).mean()",
+                n and "np.sqrt(1 + (a[{i}] * w).sum() ** 2)",
+            ],
+        )
 
     def test(self):
         return self.deeper(
             ["{var} > 0.11", "{count} % 2 == 0", "k > 1"],
-            ["{real} < {real} + 0.013", "{real} > 0.17", "{integer} < {integer}", "({test} and {test})",
-             "({test} or not {test})", "np.any({row} > 0.61)"],
-        )  # fmt: skip
+            [
+                "{real} < {real} + 0.013",
+                "{real} > 0.17",
+                "{integer} < {integer}",
+                "({test} and {test})",
+                "({test} or not {test})",
+                "np.any({row} > 0.61)",
+            ],
+        )
 
     def row(self):
         m = self.below["m"]
         return self.deeper(
             ["x", "{own}", "{own}", "{own}[::-1]", m and "a[:, {j}]", m and "b.T[{j}]"],
-            ["({row} + {row})", "({row} * {var})", "np.sin({row})", "({row} * {row})", "(a @ w)", "{own}[p]",
-             "np.where({row} > 0.23, {row}, {var})", "np.cumsum({row})", "b.sum(axis=1)", "np.clip({row}, -0.31, 0.57)"],
-        )  # fmt: skip
+            [
+                "({row} + {row})",
+                "({row} * {var})",
+                "np.sin({row})",
+                "({row} * {row})",
+                "(a @ w)",
+                "{own}[p]",
+                "np.where({row} > 0.23, {row}, {var})",
+                "np.cumsum({row})",
+                "b.sum(axis=1)",
+                "np.clip({row}, -0.31, 0.57)",
+            ],
+        )
 
     def simple(self):
         n, m = self.below.values()
         return self.pick(
-            "{var} = np.sin({real})", "{var} += 0.125 * np.tanh({real})", "{var} = max({var}, np.cos({real}))",
-            "f, g = g, np.tanh({real})", "{count} = {integer} % 7", "{count} += 1",
-            "{own} = np.tanh({row})", "{own} = {own}", "u, v = v, u", "{own} = {own}[::-1]",
-            "u, z = ordered(u, z, {test})", "{own} *= np.cos({row})", "{own}[1:] = {own}[:-1]",
-            "{own}[::2] += 0.25 * np.sin({own}[::-2])", "{own}[p] = np.sin({row})",
-            "{var} = bump({own}, {integer}, {var})", "b = np.sin(b + np.outer({row}, w))",
-            *(n and ["{own}[{index}] = np.sin({real})", "{own}[{index}] += 0.125 * np.cos({real})"] * 3),
-            n and "b[{i}] *= np.tanh(w + {var})", n and "{own}[: {i}] -= 0.125 * {var}",
-            m and "{own} = b[:, {j}]", *(n and m and ["b[{i}, {j}] = np.tanh({real})"] * 3),
-        )  # fmt: skip
+            "{var} = np.sin({real})",
+            "{var} += 0.125 * np.tanh({real})",
+            "{var} = max({var}, np.cos({real}))",
+            "f, g = g, np.tanh({real})",
+            "{count} = {integer} % 7",
+            "{count} += 1",
+            "{own} = np.tanh({row})",
+            "{own} = {own}",
+            "u, v = v, u",
+            "{own} = {own}[::-1]",
+            "u, z = ordered(u, z, {test})",
+            "{own} *= np.cos({row})",
+            "{own}[1:] = {own}[:-1]",
+            "{own}[::2] += 0.25 * np.sin({own}[::-2])",
+            "{own}[p] = np.sin({row})",
+            "{var} = bump({own}, {integer}, {var})",
+            "b = np.sin(b + np.outer({row}, w))",
+            *(
+                n
+                and ["{own}[{index}] = np.sin({real})", "{own}[{index}] += 0.125 * np.cos({real})"]
+                * 3
+            ),
+            n and "b[{i}] *= np.tanh(w + {var})",
+            n and "{own}[: {i}] -= 0.125 * {var}",
+            m and "{own} = b[:, {j}]",
+            *(n and m and ["b[{i}, {j}] = np.tanh({real})"] * 3),
+        )
 
     def block(self, level, size):
         return "\n".join(self.statement(level) for _ in range(self.random.randint(1, size)))
@@ -176,11 +246,8 @@ class _Writer:
 def random_body(seed):
     """The text of the function `body<seed>`, which needs `HEADER`."""
     writer = _Writer(seed)
-    start = "n, m = a.shape\nf, g, h = np.tanh(x.sum()), s * 0.5, 0.0\nc, d = 0, k\nu, v, z = x.copy(), np.zeros_like(x), 0.5 * x\nb = a * 0.5"
     middle = "\n".join(writer.statement(0) for _ in range(3))
-    text = (
-        f"{start}\n{middle}\nreturn f + 0.5 * g - h * 0.25 + 0.125 * c + np.sum(b), u + 0.5 * v - z"
-    )
+    text = BODY.format(middle)
     return f"def body{seed}(x, a, w, p, k, s):\n{textwrap.indent(text, '    ')}\n"
 
 

@@ -20,7 +20,9 @@ def test_no_trap_of_loops_and_branches_spoils_a_derivative(lab):
 
 
 def test_a_tie_goes_to_the_first_and_an_untaken_infinity_to_nobody(lab):
-    tied, ahead = (torch.tensor([each, 0.5, 0.0, 0.1], dtype=torch.float64) for each in (0.5, 0.5 + 1e-9))
+    tied, ahead = (
+        torch.tensor([each, 0.5, 0.0, 0.1], dtype=torch.float64) for each in (0.5, 0.5 + 1e-9)
+    )
     for mode in (torch.func.jacrev, torch.func.jacfwd):
         actual = mode(lab.traps)(tied)
         assert actual.isfinite().all()
@@ -54,12 +56,16 @@ def test_a_written_argument_has_derivatives(lab):
 @pytest.mark.parametrize("has_bias", [False, True])
 def test_compiled_gradients_match_the_frameworks_own(lab, has_bias):
     def plain(x, weight, bias):
-        return x * weight * (x.square().mean(-1, keepdim=True) + 1e-6).rsqrt() + (bias if has_bias else 0)
+        return x * weight * (x.square().mean(-1, keepdim=True) + 1e-6).rsqrt() + (
+            bias if has_bias else 0
+        )
 
     x, weight, bias = (torch.tensor(e, dtype=torch.float32, requires_grad=True) for e in (X, *X))
     given = (x, weight, bias if has_bias else None)
     ours = torch.compile(lab.norm, fullgraph=True, backend="aot_eager")
-    found = [torch.autograd.grad(f(*given).sin().sum(), given[: 2 + has_bias]) for f in (ours, plain)]
+    found = [
+        torch.autograd.grad(f(*given).sin().sum(), given[: 2 + has_bias]) for f in (ours, plain)
+    ]
     torch.testing.assert_close(*found)
 
 

@@ -9,7 +9,12 @@ import pytest
 from tests.scratch import REPOSITORY, Scratch
 from tests.standin import build_package
 
-ANYWHERE = ["tests/bodies/test_values.py", "tests/bodies/test_random_bodies.py", "-k", "not printed"]
+ANYWHERE = [
+    "tests/bodies/test_values.py",
+    "tests/bodies/test_random_bodies.py",
+    "-k",
+    "not printed",
+]
 
 
 def run_tests(*arguments, **variables):
@@ -20,7 +25,9 @@ def run_tests(*arguments, **variables):
 @pytest.mark.parametrize("isa", ["baseline", "avx2"])
 def test_the_tests_pass_on_a_lesser_instruction_set(lab_project, isa):
     built = str(lab_project.root)
-    run_tests("tests/bodies/test_on_cpu.py", *ANYWHERE, OPWRIGHT_BODIES_BUILT=built, OPWRIGHT_CPU=isa)
+    run_tests(
+        "tests/bodies/test_on_cpu.py", *ANYWHERE, OPWRIGHT_BODIES_BUILT=built, OPWRIGHT_CPU=isa
+    )
 
 
 def test_the_tests_pass_on_the_standin(lab_project):

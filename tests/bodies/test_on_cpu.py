@@ -10,7 +10,11 @@ from tests.bodies.lab.lab import kernels
 @pytest.mark.parametrize(
     ("index", "error", "message"),
     [
-        (9, IndexError, r"looked_up\(\): index 9 is out of bounds for axis 0 of x, which has size 9, at kernels.py:19"),
+        (
+            9,
+            IndexError,
+            r"looked_up\(\): index 9 .* axis 0 of x, which has size 9, at kernels.py:19",
+        ),
         (-10, IndexError, "index -10 is out"),
         (1 << 32, IndexError, "index 4294967296 is out"),
         (1, ZeroDivisionError, "division by zero, at kernels.py:19"),

@@ -15,7 +15,9 @@ def each_position(function, *arrays):
 
 def test_integers_round_down_keep_64_bits_and_short_circuit(run):
     a, b = np.array([-7, 7, 1 << 20, -1, 0] * 7), np.array([2, 0, -5, 0, 3] * 7)
-    for actual, expected in zip(run("integers", a, b), each_position(kernels.integers, a, b), strict=True):
+    for actual, expected in zip(
+        run("integers", a, b), each_position(kernels.integers, a, b), strict=True
+    ):
         np.testing.assert_array_equal(actual, expected, strict=True)
 
 
@@ -50,11 +52,15 @@ def test_elementary_functions_are_within_a_few_units_in_the_last_place(run, dtyp
     info = np.finfo(dtype)
     edges = [0, -0.0, 1, np.inf, -np.inf, np.nan, info.smallest_subnormal, info.tiny / 3, info.max]
     edges += [np.log(info.max) * 0.9999, np.log(info.tiny) * 1.1]
-    x = np.concatenate([edges, RNG.normal(size=3000) * 10 ** RNG.uniform(-3, 2, 3000)]).astype(dtype)
+    x = np.concatenate([edges, RNG.normal(size=3000) * 10 ** RNG.uniform(-3, 2, 3000)]).astype(
+        dtype
+    )
     with np.errstate(all="ignore"):
         expected = kernels.elementary(x.astype(np.longdouble)).T.astype(dtype)
         expected[:, -1] = x**1.3
-    np.testing.assert_allclose(run("elementary", x), expected, 3 * info.eps, info.smallest_subnormal)
+    np.testing.assert_allclose(
+        run("elementary", x), expected, 3 * info.eps, info.smallest_subnormal
+    )
 
 
 @pytest.mark.parametrize("shape", [(2, 3000), (70, 5), (3, 4, 33)])
@@ -64,17 +70,23 @@ def test_shared_and_optional_arguments_with_their_gradients(run, shape, has_bias
     weight, bias = RNG.normal(size=(2, shape[-1])).astype(np.float32)
     given = (x, weight, bias if has_bias else None, 1e-3)
     scale = 1 / np.sqrt(np.mean(x * x, -1, np.float64, keepdims=True) + 1e-3)
-    np.testing.assert_allclose(run("norm", *given), x * weight * scale + bias * has_bias, 1e-5, 1e-5)
+    np.testing.assert_allclose(
+        run("norm", *given), x * weight * scale + bias * has_bias, 1e-5, 1e-5
+    )
     if has_bias:
         _, by_weight, by_bias = run("_norm_backward", *given, seed, True, False)
-        np.testing.assert_allclose(by_weight, (seed * x * scale).reshape(-1, shape[-1]).sum(0), 1e-4, 1e-4)
+        np.testing.assert_allclose(
+            by_weight, (seed * x * scale).reshape(-1, shape[-1]).sum(0), 1e-4, 1e-4
+        )
         assert not by_bias.any()
 
 
 def test_lanes_leave_a_loop_at_different_times(run):
     x = 10 ** RNG.uniform(-2, 2, 50)
     np.testing.assert_allclose(run("converge", x), np.sqrt(x), 1e-10)
-    np.testing.assert_allclose(run("_converge_backward", x, 1e-12, np.ones(50)), 0.5 / np.sqrt(x), 1e-8)
+    np.testing.assert_allclose(
+        run("_converge_backward", x, 1e-12, np.ones(50)), 0.5 / np.sqrt(x), 1e-8
+    )
 
 
 def test_complex_numbers(run):

@@ -1,6 +1,6 @@
 """Runs a block again for its gradient, with a tape for what it read outside itself.
 
-Going backwards, each block is first replayed, which gives its values back. Its own arrays are simply
+Going backwards, each block is first replayed, which gives its values back. Its own arrays are
 filled again. A load from an outer array that has changed since is read from a tape, which the
 replay of that array's own block recorded. Every such load is recorded, and pruning then removes
 the tapes that nothing reads.

@@ -16,13 +16,10 @@ def fuse(tree: Block) -> Block:
 
 class _Fuser(Rewriter):
     def value(self, value: Value) -> Value:
-        if value.op in ("floor_divide", "remainder") and (by := value.operands[1]).is_constant:
-            if by.detail > 0 and by.detail.bit_count() == 1:
-                is_quotient = value.op == "floor_divide"
-                text = (
-                    f"a >> {by.detail.bit_length() - 1}" if is_quotient else f"a & {by.detail - 1}"
-                )
-                return self.b.formula(text, a=self.get(value.operands[0]))
+        divides = value.op in ("floor_divide", "remainder") and value.operands[1].is_constant
+        if divides and (by := value.operands[1].detail) > 0 and by.bit_count() == 1:
+            text = f"a >> {by.bit_length() - 1}" if value.op == "floor_divide" else f"a & {by - 1}"
+            return self.b.formula(text, a=self.get(value.operands[0]))
         if value.op not in ("add", "subtract") or not is_float(value.dtype):
             return super().value(value)
         left, right = self.get_all(value.operands)

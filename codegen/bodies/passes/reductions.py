@@ -45,7 +45,7 @@ class _Finder(Rewriter):
         else:
             super().store(store)
 
-    def _rest(self, value: Value, old: list[Value], op: str) -> Value | None:
+    def _rest(self, value: Value, old: list[Value], op: str, steps: int = 16) -> Value | None:
         """What `value` combines with an old element, if that is all that is done with either."""
         if value.op.replace("subtract", "add") != op or self.uses[value] > 1:
             return None
@@ -56,5 +56,5 @@ class _Finder(Rewriter):
         if left in old and self.uses[left] == 1:
             is_negated = value.op == "subtract"
             return self.b.apply("negative", self.get(right)) if is_negated else self.get(right)
-        rest = self._rest(left, old, op) if op == "add" else None
+        rest = self._rest(left, old, op, steps - 1) if op == "add" and steps else None
         return rest and self.b.apply(value.op, rest, self.get(right))

@@ -24,7 +24,8 @@ def write_results_in_place(tree: Block) -> Block:
 
 def _whole_copy(statement: Statement) -> tuple[Array, Array] | None:
     """The local array and the output, if this is loops that copy all of one to the other."""
-    block, loops = [statement], []
+    block = [statement]
+    loops: list[Loop] = []
     while len(block) == 1 and isinstance(loop := block[0], Loop) and not loop.going:
         block, loops = loop.body, [*loops, loop]
     match block:

@@ -93,9 +93,8 @@ class _Simplifier(Rewriter):
         known = self.contents.get(array, {})
         if indices in known:
             return known[indices]
-        if array.elements and all(each.is_constant for each in indices):
-            if (place := _place_in(array, indices)) is not None:
-                return constant(array.elements[place], array.dtype)
+        if array.elements and (place := _place_in(array, indices)) is not None:
+            return constant(array.elements[place], array.dtype)
         value = self._hoist(array, indices) or self.b.load(array, indices)
         self._remember(array, {**known, indices: value})
         return value
@@ -197,7 +196,7 @@ def _are_apart(first: _Indices, second: _Indices) -> bool:
 def _place_in(array: Array, indices: _Indices) -> int | None:
     place = 0
     for index, size in zip(indices, array.shape, strict=True):
-        if not 0 <= index.detail < size.detail:
+        if not (index.is_constant and 0 <= index.detail < size.detail):
             return None
         place = place * size.detail + index.detail
     return place

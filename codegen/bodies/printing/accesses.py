@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 from ..schedule.dependence import dependence_of
 from ..schedule.variation import Access
+from ..tree.dtypes import ZERO
 from ..tree.nodes import Array, Loop, Store, Value, array_read, walk
-from .cpp import spelt, stored_type
+from .cpp import combiner, stored_type
 from .lanes import Lanes
 from .printer import bare
 from .threads import is_dense, neutral
@@ -44,7 +45,7 @@ class Cpu(Lanes):
                 self.line(ending)
 
     def _fixed_indices(self, loop: Loop, store: Store) -> _Indices | None:
-        """The leading indices that do not change in the loop, if inner loops sweep the other axes."""
+        """The first indices, which the loop leaves alone, if inner loops sweep the others."""
         count = next(
             (i for i, e in enumerate(store.indices) if e.depth >= loop.index.depth),
             len(store.indices),
@@ -63,7 +64,7 @@ class Cpu(Lanes):
         array, type_ = store.array, self.vector_type(store.array.dtype)
         if array.is_cell:
             self.start_reduction(array, store.combine, name, type_, f"splat<{self.width}>({{}})")
-            combine = f"[](auto a, auto b) {{ return {bare(spelt(store.combine, array.dtype, ['a', 'b'], False))}; }}"
+            combine = combiner(store.combine, array.dtype, is_scalar=False)
             total = f"reduce(static_cast<{type_}>({name}), {combine})"
             return self.update(
                 self.name(array),
@@ -107,9 +108,8 @@ class Cpu(Lanes):
     def _window(self, kind: str, array: Array, indices: _Indices) -> str:
         assert self.lanes
         name, axis = self.fresh(f"{self.name(array)}_window"), self.lanes.row_axis(indices)
-        self.line(
-            f"{kind}<{stored_type(array)}, {self.width}> {name}(rows_of({self.name(array)}, {axis}));"
-        )
+        rows = f"rows_of({self.name(array)}, {axis})"
+        self.line(f"{kind}<{stored_type(array)}, {self.width}> {name}({rows});")
         return name
 
     def declare(self, array: Array) -> None:
@@ -126,8 +126,9 @@ class Cpu(Lanes):
             return f"static_cast<{self.type_of(array)}>({element})" if array.is_sum else element
         if value in self._helpers:
             return f"{self._helpers[value]}.get({self._window_place(array, indices)})"
-        function, place = self._place(array, indices)
-        return f"{'gather' if function is Access.SCATTERED else 'load'}<{self.width}>({place}, {self.active})"
+        way, place = self._place(array, indices)
+        function = "gather" if way is Access.SCATTERED else "load"
+        return f"{function}<{self.width}>({place}, {self.active})"
 
     def store(self, store: Store) -> None:
         array, indices = store.array, store.indices
@@ -137,9 +138,7 @@ class Cpu(Lanes):
             self._store_lanes(store)
         elif store in self._helpers and self.lanes.access(array, indices) is Access.WINDOW:
             place = self._window_place(array, indices)
-            self.line(
-                f"{self._helpers[store]}.put({place}, {bare(self.vector(store.value))}, {self.active});"
-            )
+            self.line(f"{self._helpers[store]}.put({place}, {self._given(store)});")
         elif store in self._helpers:
             self.line(
                 f"{self._helpers[store]}.add({self.element(array, indices)}, {self._term(store)});"
@@ -151,9 +150,7 @@ class Cpu(Lanes):
             function = ("scatter" if way is Access.SCATTERED else "store") + "_sum" * bool(
                 store.combine
             )
-            self.line(
-                f"{function}<{self.width}>({place}, {bare(self.vector(store.value))}, {self.active});"
-            )
+            self.line(f"{function}<{self.width}>({place}, {self._given(store)});")
 
     def _store_lanes(self, store: Store) -> None:
         """Store in a whole vector. Lanes that were idle when it was declared need no mask."""
@@ -166,6 +163,9 @@ class Cpu(Lanes):
             value = f"select({self.active}, {bare(value)}, {element})"
         self.line(self.update(element, array, store.combine, value, is_scalar=False))
 
+    def _given(self, store: Store) -> str:
+        return f"{bare(self.vector(store.value))}, {self.active}"
+
     def _term(self, store: Store) -> str:
         nothing = f"splat<{self.width}>({neutral(store.combine, store.array.dtype)})"
         return f"select({self.active}, {bare(self.vector(store.value))}, {nothing})"
@@ -173,10 +173,11 @@ class Cpu(Lanes):
     def _window_place(self, array: Array, indices: _Indices) -> str:
         assert self.lanes
         row = indices[self.lanes.row_axis(indices) or 0]
-        return f"&{self.name(array)}({self.listed(indices[:-1])}, 0), {self.listed([row, indices[-1]])}"
+        start = self.element(array, (*indices[:-1], ZERO))
+        return f"&{start}, {self.listed([row, indices[-1]])}"
 
     def _place(self, array: Array, indices: _Indices) -> tuple[Access, str]:
-        """The first lane's address and the stride between lanes, or an address and each lane's offset."""
+        """An address, and then the stride between the lanes or else each one's offset."""
         assert self.lanes
         name = self.name(array)
         if self.lanes.access(array, indices) is Access.STRIDED and not self.is_varying(array):

@@ -130,9 +130,8 @@ class Cpp(Printer):
             elements = ", ".join(number_text(each, array.dtype) for each in array.elements)
             data = self.fresh(f"{name}_elements")
             self.line(f"static const {type_name(array.dtype)} {data}[] = {{{elements}}};")
-            self.line(
-                f"const Dense<const {type_}, {rank}> {name}(reinterpret_cast<const {type_}*>({data}), {self.listed(array.shape)});"
-            )
+            given = f"reinterpret_cast<const {type_}*>({data}), {self.listed(array.shape)}"
+            self.line(f"const Dense<const {type_}, {rank}> {name}({given});")
         elif array.is_cell:
             self.line(f"{f'Sum<{type_}>' if array.is_sum else type_} {name}{{}};")
         elif self.is_variable(array):
@@ -224,6 +223,10 @@ def spelt(op: str, dtype: str, operands: list[str], is_scalar: bool) -> str:
         is_promoted = wraps and is_scalar and not OPERATIONS[op].is_comparison
         return f"static_cast<{type_name(dtype)}>({text})" if is_promoted else f"({text})"
     return f"{op}({', '.join(map(bare, operands))})"
+
+
+def combiner(op: str, dtype: str, is_scalar: bool) -> str:
+    return f"[](auto a, auto b) {{ return {bare(spelt(op, dtype, ['a', 'b'], is_scalar))}; }}"
 
 
 def number_text(number: float, dtype: str) -> str:

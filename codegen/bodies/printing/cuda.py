@@ -9,7 +9,7 @@ from __future__ import annotations
 from ..layout import Layout
 from ..schedule.dependence import dependence_of
 from ..tree.nodes import Array, Block, Loop, Role, Store, arrays_written, walk
-from .cpp import Cpp, spelt, type_name
+from .cpp import Cpp, combiner, type_name
 from .printer import bare
 from .threads import neutral
 
@@ -61,7 +61,7 @@ class Cuda(Cpp):
         self.line("team.wait();")
         for cell, outer in cells.items():
             type_, op = type_name(cell.dtype), self._reductions[cell]
-            combine = f"[]({type_} a, {type_} b) {{ return {bare(spelt(op, cell.dtype, ['a', 'b'], True))}; }}"
+            combine = combiner(op, cell.dtype, is_scalar=True)
             total = f"team.reduce(static_cast<{type_}>({self.name(cell)}), {combine})"
             self.rename(cell, outer)
             self.line(self.update(outer, cell, op, total))

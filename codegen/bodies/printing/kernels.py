@@ -13,7 +13,7 @@ from .accesses import Cpu
 from .cpp import Cpp
 from .cuda import Cuda
 
-_FROM_TOOLKIT = ("expm1", "log1p", "tanh", "erf", "sin", "cos")
+_FROM_TOOLKIT = ("expm1", "log1p", "tanh", "erf")
 
 
 def needs_toolkit(tree: Block) -> bool:
@@ -31,7 +31,7 @@ def print_for_cpu(tree: Block, layout: Layout, name: str, has_lanes: bool) -> st
 def print_for_gpu(tree: Block, layout: Layout, name: str) -> str:
     schedule = schedule_for_gpu(tree)
     printer = Cuda(tree := prune(schedule.tree), layout)
-    opener = "static __device__ void run(DeviceCall call, [[maybe_unused]] const Team& team, Turns turns) {"
+    opener = "static __device__ void run(DeviceCall call, Turns turns, const Team& team) {"
     with printer.indented(opener), printer.owning(), printer.indented("while (turns.next(call)) {"):
         printer.block(tree)
     return _struct(name, _estimate(schedule, layout, "DeviceEstimate", "Arguments"), printer.lines)

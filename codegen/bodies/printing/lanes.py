@@ -141,10 +141,15 @@ class Lanes(Threads):
             return
         self.lanes, i = Variation(loop), self.name(loop.index)
         self.lanes.lanes = width = loop.lanes
-        is_split = not has_loops(loop.body) and size_of(loop.body) <= _MOST_SPLIT and self.size_in_all <= _MOST_WITH_SPLITS
+        is_split = (
+            not has_loops(loop.body)
+            and size_of(loop.body) <= _MOST_SPLIT
+            and self.size_in_all <= _MOST_WITH_SPLITS
+        )
         with self.around_lanes(loop, f"{last} - {first}"), self._masked("active"):
             if is_split:
-                opener = f"for_lanes<{width}>({first}, {last}, [&](int64_t {i}, auto active) OPWRIGHT_LAMBDA {{"
+                body = f"[&](int64_t {i}, auto active) OPWRIGHT_LAMBDA {{"
+                opener = f"for_lanes<{width}>({first}, {last}, {body}"
             else:
                 opener = f"for (int64_t {i} = {first}; {i} < {last}; {i} += {width}) {{"
             with self.indented(opener, "});" if is_split else None):

@@ -96,10 +96,10 @@ class _Python(Printer):
                 self.given[name] + (f"[{position}]" if name in self.lists else ""), value.dtype
             )
         if op == "cast":
-            is_risky = is_float(value.operands[0].dtype) and not is_float(value.dtype)
-            return _cast(
-                f"{operands[0]}.astype(np.int64)" if is_risky else bare(operands[0]), value.dtype
-            )
+            if is_float(value.dtype):
+                return _cast(bare(operands[0]), value.dtype)
+            dtype = "int64" if value.dtype == INT else value.dtype
+            return _cast(f"np.array({bare(operands[0])}).astype(np.{dtype})", value.dtype)
         if op == "invert" and value.dtype == BOOL:
             return f"(not {operands[0]})"
         if op in INFIX:
@@ -138,9 +138,8 @@ class _Python(Printer):
             self.line(f"{element} = {spelling.format(element, value) if store.combine else value}")
 
     def grow(self, grow: Grow) -> None:
-        self.line(
-            f"{self.name(grow.array)} = grown({self.name(grow.array)}, {bare(self.text(grow.size))})"
-        )
+        name = self.name(grow.array)
+        self.line(f"{name} = grown({name}, {bare(self.text(grow.size))})")
 
     def check(self, check: Check) -> None:
         details = f".format({self._listed(check.details)})" if check.details else ""

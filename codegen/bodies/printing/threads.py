@@ -71,7 +71,9 @@ class Threads(Cpp):
                 self.rename(array, name)
             for cell, parts in cells.items():
                 combined = self.update(outer[cell], cell, reductions[cell], f"{parts}[chunk]")
-                combined = f"{outer[cell]}.add_exactly({parts}[chunk]);" if cell.is_sum else combined
+                combined = (
+                    f"{outer[cell]}.add_exactly({parts}[chunk]);" if cell.is_sum else combined
+                )
                 self.line(f"for (int chunk = 0; chunk < chunks.count; ++chunk) {combined}")
 
     def _chunk(

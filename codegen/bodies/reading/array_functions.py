@@ -114,7 +114,7 @@ def _eye(a: Arrays, n: Any, /, *, dtype: Any = None) -> Computed:
 
 
 def transpose(a: Arrays, x: Any, *axes: Any) -> View:
-    view = a.settled(a.of(x))
+    view: View = a.settled(a.of(x))
     rank, given = len(view.axes), as_literal(axes[0] if len(axes) == 1 else axes, "the axes")
     order = given if isinstance(given, tuple) and given else range(rank)[::-1]
     if sorted(each + rank * (each < 0) for each in order) != list(range(rank)):

@@ -119,7 +119,8 @@ def extreme(a: Arrays, x: ArrayLike, op: str) -> Number:
     best = _extreme_value(a, x, op)
     if not is_float(best.dtype):
         return Number(a.b.cast(best, held_as(x.type)), x.type)
-    place, at = _first_place(a, x, best), []
+    place = _first_place(a, x, best)
+    at: list[Value] = []
     for size in x.shape[:0:-1]:
         at.insert(0, a.b.apply("remainder", place, size))
         place = a.b.apply("floor_divide", place, size)

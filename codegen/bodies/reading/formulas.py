@@ -80,7 +80,8 @@ _FLOATS = {
     "else sin(3.141592653589793 * a) / (3.141592653589793 * a)",
     "heaviside": "1 if a > 0 else 0 if a < 0 else b if a == 0 else a",
     "remainder": f"fmod(a, b) + b if {_IS_ACROSS} else fmod(a, b) + copysign(0, b)",
-    "floor_divide": f"floor(a / b) if b == 0 else rint((a - fmod(a, b)) / b) - (1 if {_IS_ACROSS} else 0)",
+    "floor_divide": f"floor(a / b) if b == 0 "
+    f"else rint((a - fmod(a, b)) / b) - (1 if {_IS_ACROSS} else 0)",
     "logaddexp": "a if a == b and absolute(a) == inf "
     "else maximum(a, b) + log1p(exp(a - b if a < b else b - a))",
     "logaddexp2": "a if a == b and absolute(a) == inf "

@@ -22,7 +22,7 @@ from .numbers import literal
 from .objects import IS_NONE, Maybe, Number, View, describe
 from .promotion import computed, held_as, real_part
 from .reader import Reader
-from .refusals import MAX_ROUNDS, AlreadyRefusedError, RefusalError
+from .refusals import MAX_ROUNDS, TOO_DEEP, AlreadyRefusedError, RefusalError
 
 NUMBER_TYPES = {Kind.INT: INT, Kind.FLOAT: "float", Kind.BOOL: "boolean", Kind.COMPLEX: "complex"}
 
@@ -40,6 +40,8 @@ def read_body(
                 _Call(reader, body, instance, is_functional).run(helper)
         except RefusalError as error:
             return [], [error]
+        except RecursionError:
+            return [], [RefusalError(*TOO_DEEP, helper.module.location(helper.node))]
         except AlreadyRefusedError:
             pass
         if not findings.have_changed:
@@ -212,7 +214,7 @@ class _Call:
         )
         if count not in (len(names), len(returns)):
             raise RefusalError(
-                f"this returns {describe(thing)}, and '{self.signature.name}' has {len(names)} results"
+                f"this returns {describe(thing)}, and the schema has {len(names)} results"
             )
         for name in names:
             self._deliver_one(name, parts[name])

@@ -18,7 +18,7 @@ from .promotion import DTYPES
 from .refusals import RefusalError
 
 _SYNONYMS = {
-    **{f"numpy.a{name}": f"numpy.arc{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
+    **{f"numpy.a{each[3:]}": f"numpy.{each}" for each in formulas.INEXACT if each[:3] == "arc"},
     **{f"numpy.{a}": f"numpy.{b}" for a, b in (
         ("abs", "absolute"), ("pow", "power"), ("mod", "remainder"), ("true_divide", "divide"),
         ("conj", "conjugate"), ("radians", "deg2rad"), ("degrees", "rad2deg"), ("amin", "min"),

@@ -23,14 +23,16 @@ class Findings:
 
     def __init__(self) -> None:
         self.have_changed = False
+        # What was last assigned to each variable. Only its types and ranks still mean anything.
+        self.forms: dict[Hashable, object] = {}
         self._known: dict[Hashable, str] = {}
         self._pools: dict[Hashable, Hashable] = {}
 
     def get(self, key: Hashable) -> str:
         return self._known.get(key, "")
 
-    def learn(self, key: Hashable, value: str = "yes") -> None:
-        self.have_changed |= self.get(key) != value
+    def learn(self, key: Hashable, value: str = "yes", matters: bool = True) -> None:
+        self.have_changed |= matters and self.get(key) != value
         self._known[key] = value
 
     def pool_of(self, site: Hashable) -> Hashable | None:
@@ -84,8 +86,8 @@ class Memory:
         if len(shape) > MAX_RANK:
             raise RefusalError(f"an array has more than the limit of {MAX_RANK} dimensions")
         site = site or self.key("array")
-        if (root := self.findings.pool_of(site)) is not None:
-            return self.hold(self._take_row(root, shape, type_, site))
+        if self.findings.pool_of(site) is not None:
+            return self.hold(self._take_row(shape, type_, site))
         return self.declare(
             Array("temporary", held_as(type_), with_parts(shape, type_)), type_, site
         )
@@ -111,12 +113,17 @@ class Memory:
             pool.array.shape = (constant(pool.rows), *pool.array.shape[1:])
             pool.scopes[-1].block.insert(0, pool.array)
 
-    def _take_row(self, root: Hashable, shape: Indices, type_: str, site: Hashable) -> View:
-        b, width = self.b, 1 + (kind_of(type_) == COMPLEXES)
-        if (root, type_) not in self._pools:
-            array = Array("pool", held_as(type_), (ZERO, ZERO))
-            self._pools[root, type_] = _Pool(array, [*b.scopes])
-        pool = self._pools[root, type_]
+    def pool_for(self, site: Hashable, type_: str) -> Array:
+        return self._pool(site, type_).array
+
+    def _pool(self, site: Hashable, type_: str) -> _Pool:
+        key = (self.findings.pool_of(site), type_)
+        if key not in self._pools:
+            self._pools[key] = _Pool(Array("pool", held_as(type_), (ZERO, ZERO)), [*self.b.scopes])
+        return self._pools[key]
+
+    def _take_row(self, shape: Indices, type_: str, site: Hashable) -> View:
+        b, width, pool = self.b, 1 + (kind_of(type_) == COMPLEXES), self._pool(site, type_)
         held = (view for scope, view in self.held if scope in b.scopes)
         taken = dict.fromkeys(v.origin[0] for v in (*self.in_use(), *held) if v.array is pool.array)
         pool.rows = max(pool.rows, len(taken) + 1)

@@ -81,7 +81,7 @@ class Module:
         return Span(self.source, start, self._offset(node.end_lineno, node.end_col_offset)).location
 
     def lookup(self, name: str) -> Any:
-        """A `Helper`, a `Constant`, a `Module` or a `Library`. None if the module lacks the name."""
+        """A `Helper`, `Constant`, `Module` or `Library`, or None if the module lacks the name."""
         if not (bindings := self._bindings.get(name)):
             found = (self.modules.member(each, name) for each in reversed(self._starred))
             return next(
@@ -144,12 +144,10 @@ class Module:
                 yield from self._assigned(target, value, ())
             case ast.AugAssign(target) | ast.For(target):
                 yield from ((name, None) for name in _roots(target))
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if self._is_assigned(name):
-                yield name, None  # A method that is called for its effect, such as `fill`.
-            case ast.Expr(ast.Call(ast.Attribute(), [ast.Name(name), *_])) if self._is_assigned(
-                name
-            ):
-                yield name, None  # Likewise `np.fill_diagonal`.
+            case ast.Expr(ast.Call(ast.Attribute(owner), arguments)):
+                # A call for its effect, such as `table.fill(1)` or `np.fill_diagonal(table, 1)`.
+                names = (name for each in (owner, *arguments[:1]) for name in _roots(each))
+                yield from ((name, None) for name in names if self._is_assigned(name))
 
     def _is_assigned(self, name: str) -> bool:
         return any(

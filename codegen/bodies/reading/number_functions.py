@@ -280,7 +280,9 @@ _MATH = {
         for each in ("erf", "erfc", "gamma", "lgamma", "fmod", "isnan", "isinf", "isfinite")
     },
     **{f"a{each}": f"arc{each}" for each in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
-    "pow": "power", "radians": "deg2rad", "degrees": "rad2deg",
+    "pow": "power",
+    "radians": "deg2rad",
+    "degrees": "rad2deg",
 }
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{f"math.{name}": partial(_math, op) for name, op in _MATH.items()},

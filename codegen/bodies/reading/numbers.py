@@ -84,8 +84,8 @@ class Numbers:
         type_ = reduce(promote, (each.type for each in operands))
         type_ = strong(type_) if is_numpy else type_
         if name in formulas.COMPARISONS and kind_of(type_) < COMPLEXES:
-            return Number(self._compare(name, *operands, type_), _like(BOOL, type_))
-        if name == "power" and (power := self._constant_power(*operands, type_)):
+            return Number(self._compare(name, operands[0], operands[1], type_), _like(BOOL, type_))
+        if name == "power" and (power := self._constant_power(operands[0], operands[1], type_)):
             return power
         type_ = _computed_in(name, type_)
         parts = [self.convert(each, type_) for each in operands]

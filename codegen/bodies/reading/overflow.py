@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..tree.builder import Builder
-from ..tree.dtypes import BOOL, INT, bits_of, constant, is_float, range_of
+from ..tree.dtypes import BOOL, INT, constant, is_narrow_integer, range_of
 from ..tree.nodes import Value
 
 _APPROXIMATIONS = {
@@ -38,7 +38,7 @@ def _is_small(value: Value, steps: int = 6) -> bool:
     if op == "constant":
         return bool(abs(value.detail) < 1 << 48)
     if op == "cast":
-        return not is_float(operands[0].dtype) and bits_of(operands[0].dtype) < 64
+        return is_narrow_integer(operands[0].dtype)
     if op in ("load", "number") or steps == 0:
         return False
     if op in ("floor_divide", "remainder", "right_shift"):

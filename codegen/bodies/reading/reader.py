@@ -22,7 +22,14 @@ from .modules import Constant, Helper, Module
 from .numbers import Numbers
 from .objects import Maybe, View
 from .promotion import held_as
-from .refusals import MAX_NESTING, MAX_OPERATIONS, AlreadyRefusedError, LimitError, RefusalError
+from .refusals import (
+    MAX_NESTING,
+    MAX_OPERATIONS,
+    TOO_DEEP,
+    AlreadyRefusedError,
+    LimitError,
+    RefusalError,
+)
 from .statements import Statements
 from .tables import table_of
 from .variables import ABSENT, views_in
@@ -165,10 +172,7 @@ class Reader:
                 message, "each call of a helper counts; use loops, or several operators"
             )
         if max(self.b.depth, len(self._calls), len(self._nodes) // 3) > MAX_NESTING:
-            message = f"the body is nested deeper than the limit of {MAX_NESTING} levels"
-            raise LimitError(
-                message, "what follows an early exit counts as nested; split the expression"
-            )
+            raise LimitError(*TOO_DEEP)
 
     def _place(self) -> tuple[int, ...]:
         return (

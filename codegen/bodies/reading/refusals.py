@@ -10,9 +10,14 @@ MAX_ROUNDS = 24
 MAX_RANK = 8
 MAX_TABLE = 65_536
 
+TOO_DEEP = (
+    f"the body is nested deeper than the limit of {MAX_NESTING} levels",
+    "what follows an early exit counts as nested; split a long expression",
+)
+
 
 class RefusalError(Exception):
-    """Something that a body cannot have. The innermost expression that it leaves gives its place."""
+    """What a body cannot have. The innermost expression that it leaves gives its place."""
 
     def __init__(self, message: str, hint: str = "", location: Location | None = None) -> None:
         super().__init__(message)

@@ -73,38 +73,42 @@ class Statements(Expressions):
             thing.value.name = name
 
     def _step(self, step: Step) -> None:
-        match step, step.node:
-            case Branch(), _:
-                self._branch(step)
-            case Repeat(), ast.For(target, iterable):
-                self._repeat(
-                    step, target, number_functions.items_of(self.a, self.evaluate(iterable))
-                )
-            case Repeat(), _:
-                self._repeat(step, None, Items(ENDLESS, lambda _: None))
-            case _, ast.Assign(targets, value):
-                thing = self.maybe(value)
-                thing = self.a.settled(thing) if len(targets) > 1 else thing
-                for target in targets:
-                    self._assign(target, thing)
-            case _, ast.AnnAssign(target, _, value):
-                if value:
-                    self._assign(target, self.maybe(value))
-            case _, ast.AugAssign() as node:
+        if isinstance(step, Branch):
+            self._branch(step)
+        elif isinstance(step, Repeat) and isinstance(step.node, ast.For):
+            items = number_functions.items_of(self.a, self.evaluate(step.node.iter))
+            self._repeat(step, step.node.target, self.a.settled(items))
+        elif isinstance(step, Repeat):
+            self._repeat(step, None, Items(ENDLESS, lambda _: None))
+        elif isinstance(step.node, ast.Assign | ast.AnnAssign):
+            self._assignment(step.node)
+        else:
+            self._simple(step.node)
+
+    def _simple(self, node: ast.stmt) -> None:
+        match node:
+            case ast.AugAssign():
                 self._update(node)
-            case _, ast.Return(value):
+            case ast.Return(value):
                 self.on_return(value and self.maybe(value))
-            case _, ast.Expr(value):
+            case ast.Expr(value):
                 self.maybe(value)
-            case _, ast.Assert(test, message):
-                self.n.check(
-                    self.condition(test), "Assertion", self._message(message, ast.unparse(test))
-                )
-            case _, ast.Raise(exception):
+            case ast.Assert(test, message):
+                text = self._message(message, ast.unparse(test))
+                self.n.check(self.condition(test), "Assertion", text)
+            case ast.Raise(exception):
                 self._raise(exception)
-            case _, node if not isinstance(node, ast.Pass):
+            case _ if not isinstance(node, ast.Pass):
                 what, hint = _NOT_SUPPORTED.get(type(node), ("this statement", ""))
                 raise RefusalError(f"a body cannot have {what}", hint)
+
+    def _assignment(self, node: ast.Assign | ast.AnnAssign) -> None:
+        if node.value:
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            thing = self.maybe(node.value)
+            thing = self.a.settled(thing) if len(targets) > 1 else thing
+            for target in targets:
+                self._assign(target, thing)
 
     def _assign(self, target: ast.expr, thing: Any) -> None:
         if isinstance(target, ast.Name):
@@ -228,16 +232,16 @@ class Statements(Expressions):
             self.block(step.body)
 
         if isinstance(items, tuple) and not step.stop:
-            for item in self.a.settled(items):
+            for item in items:
                 iteration(item)
             return
         kind = "for" if target else "while"
         origin = f"the '{kind}' loop at {self.n.where}"
-        items = self.a.settled(items)
-        with self._carrying(step) as inside:
+        with self._carrying(step) as visible:
+            # What an iteration assigns before it reads has no value at its start.
             self.variables = inside = {
                 n: t
-                for n, t in inside.items()
+                for n, t in visible.items()
                 if n not in step.writes or isinstance(t, Variable) or t is REFUSED
             }
             if isinstance(items, tuple):

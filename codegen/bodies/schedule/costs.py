@@ -1,4 +1,4 @@
-"""Estimates of a loop's time and memory, as values of the tree, since sizes are known only to a call.
+"""Estimates of time and memory. They are values of the tree, since only a call knows its sizes.
 
 The unit of time is roughly one vector instruction.
 """
@@ -190,7 +190,8 @@ class Costs:
 
 
 def _rests_on_load(value: Value) -> bool:
-    pending, seen = [value], set()
+    pending = [value]
+    seen: set[Value] = set()
     while pending:
         if array_read(each := pending.pop()):
             return True

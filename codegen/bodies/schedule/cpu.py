@@ -14,8 +14,8 @@ from ..tree.rewriter import Rewriter
 from .costs import REAL, Analyses, Costs, has_loops
 from .positions import POSITIONS
 
-# Each choice copies a loop, and the C++ compiler's time grows faster than a function does. So a loop
-# of more statements than this leaves the lanes to those inside it.
+# Each choice copies a loop, and the C++ compiler's time grows faster than a function does. So a
+# loop of more statements than this leaves the lanes to those inside it.
 _MOST_COPIED = 900
 # A body of more than this has no choices but the outermost.
 _MOST_CHOOSING = 350
@@ -87,7 +87,7 @@ class _Scheduler(Rewriter):
         return self.b.apply("less", costs.in_lanes(loop), costs.serial(loop))
 
     def _work(self, loop: Loop, costs: Costs, choice: Value) -> Value | None:
-        """The time of one iteration, if threads may share the loop. The host shares the positions."""
+        """The time of one iteration, if threads may share it. The host shares the positions."""
         is_batch = loop.origin == POSITIONS
         if not (is_batch or self._can_share(loop)):
             return None
@@ -123,4 +123,5 @@ class _Scheduler(Rewriter):
             f"'{each.name}'" for each in self.analyses.dependence(loop).reductions
         )
         reduced = f", combining into {', '.join(names)}" if names else ""
-        return f"runs {' and '.join(ways) or 'in order, though its iterations are independent'}{reduced}"
+        way = " and ".join(ways) or "in order, though its iterations are independent"
+        return f"runs {way}{reduced}"

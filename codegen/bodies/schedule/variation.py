@@ -25,7 +25,7 @@ class Access(Enum):
 
 
 class Variation:
-    """A value is the same in all lanes, goes up by one of `steps` from lane to lane, or is `varying`.
+    """A value is the same in all lanes, goes up by its item of `steps`, or is `varying`.
 
     An array of the loop's `own` that is varying has an element for each lane.
     """

@@ -30,6 +30,10 @@ def bits_of(dtype: str) -> int:
     return {INT: 64, BOOL: 8}.get(dtype) or int(dtype.lstrip("abcdefghijklmnopqrstuvwxyz"))
 
 
+def is_narrow_integer(dtype: str) -> bool:
+    return not is_float(dtype) and bits_of(dtype) < 64
+
+
 def range_of(dtype: str) -> range:
     if dtype == BOOL:
         return range(2)

@@ -86,9 +86,9 @@ def _real(b: Builder, op: str, x: Value, y: Value) -> Value | None:
         return x
     if op == "multiply" and x is one:
         return y
-    if op == "divide" and y.is_constant and 2**-100 < abs(y.detail) < 2**100:
-        if abs(math.frexp(y.detail)[0]) == 0.5:
-            return b.apply("multiply", x, constant(1 / y.detail, x.dtype))
+    is_exact_divisor = y.is_constant and abs(math.frexp(y.detail)[0]) == 0.5
+    if op == "divide" and is_exact_divisor and 2**-100 < abs(y.detail) < 2**100:
+        return b.apply("multiply", x, constant(1 / y.detail, x.dtype))
     if op == "add" and constant(-0.0, x.dtype) in (x, y):
         return y if x is constant(-0.0, x.dtype) else x
     return None

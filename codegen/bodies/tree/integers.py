@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .dtypes import BOOL, INT, is_float, range_of
+from .dtypes import INT, is_narrow_integer, range_of
 from .nodes import Value
 
 MOST_TERMS = 8
@@ -145,7 +145,6 @@ class Facts:
             yield from (itself, last.minus(itself))
         elif value.op == "multiply" and all(self._eliminate(linear(e)) for e in operands):
             yield itself
-        elif value.op == "cast" and not is_float(source := operands[0].dtype):
-            if source == BOOL or not source.endswith("64"):
-                values = range_of(source)
-                yield from (itself.shifted(-values[0]), itself.times(-1).shifted(values[-1]))
+        elif value.op == "cast" and is_narrow_integer(operands[0].dtype):
+            values = range_of(operands[0].dtype)
+            yield from (itself.shifted(-values[0]), itself.times(-1).shifted(values[-1]))

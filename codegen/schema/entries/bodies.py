@@ -80,7 +80,7 @@ def _faults(operator: Operator) -> Iterator[tuple[str, str]]:
         if each.is_tensor and each.name not in specs:
             yield f"a body needs a line for '{each.name}' under 'tensors'", ""
         elif not (each.is_tensor or is_number):
-            hint = "it takes tensors, int, float, bool, complex, and lists of a fixed size such as int[2]"
+            hint = "it takes tensors, int, float, bool, complex, and lists such as int[2]"
             yield f"a body cannot take '{each}'", hint
     for name, result in zip(signature.result_names, signature.returns, strict=True):
         if not result.is_mutable and (

@@ -29,7 +29,7 @@ _WORDS = ("tangent", "gradient", "wanted", "change", "seed", "move", "size")
 def with_derivatives(
     entry: Entry, order: int, diagnostics: Diagnostics, version: str | None
 ) -> list[Entry]:
-    """An author's own formulas win. `non_differentiable` lines alone leave the rest to be derived."""
+    """An author's own formulas win, unless they only say what is `non_differentiable`."""
     operator, keys = entry.operator, entry.keys
     excluded = _only_excluded(keys["backward"][1]) if "backward" in keys else set()
     if "tangents" in keys or excluded is None:
@@ -88,7 +88,8 @@ class _Writer:
         self.models = {each.name: each.writes or each.name for each in self.all_outputs}
         names = [
             *self.specs,
-            *(e.name for e in (*self.signature.arguments, *self.contract.bindings)),
+            *(each.name for each in self.signature.arguments),
+            *(each.name for each in self.contract.bindings),
         ]
         separators = (f"_{each}_" if each else "_" for each in count())
         separator = next(

@@ -52,7 +52,7 @@ class Body:
 
     @property
     def totals(self) -> dict[str, str]:
-        """The results that every position adds to, each with the shared input that it belongs to."""
+        """The results that every position adds to, each with its shared input."""
         gradients = {new: old for old, new in self.named("gradient", self.shared).items()}
         return gradients | {
             new: gradients[old] for old, new in self.named("change", [*gradients]).items()

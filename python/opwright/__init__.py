@@ -20,10 +20,16 @@ if TYPE_CHECKING:
     from ._C import float as float
     from ._C import int as int
 else:
+    _NOT_BUILT = (
+        "opwright's extension is not built: run `opwright build` in its checkout, "
+        "or install that folder itself, and not its generator-only/"
+    )
 
     def __getattr__(name):
         if name in ("_C", "codegen", "cuda", "onnx", "testing"):
             return _import(name)
+        if name == "__all__" and not _is_built():
+            raise ImportError(_NOT_BUILT)  # `import *` would ignore an AttributeError.
         if name == "__all__" or not name.startswith("__"):
             _load_extension()
         if name not in globals():
@@ -47,10 +53,8 @@ else:
 
     def _load_extension():
         if not _is_built():
-            raise ImportError(
-                "opwright's extension is not built: run `opwright build` in its checkout, "
-                "or install that folder itself, and not its generator-only/"
-            )
+            # Not an ImportError, since tools such as `torch.compile` probe modules with `hasattr`.
+            raise AttributeError(_NOT_BUILT)
         extension = _import("_C")
         # `int` and `float` are not in `__all__`, so that `import *` does not hide Python's own.
         for name in (*extension.__all__, "__all__", "int", "float"):

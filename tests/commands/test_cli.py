@@ -45,6 +45,7 @@ def test_commands_work_when_the_extension_is_broken(tmp_path):
     project = Scratch(tmp_path).write({"native_functions.yaml": "- func: f(int n) -> int\n"})
     missing = project.run(sys.executable, "-c", "import opwright; opwright.to", status=1)
     assert "extension is not built" in missing.stderr
+    assert project.python("import opwright; print(hasattr(opwright, 'probed'))") == "False"
 
     (package / "_C.so").write_bytes(b"not a library")
     project.opwright("generate")

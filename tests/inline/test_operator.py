@@ -231,7 +231,8 @@ def test_check_compares_a_projects_kernel_with_the_body(scratch):
         "csrc/wrong.cpp": """
             #include "ops/wrong.h"
             template <class T>
-            void compared::kernels::wrong(const Tensor& x, IntArrayRef, const Tensor& y) {
+            void compared::kernels::wrong(const Tensor& x, std::span<const int64_t>,
+                                          const Tensor& y) {
               for (int64_t i = 0; i < x.numel(); ++i) y.data<T>()[i] = x.data<T>()[i];
             }
         """,
@@ -271,6 +272,7 @@ def starred(*arrays):
         (None, (None,), "float? k=None"),
         (None, (np.float32(0.5),), "float k=0.5"),
         (None, ((1, 2.5),), "float[2] k=[1, 2.5]"),
+        (None, (2j,), "complex k=2j"),
         (float, (1,), "float k=1"),
         (np.int64, (), "int k"),
         ("int | None", (), "int? k"),
@@ -308,6 +310,7 @@ def test_a_number_is_typed_by_its_annotation_or_default(annotation, default, dec
         (annotated(None, "same"), "T[n] -> T[n]", {}, "'k' has the default 'same'"),
         (annotated(None, np.ones(2)), "T[n] -> T[n]", {}, "default of 'k' is of type ndarray"),
         (annotated(None, 1.0), "T[n], T[] -> T[n]", {}, "default can only be None"),
+        (annotated(None, np.inf), "T[n] -> T[n]", {}, "must be finite; make it None"),
         (annotated(int, 1.5), "T[n] -> T[n]", {}, "1.5"),
         (named_result, "T[n], T[n] -> T[n]", {}, "rename the parameter"),
         (starred, "T[n] -> T[n]", {}, "name each parameter"),

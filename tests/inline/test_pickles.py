@@ -9,7 +9,6 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-import cloudpickle
 import dask.array as da
 import numpy as np
 import pytest
@@ -34,8 +33,8 @@ void sent::kernels::tripled(const Tensor& x, const Tensor& result) {
 """
 X, Y = np.random.default_rng(0).normal(size=(2, 8, 4))
 WATCH = """
-import sys
-sys.programs = []
+import io, sys
+sys.programs, sys.stderr = [], io.StringIO()
 sys.addaudithook(lambda event, args: event == "subprocess.Popen" and sys.programs.append(args[1]))
 """
 
@@ -120,6 +119,9 @@ def test_workers_that_start_together_build_once_for_their_own_cpu(client, blend)
     commands = [" ".join(map(str, each)) for programs in started for each in programs]
     assert sum("--build" in each for each in commands) == 1
     assert ["ISA=baseline" in each for each in commands if "body.cpp" in each] == [True]
+    shown = "".join(client.run(lambda: sys.stderr.getvalue()).values())
+    assert "Building blend: compiling" in shown
+    assert "operator_of_opwright" not in shown
     facts = on_each_worker(
         client, lambda: (blend.package.__name__, blend.package.get_num_threads())
     )
@@ -148,7 +150,7 @@ def test_workers_build_an_inline_package(client, sent):
 
 
 def test_what_is_not_built_yet_is_passed_on_without_a_build(sent, monkeypatch):
-    edited = cloudpickle.dumps((sent, sent.tripled), 0).replace(b"3 * x", b"4 * x + unknown")
+    edited = pickle.dumps((sent, sent.tripled), 0).replace(b"3 * x", b"4 * x + unknown")
     with monkeypatch.context() as patch:
         patch.delattr("subprocess.Popen")
         package, function = pickle.loads(pickle.dumps(pickle.loads(edited)))

@@ -200,9 +200,11 @@ def _spelt_for_numpy(value: Any, numpy: ModuleType) -> str | None:
         return None
     if isinstance(value, numpy.generic):
         return f"{_NUMPY}.dtype({value.dtype.name!r}).type({_spelt(value.item())})"
-    # A subclass, such as a masked array, has rules of its own.
-    is_plain = type(value) is numpy.ndarray
-    return f"{_NUMPY}.array({_spelt(value.tolist())}, {value.dtype.name!r})" if is_plain else None
+    if type(value) is not numpy.ndarray:
+        return None  # A subclass, such as a masked array, has rules of its own.
+    if not value.size and value.ndim > 1:
+        return f"{_NUMPY}.zeros({value.shape}, {value.dtype.name!r})"
+    return f"{_NUMPY}.array({_spelt(value.tolist())}, {value.dtype.name!r})"
 
 
 def _kind(value: Any) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import re
 from collections.abc import Mapping
 from inspect import Parameter
@@ -118,7 +119,7 @@ def _declarations(parameters: list[Parameter], lines: dict[str, str]) -> str:
         if parameter.kind is parameter.KEYWORD_ONLY and "*" not in declared:
             declared.append("*")
         name, has_default = parameter.name, parameter.default is not parameter.empty
-        default = _plain(parameter.default, f"the default of '{name}'") if has_default else 0.0
+        default = _default(parameter) if has_default else 0.0
         if name not in lines:
             type_ = _number_type(parameter, default)
         elif has_default and default is not None:
@@ -129,6 +130,14 @@ def _declarations(parameters: list[Parameter], lines: dict[str, str]) -> str:
         declared.append(f"{type_}{'?' if is_optional else ''} {name}")
         declared[-1] += f"={default!r}" if has_default else ""
     return ", ".join(declared)
+
+
+def _default(parameter: Parameter) -> Any:
+    given, subject = parameter.default, f"the default of '{parameter.name}'"
+    default = given if type(given) is complex else _plain(given, subject)
+    if isinstance(default, float) and not math.isfinite(default):
+        raise _fault(f"{subject} must be finite; make it None, and test for that in the function")
+    return default
 
 
 def _annotation(parameter: Parameter) -> str:

@@ -119,7 +119,7 @@ def test_workers_that_start_together_build_once_for_their_own_cpu(client, blend)
     commands = [" ".join(map(str, each)) for programs in started for each in programs]
     assert sum("--build" in each for each in commands) == 1
     assert ["ISA=baseline" in each for each in commands if "body.cpp" in each] == [True]
-    shown = "".join(client.run(lambda: sys.stderr.getvalue()).values())
+    shown = "".join(client.run(eval, "__import__('sys').stderr.getvalue()").values())
     assert "Building blend: compiling" in shown
     assert "operator_of_opwright" not in shown
     facts = on_each_worker(

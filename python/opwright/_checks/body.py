@@ -30,12 +30,19 @@ def body_in_project(call: Call) -> Callable[..., Any] | None:
 
 
 def check_body(call: Call, body: Callable[..., Any], outcomes: Mapping[str, Outcome]) -> None:
-    operator = import_module(f"{call.package}._adapters.operators").OPERATORS[call.name]
+    described = import_module(f"{call.package}._adapters.operators")
+    operator = described.OPERATORS[call.name]
     # A keyword that Python reserves has gained an underscore.
     keywords = {e.name: e.name + "_" * (f"{e.name}_" in call.arguments) for e in operator.arguments}
+    given = {e.name: call.arguments.get(keywords[e.name], e.default) for e in operator.arguments}
+    # An `int[2]` takes one number for both.
+    forms = (form for each in described.FUNCTIONS for form in each.forms)
+    for each in (p for form in forms if form.overload == call.name for p in form.parameters):
+        if each.repeat and np.isscalar(given[each.name]):
+            given[each.name] = [given[each.name]] * each.repeat
     for device, outcome in outcomes.items():
         outputs = _outputs(operator, outcome, keywords)
-        expected = _run(operator, body, call.arguments, keywords, outputs)
+        expected = _run(operator, body, given, outputs)
         for name, tensor in outputs.items():
             if found := array_difference(expected[name], values_of(tensor), dtype_name(tensor)):
                 raise AssertionError(
@@ -55,15 +62,11 @@ def _outputs(operator: Any, outcome: Outcome, keywords: dict[str, str]) -> dict[
 
 
 def _run(
-    operator: Any,
-    body: Callable[..., Any],
-    given: Mapping[str, Any],
-    keywords: dict[str, str],
-    outputs: dict[str, Any],
+    operator: Any, body: Callable[..., Any], given: Mapping[str, Any], outputs: dict[str, Any]
 ) -> dict[str, Any]:
     """What each of the outputs should hold."""
     arguments = operator.arguments
-    values = {e.name: _value(e, given.get(keywords[e.name], e.default)) for e in arguments}
+    values = {e.name: _value(e, given[e.name]) for e in arguments}
     expected = {
         each.name: values[each.writes] if each.writes else np.zeros_like(_array(outputs[each.name]))
         for each in operator.outputs

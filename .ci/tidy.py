@@ -19,6 +19,11 @@ ROOT = Path(__file__).resolve().parent.parent
 RUNTIME = {*(ROOT / "csrc").iterdir(), ROOT / "csrc/toolkit/aten"} - {ROOT / "csrc/ops"}
 # Written against PyTorch's header names, which only a build leads to Opwright's.
 PORTED = (ROOT / "tests/toolkit/aten/port", ROOT / "tests/porting/library")
+# Only generated code includes these headers, so each is checked as a source would be.
+BODY_HEADERS = {
+    ROOT / "csrc/bodies" / name
+    for name in ("cpu.h", "gpu.cuh", "on_use.h", "run_on_gpu.h", "toolkit_functions.h")
+}
 # Packages whose headers some file includes.
 LIBRARIES = ("pybind11", "nanobind", "tvm_ffi", "torch", "jaxlib")
 
@@ -43,7 +48,7 @@ def cuda_flags(file: Path) -> list[str]:
         return [f"-I{ROOT / 'tests/standin/include'}"]
     toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
     flags = [f"-isystem{toolkit / 'include'}", f"-isystem{toolkit / 'include/cccl'}"]
-    if file.suffix == ".cu":
+    if file.suffix in (".cu", ".cuh"):
         flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-nocudalib"]
         flags += ["-Wno-unknown-cuda-version"]
         flags += ["-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]  # A PyTorch for the CPU lacks that file.
@@ -55,12 +60,13 @@ def command_for(files: list[Path], work: Path) -> list[str]:
     file, *others = files
     project = next(folder for folder in file.parents if (folder / "native_functions.yaml").exists())
     flags = [
+        "-xc++",
         "-std=c++20",
         "-DOPWRIGHT_CLONES",
         f"-I{work / 'include'}",
         *project_flags(project, work),
     ]
-    if file.name.endswith(".isa.cpp"):
+    if file.name.endswith(".isa.cpp") or file == ROOT / "csrc/bodies/cpu.h":
         flags += ["-DOPWRIGHT_ISA=avx2", "-march=haswell"]
     if file.is_relative_to(ROOT / "csrc/porting"):
         flags.append("-DOPWRIGHT_PORTED")
@@ -86,7 +92,8 @@ def passes(command: list[str]) -> bool:
 
 
 def main() -> int:
-    files = [Path(name).resolve() for name in sys.argv[1:] if name.endswith((".cpp", ".cu"))]
+    files = [Path(name).resolve() for name in sys.argv[1:]]
+    files = [file for file in files if file.suffix in (".cpp", ".cu") or file in BODY_HEADERS]
     files = [file for file in files if not any(map(file.is_relative_to, PORTED))]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         work = Path(folder)

@@ -26,7 +26,7 @@ def body_in_project(call: Call) -> Callable[..., Any] | None:
         return None
     module, dot, function = name.rpartition(".")
     found = pkgutil.resolve_name(f"{call.package}{dot}{module}:{function}")
-    return getattr(found, "py_func", found)  # type: ignore[no-any-return]
+    return inspect.unwrap(getattr(found, "py_func", found))  # type: ignore[no-any-return]
 
 
 def check_body(call: Call, body: Callable[..., Any], outcomes: Mapping[str, Outcome]) -> None:

@@ -56,5 +56,6 @@ class ArrayRef : public std::span<const T> {
 };
 
 using IntArrayRef = ArrayRef<int64_t>;
+using IntList = IntArrayRef;
 
 }  // namespace opwright::aten

@@ -1,6 +1,7 @@
 // Devices, and the options that a factory takes.
 #pragma once
 
+#include <cctype>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -20,6 +21,12 @@ using opwright::Layout;
 using opwright::MemoryFormat;
 
 using DeviceIndex = int8_t;
+
+inline std::string DeviceTypeName(DeviceType type, bool lower_case = false) {
+  std::string name = to_string(type);
+  for (char& letter : name) letter = static_cast<char>(lower_case ? letter : std::toupper(letter));
+  return name;
+}
 
 // An index of -1 is none.
 class Device : public opwright::Device {

@@ -15,6 +15,7 @@ from ..paths import CSRC
 
 # All of Opwright that a ported library links. The linker drops what of it the library never calls.
 _RUNTIME = (
+    "porting/extension/traced_views.h",
     *("core/tensor/*.cpp", "core/numeric/*.cpp", "core/platform/*.cpp", "core/device/device.cpp"),
     *(
         "core/call/dispatch.cpp",

@@ -19,13 +19,15 @@ _LEFT_OUT = (
     # These change what a tensor is, and the views that the toolkit has made could not follow.
     *("detach_", "requires_grad_", "set_", "set_data"),
 )
-_PYBIND = "porting/extension/pybind.h"
+_COMMON = ("toolkit/aten/aten.h", "porting/extension/library.h", "porting/extension/parallel.h")
+_PYBIND = (*_COMMON, "porting/extension/pybind.h")
+_CUDA = (*_COMMON, "porting/extension/cuda.h", "toolkit/aten/cuda.h")
 # The first that matches a name says where it leads.
 _FORWARDS = {
-    r"Atomic": "toolkit/aten/atomics.cuh",
-    r"cuda/|THC": "toolkit/aten/cuda.h",
+    r"Atomic": (*_CUDA, "toolkit/aten/atomics.cuh"),
+    r"cuda/|THC": _CUDA,
     r"torch/(extension|python|csrc/utils/pybind)\.h": _PYBIND,
-    r"": "toolkit/aten/aten.h",
+    r"": _COMMON,
 }
 
 
@@ -40,6 +42,7 @@ def stub_headers(words: Collection[str]) -> dict[str, str]:
     """Where PyTorch is not installed, they hold only what needs none of its schemas."""
     stubs = list(_stubs(words))
     return {
+        "opwright_stub_types.h": '#include "opwright/porting/stubs/types.h"\n',
         "opwright_stubs.h": render("porting/stubs.h.jinja", stubs=stubs),
         "opwright_stub_members.inc": render("porting/stub_members.inc.jinja", stubs=stubs),
     }
@@ -51,10 +54,11 @@ def forwarding_headers(scan: Scan) -> dict[str, str]:
     if not scan.words.isdisjoint(("PYBIND11_MODULE", "pybind11")):
         forwards = {r"torch/torch\.h": _PYBIND, **forwards}
 
-    def target(name: str) -> str:
-        return next(to for pattern, to in forwards.items() if re.search(pattern, name))
+    def text(name: str) -> str:
+        targets = next(to for pattern, to in forwards.items() if re.search(pattern, name))
+        return "".join(f'#include "opwright/{each}"\n' for each in targets)
 
-    return {name: f'#include "opwright/{target(name)}"\n' for name in scan.torch_headers}
+    return {name: text(name) for name in scan.torch_headers}
 
 
 def write_changed(folder: Path, files: dict[str, str]) -> None:

@@ -39,10 +39,7 @@
 #include "opwright_stubs.h"
 #endif
 
-#ifdef OPWRIGHT_PORTED
-#include "opwright/porting/extension/library.h"
-#include "opwright/porting/extension/parallel.h"
-#else
+#ifndef OPWRIGHT_PORTED
 #include "opwright/toolkit/aten/standalone/without_bindings.h"
 #endif
 

@@ -7,9 +7,7 @@
 
 #include "opwright/toolkit/aten/aten.h"
 
-#ifdef OPWRIGHT_PORTED
-#include "opwright/porting/extension/cuda.h"
-#else
+#ifndef OPWRIGHT_PORTED  // A ported library has included its own.
 #include "opwright/toolkit/aten/standalone/cuda.h"
 #endif
 

@@ -10,10 +10,10 @@
 #include "opwright/toolkit/aten/array_ref.h"
 #include "opwright/toolkit/aten/options.h"
 
-// The build writes this for the names that a project's sources use.
+// The build writes these for the names that a project's sources use.
 #if __has_include("opwright_stub_members.inc")
 #define OPWRIGHT_HAS_STUBS
-#include "opwright/porting/stubs/types.h"
+#include "opwright_stub_types.h"
 #endif
 
 namespace opwright::aten {
@@ -235,7 +235,6 @@ class Tensor : public TensorBase {
 #endif
 
 #ifdef OPWRIGHT_HAS_STUBS
-#include "opwright/porting/stubs/members.inc"
 #include "opwright_stub_members.inc"
 #endif
 

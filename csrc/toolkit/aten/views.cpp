@@ -6,13 +6,7 @@
 #include "opwright/core/tensor/factory.h"
 #include "opwright/toolkit/aten/tensor.h"
 
-#ifdef OPWRIGHT_PORTED
-#include "opwright/porting/stubs/stub.h"
-
-#define OPWRIGHT_UNLESS_TRACED(name, ...)     \
-  static internal::Stub stub("torch:" #name); \
-  if (internal::is_traced(*this)) return stub({*this, __VA_ARGS__}).as<Tensor>()
-#else
+#ifndef OPWRIGHT_UNLESS_TRACED  // A ported library defines it.
 #define OPWRIGHT_UNLESS_TRACED(...)
 #endif
 

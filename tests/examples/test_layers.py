@@ -49,7 +49,7 @@ def test_those_tests_check_every_operator(layers):
 def test_its_cuda_kernels_agree_with_its_cpu_kernels(on_the_standin):
     code = """
         for name, arguments in test_schemas.CALLS.items():
-            print(opwright.testing.check(getattr(layers, name), *arguments)[-1])
+            print("devices" in opwright.testing.check(getattr(layers, name), *arguments))
 
         host = test_schemas.CALLS["causal_conv"]
         there = [layers.from_dlpack(each, device="cuda") for each in host]
@@ -59,7 +59,7 @@ def test_its_cuda_kernels_agree_with_its_cpu_kernels(on_the_standin):
         ]
         np.testing.assert_array_equal(results[0], results[1].numpy(force=True))
     """
-    assert set(on_the_standin(code).split()) == {"devices"}
+    assert set(on_the_standin(code).split()) == {"True"}
 
 
 @pytest.mark.parametrize(

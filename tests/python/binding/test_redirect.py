@@ -24,8 +24,9 @@ def route_pick(ops, target):
 
 def test_a_gradient_is_never_dropped_in_silence(ops):
     x = torch.ones(1, requires_grad=True)
-    with pytest.raises(RuntimeError, match="backward"):
-        ops.tripled(x)
+    result = ops.tripled(x)
+    with pytest.raises(RuntimeError, match="'x' requires grad.*under `backward:`"):
+        result.backward()
     with torch.no_grad():
         assert ops.tripled(x).tolist() == [3]
 

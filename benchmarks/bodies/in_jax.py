@@ -10,7 +10,7 @@ def soft_dtw(cost, gamma):
 
     def one(table):
         n, m = table.shape
-        rows, large = jnp.arange(n), 1e30
+        rows, large = jnp.arange(n), 1e6
         columns = jnp.arange(n + m - 1)[:, None] - rows
         diagonals = jnp.where((columns >= 0) & (columns < m), table[rows, columns % m], large)
 

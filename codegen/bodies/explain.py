@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from ..schema.model.operator import Operator
 from .instances import Instance
-from .passes.prune import prune
-from .passes.simplify import simplify
 from .printing.python import print_python
 from .schedule.cpu import schedule_for_cpu
 from .schedule.gpu import schedule_for_gpu
@@ -14,13 +12,13 @@ from .tree.nodes import Block, Loop, blocks_of
 
 
 def how_it_runs(operator: Operator, instance: Instance, tree: Block) -> str:
-    whole = prune(simplify(over_positions(tree)))
+    whole = over_positions(tree)
     on_cpu, on_gpu = schedule_for_cpu(whole).notes, schedule_for_gpu(tree).notes
     lines = [f"{operator.full_name}{f', with {instance}' if str(instance) else ''}"]
 
     def describe(block: Block, depth: int) -> None:
         for each in block:
-            if isinstance(each, Loop):
+            if isinstance(each, Loop) and (operator.batchable or each.origin != POSITIONS):
                 usual = (
                     "a thread or a block for each" if each.origin == POSITIONS else "in one thread"
                 )

@@ -17,6 +17,7 @@ from .passes.prune import prune
 from .passes.reductions import find_reductions
 from .passes.results import write_results_in_place
 from .passes.simplify import simplify
+from .passes.zeros import spare_zeroing
 from .reading.interface import read_body
 from .reading.modules import Helper, Modules
 from .reading.refusals import RefusalError
@@ -50,6 +51,7 @@ class Compiler:
             tidy,
             find_reductions,
             tidy,
+            spare_zeroing,
             write_results_in_place,
         ]
         tree = _through(passes, tree)

@@ -144,7 +144,7 @@ OPWRIGHT_INLINE void write(Element<V>* to, V v, uint32_t bits = ~0U) {
 
 template <Vector V>
 OPWRIGHT_INLINE V times(V indices, int64_t stride) {
-  return stride == 1 ? indices : wrapping_multiply(indices, fill<V>(stride));
+  return wrapping_multiply(indices, fill<V>(stride));
 }
 
 template <class T, Vector V>

@@ -60,6 +60,18 @@ OPWRIGHT_INLINE uint32_t lowest_bits(int64_t count) {
   return count >= 32 ? ~0U : count <= 0 ? 0 : (1U << count) - 1;
 }
 
+// This many are quicker to move an element at a time than to transpose a whole tile for.
+inline constexpr int kFewColumns = 4;
+
+template <int N, class T>
+OPWRIGHT_INLINE Lanes<T, N> column_of(const T* first, int64_t stride) {
+  if constexpr (!Register<Lanes<T, N>>) {
+    return {column_of<N / 2>(first, stride), column_of<N / 2>(first + N / 2 * stride, stride)};
+  } else {
+    return [=]<size_t... I>(std::index_sequence<I...>) OPWRIGHT_LAMBDA { return Lanes<T, N>{first[static_cast<int64_t>(I) * stride]...}; }(std::make_index_sequence<N>{});
+  }
+}
+
 // `start` is the first lane's row, and `row` that row's index.
 template <class S, int N>
 class Reader {
@@ -91,6 +103,10 @@ class Reader {
                             : rows.stride == 1 ? read<V>(from, valid)
                                                : read_at(from, ramp<N>(0, rows.stride), valid));
       }
+      return;
+    }
+    if (columns <= kFewColumns && (~valid & lowest_bits(N)) == 0) {
+      for (int column = 0; column < columns; ++column) write(tile[column], column_of<N>(corner + column, rows.stride));
       return;
     }
     const auto put = [&](int column, int lane, auto v)
@@ -169,7 +185,14 @@ class Writer {
       common &= tile.written[column] == 0 ? ~0U : tile.written[column];
       columns |= static_cast<uint32_t>(tile.written[column] != 0) << column;
     }
-    if (rows.column_stride == 1 && lanes == common) {
+    if (columns >> kFewColumns == 0 && (~common & lowest_bits(N)) == 0 && rows.stride != 1) {
+      for (; columns != 0; columns &= columns - 1) {
+        const int column = __builtin_ctz(columns);
+        T* to = corner + column * rows.column_stride;
+#pragma GCC unroll 16
+        for (int lane = 0; lane < N; ++lane, to += rows.stride) *to = Adds ? plus(*to, tile.elements[column][lane]) : tile.elements[column][lane];
+      }
+    } else if (rows.column_stride == 1 && lanes == common) {
       transpose_tile<T, N>(
           N,
           [&]<class V>(int column, int lane, V)

@@ -30,6 +30,7 @@ def test_the_tests_pass_on_a_lesser_instruction_set(lab_project, isa):
     )
 
 
+@pytest.mark.slow
 def test_the_tests_pass_on_the_standin(lab_project):
     folder = build_package(lab_project.root, "lab")
     run_tests(*ANYWHERE, OPWRIGHT_BODIES_BUILT=str(folder), OPWRIGHT_BODIES_DEVICE="cuda:1")

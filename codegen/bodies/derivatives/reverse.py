@@ -72,6 +72,7 @@ class _Reverse(Replayer):
         self.inputs, self.seeds, self.switches = inputs, seeds, switches
         self.varying = varying(tree, inputs)
         self.adjoints: dict[Array, Array] = {}
+        self.outputs: dict[Array, Array] = {}
         self.own: set[Statement] = set()
         # A value's gradient is gathered in a cell if inner blocks add to it, and else as a sum.
         self.cells: dict[Value, Array] = {}
@@ -103,6 +104,9 @@ class _Reverse(Replayer):
             adjoint = Array(f"{array.name}_gradient", array.dtype, copy.shape, is_zeroed=True)
         else:
             return
+        if array.role is Role.INPUT and adjoint.role is Role.LOCAL:
+            self.outputs[array] = replace(copy, name=self.inputs[array.name], role=Role.OUTPUT)
+            self.b.add(self.outputs[array])
         self.adjoints[array] = adjoint
         self.b.add(adjoint)
 
@@ -132,9 +136,7 @@ class _Reverse(Replayer):
                     self.sweep(body, depth + 1)
 
     def _hand_over(self, array: Array) -> None:
-        adjoint = self.adjoints[array]
-        output = replace(self.arrays[array], name=self.inputs[array.name], role=Role.OUTPUT)
-        self.b.add(output)
+        adjoint, output = self.adjoints[array], self.outputs[array]
         self.b.nest(
             output.shape,
             lambda at: self.b.store(output, at, self.b.load(adjoint, at)),

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+from ..tree.dependence import dependence_of
 from ..tree.dtypes import constant
 from ..tree.nodes import Array, Block, Grow, Loop, Role, Statement, Store, Value, array_read, walk
 from ..tree.rewriter import Rewriter
 
 
 def write_results_in_place(tree: Block) -> Block:
-    """The array must be one that is never read, since an output never is."""
+    """An output is never read, may be stored narrower, and cannot be copied for each thread."""
     reads: dict[Array | None, int] = {}
-    changed = set()
+    summed, unsuited = set(), set()
     for each in walk(tree):
         reads[array_read(each)] = reads.get(array_read(each), 0) + 1
-        if isinstance(each, Grow) or (isinstance(each, Store) and each.combine):
-            changed.add(each.array)
-    copies = {}
+        if isinstance(each, Grow):
+            unsuited.add(each.array)
+        elif isinstance(each, Store) and each.combine:
+            summed.add(each.array)
+        elif isinstance(each, Loop):
+            unsuited.update(dependence_of(each).reductions)
+    copies: dict[Statement, tuple[Array, Array]] = {}
     for each in tree:
-        if (pair := _whole_copy(each)) and reads[pair[0]] == 1 and pair[0] not in changed:
-            copies[each] = pair
+        source, output = _whole_copy(each) or (None, None)
+        if source and output and reads[source] == 1 and source not in unsuited:
+            is_rounded_once = source not in summed or output.stored == source.dtype
+            copies |= {each: (source, output)} if is_rounded_once and source in tree else {}
     return _Redirector(copies).run(tree) if copies else tree
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..schedule.dependence import dependence_of
 from ..schedule.variation import Access
+from ..tree.dependence import dependence_of
 from ..tree.dtypes import ZERO
-from ..tree.nodes import Array, Loop, Store, Value, array_read, walk
+from ..tree.nodes import Array, Loop, Store, Value, accesses_in, place_of, walk
 from .cpp import combiner, stored_type
 from .lanes import Lanes
 from .printer import bare
@@ -86,24 +86,23 @@ class Cpu(Lanes):
 
     def lane_group(self, loop: Loop) -> None:
         assert self.lanes
-        written: dict[Array, str] = {}
-        for each in walk(loop.body):
-            array = each.array if isinstance(each, Store) else array_read(each)
-            if not (array and isinstance(each, Store | Value)) or array in self.lanes.own:
-                continue
-            indices = each.indices if isinstance(each, Store) else each.operands
-            if self.lanes.access(array, indices) is not Access.WINDOW:
-                continue
-            if isinstance(each, Value):
-                self._helpers[each] = self._window("Reader", array, indices)
-            else:
-                kind = "Adder" if each.combine else "Writer"
-                written[array] = self._helpers[each] = written.get(array) or self._window(
+        for stage in self.lanes.stages:
+            windows: dict[object, str] = {}
+            for each in (e for e in accesses_in(stage) if self.lanes.access(e) is Access.WINDOW):
+                array, indices = place_of(each)
+                if isinstance(each, Store):
+                    key: object = array
+                    kind = "Adder" if each.combine else "Writer"
+                else:
+                    # Loads of a row's first few elements share a window.
+                    is_near = indices[-1].detail in range(4)
+                    key, kind = (array, indices[:-1]) if is_near else each, "Reader"
+                windows[key] = self._helpers[each] = windows.get(key) or self._window(
                     kind, array, indices
                 )
-        self.block(loop.body)
-        for name in written.values():
-            self.line(f"{name}.flush();")
+            self.block(stage)
+            for name in (name for key, name in windows.items() if isinstance(key, Array)):
+                self.line(f"{name}.flush();")
 
     def _window(self, kind: str, array: Array, indices: _Indices) -> str:
         assert self.lanes
@@ -126,7 +125,7 @@ class Cpu(Lanes):
             return f"static_cast<{self.type_of(array)}>({element})" if array.is_sum else element
         if value in self._helpers:
             return f"{self._helpers[value]}.get({self._window_place(array, indices)})"
-        way, place = self._place(array, indices)
+        way, place = self._place(value)
         function = "gather" if way is Access.SCATTERED else "load"
         return f"{function}<{self.width}>({place}, {self.active})"
 
@@ -136,17 +135,17 @@ class Cpu(Lanes):
             super().store(store)
         elif array.is_cell or (array in self.lanes.own and not any(map(self.differs, indices))):
             self._store_lanes(store)
-        elif store in self._helpers and self.lanes.access(array, indices) is Access.WINDOW:
+        elif store in self._helpers and self.lanes.access(store) is Access.WINDOW:
             place = self._window_place(array, indices)
             self.line(f"{self._helpers[store]}.put({place}, {self._given(store)});")
         elif store in self._helpers:
             self.line(
                 f"{self._helpers[store]}.add({self.element(array, indices)}, {self._term(store)});"
             )
-        elif self.lanes.access(array, indices) is Access.SAME:
+        elif self.lanes.access(store) is Access.SAME:
             self.line(f"add_lanes({self.element(array, indices)}, {self._term(store)});")
         else:
-            way, place = self._place(array, indices)
+            way, place = self._place(store)
             function = ("scatter" if way is Access.SCATTERED else "store") + "_sum" * bool(
                 store.combine
             )
@@ -176,11 +175,12 @@ class Cpu(Lanes):
         start = self.element(array, (*indices[:-1], ZERO))
         return f"&{start}, {self.listed([row, indices[-1]])}"
 
-    def _place(self, array: Array, indices: _Indices) -> tuple[Access, str]:
+    def _place(self, access: Store | Value) -> tuple[Access, str]:
         """An address, and then the stride between the lanes or else each one's offset."""
         assert self.lanes
+        array, indices = place_of(access)
         name = self.name(array)
-        if self.lanes.access(array, indices) is Access.STRIDED and not self.is_varying(array):
+        if self.lanes.access(access) is Access.STRIDED and not self.is_varying(array):
             steps = ((self.step(e), axis) for axis, e in enumerate(indices) if self.differs(e))
             stride = " + ".join(
                 f"{name}.stride({axis})" + f" * ({step})" * (step != "1") for step, axis in steps

@@ -7,7 +7,7 @@ memory there. A loop that the schedule gave `work` is divided among them.
 from __future__ import annotations
 
 from ..layout import Layout
-from ..schedule.dependence import dependence_of
+from ..tree.dependence import dependence_of
 from ..tree.nodes import Array, Block, Loop, Role, Store, arrays_written, walk
 from .cpp import Cpp, combiner, type_name
 from .printer import bare

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..layout import Layout
 from ..passes.prune import prune
-from ..passes.simplify import simplify
 from ..schedule.cpu import Schedule, schedule_for_cpu
 from ..schedule.gpu import schedule_for_gpu
 from ..schedule.positions import over_positions
@@ -21,7 +20,7 @@ def needs_toolkit(tree: Block) -> bool:
 
 
 def print_for_cpu(tree: Block, layout: Layout, name: str, has_lanes: bool) -> str:
-    schedule = schedule_for_cpu(prune(simplify(over_positions(tree))), has_lanes)
+    schedule = schedule_for_cpu(over_positions(tree), has_lanes)
     printer = Cpu(tree := prune(schedule.tree), layout)
     with printer.indented("static void run([[maybe_unused]] const Call& call) {"), printer.owning():
         printer.block(tree)

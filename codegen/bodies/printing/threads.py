@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..schedule.dependence import dependence_of
 from ..schedule.positions import POSITIONS
+from ..tree.dependence import dependence_of
 from ..tree.dtypes import is_float, range_of
 from ..tree.nodes import Array, Loop, Role
 from .cpp import Cpp, number_text, stored_type, type_name

@@ -146,8 +146,8 @@ class Module:
                 yield from ((name, None) for name in _roots(target))
             case ast.Expr(ast.Call(ast.Attribute(owner), arguments)):
                 # A call for its effect, such as `table.fill(1)` or `np.fill_diagonal(table, 1)`.
-                names = (name for each in (owner, *arguments[:1]) for name in _roots(each))
-                yield from ((name, None) for name in names if self._is_assigned(name))
+                given = (name for each in (owner, *arguments[:1]) for name in _roots(each))
+                yield from ((name, None) for name in given if self._is_assigned(name))
 
     def _is_assigned(self, name: str) -> bool:
         return any(

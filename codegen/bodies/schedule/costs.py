@@ -8,20 +8,20 @@ from __future__ import annotations
 from functools import cache, partial, reduce
 
 from ..tree.builder import Builder
+from ..tree.dependence import Dependence, dependence_of
 from ..tree.dtypes import BOOL, INT, constant
 from ..tree.integers import linear
-from ..tree.nodes import Array, Block, Check, If, Loop, Statement, Store, Value, array_read, walk
+from ..tree.nodes import Array, Block, Check, If, Loop, Statement, Store, Value, array_read, place_of, walk
 from ..tree.operations import cost_of
 from ..tree.rewriter import Rewriter
-from .dependence import Dependence, dependence_of
 from .variation import Access, Variation
 
 REAL = "float64"
 # What is assumed of a count that the data decides.
 _USUAL_COUNT = 24
 _LEAST_FOR_LANES = 5
-_TO_START_LOOP, _TO_START_LANES, _TO_REDUCE_LANES = 4, 12, 12
-_PER_TILE, _PER_GATHERED_LANE = 128, 2
+_TO_START_LOOP, _TO_START_LANES, _TO_REDUCE_LANES = 3, 6, 14
+_PER_TILE, _PER_GATHERED_LANE = 160, 5
 # Lanes multiply a loop's scratch memory, so past this many elements in all it stays in one.
 _MOST_SCRATCH = 1 << 20
 
@@ -132,25 +132,16 @@ class Costs:
                 arms = (self.block(each, lanes) for each in (then, otherwise))
                 op = "add" if lanes and lanes.diverges(statement) else "larger"
                 return self.total([self.b.apply(op, *arms), 2])
-            case Store(array, indices):
-                return self._access(array, indices, lanes, statement)
-            case Value(op="load"):
-                return self._access(statement.detail, statement.operands, lanes, None)
+            case Store() | Value(op="load"):
+                return self._access(statement, lanes)
             case Value(op, dtype):
-                is_wide = (
-                    lanes
-                    and statement in lanes.varying
-                    and lanes.lanes > 8
-                    and dtype in (INT, REAL)
-                )
                 cost = cost_of(op)
-                if op in ("floor_divide", "remainder") and statement.operands[1].is_constant:
-                    cost //= 2
-                # The dearest operations take a lane at a time.
-                is_one = not (lanes and statement in lanes.varying)
-                return cost / 12 if cost >= 60 and is_one else cost * (1 + bool(is_wide))
+                if not (lanes and statement in lanes.varying):
+                    # The dearest operations take a lane at a time, and cheap ones overlap more.
+                    return cost / 12 if cost >= 60 else cost / 2
+                return cost * (1 + (lanes.lanes > 8 and dtype in (INT, REAL)))
             case Check():
-                return 2 if lanes and lanes.differs(statement.condition) else 1
+                return 2 if lanes and lanes.differs(statement.condition) else 0.5
             case Array(is_zeroed=True) if statement.shape:
                 is_wide = lanes and statement in lanes.varying
                 return self.b.formula(
@@ -158,18 +149,17 @@ class Costs:
                 )
         return 0
 
-    def _access(
-        self, array: Array, indices: tuple[Value, ...], lanes: Variation | None, store: Store | None
-    ) -> Value | float:
+    def _access(self, access: Store | Value, lanes: Variation | None) -> Value | float:
+        array, indices = place_of(access)
         if array.is_cell:
             return 0.5
         if not lanes:
-            return 1.5
-        way, gathered = lanes.access(array, indices), lanes.lanes * _PER_GATHERED_LANE
+            return 1
+        way, gathered = lanes.access(access), lanes.lanes * _PER_GATHERED_LANE
         if array in lanes.own:
             return 1.5 if way is Access.SAME else gathered
         if way is Access.SAME:
-            return 4 if store else 1
+            return 4 if isinstance(access, Store) else 1
         if way is Access.SCATTERED:
             return gathered
         (axis, *others) = (axis for axis, each in enumerate(indices) if lanes.differs(each))

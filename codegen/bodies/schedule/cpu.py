@@ -109,7 +109,7 @@ class _Scheduler(Rewriter):
     def _can_share(self, loop: Loop) -> bool:
         dependence = self.analyses.dependence(loop)
         is_worth_it = has_loops(loop.body) or not (self.serial_depth or loop.count.is_constant)
-        can_be_copied = all(each.role is not Role.WRITTEN for each in dependence.reductions)
+        can_be_copied = all(each.role in (Role.LOCAL, Role.TOTAL) for each in dependence.reductions)
         return is_worth_it and can_be_copied and not (dependence.obstacle or self.is_on_threads)
 
     def _note(self, loop: Loop, choice: Value, is_shared: bool) -> str:

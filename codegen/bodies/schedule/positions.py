@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ..passes.prune import prune
+from ..passes.rows import copy_rows
+from ..passes.simplify import simplify
 from ..tree.dtypes import INT
 from ..tree.nodes import Array, Block, Store, Value
 from ..tree.rewriter import Rewriter
@@ -13,7 +16,7 @@ POSITIONS = "the positions"
 
 def over_positions(tree: Block) -> Block:
     """A batched operand gains a first axis. The call says how many positions there are."""
-    return _Wrapper().wrap(tree)
+    return prune(copy_rows(prune(simplify(_Wrapper().wrap(tree)))))
 
 
 class _Wrapper(Rewriter):

@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from enum import Enum
 
 from ..tree.dtypes import INT, bits_of, is_float
-from ..tree.nodes import Array, Block, If, Loop, Store, Value, array_read, walk
+from ..tree.nodes import (
+    Array,
+    Block,
+    If,
+    Loop,
+    Store,
+    Value,
+    accesses_in,
+    array_read,
+    place_of,
+    walk,
+)
 
 # A logical vector is one cache line, however many registers that takes.
 VECTOR_BYTES = 64
@@ -13,6 +25,7 @@ VECTOR_BYTES = 64
 # A sum of products: each key is the values that are multiplied, and its item their factor.
 Step = dict[tuple[Value, ...], int]
 _Indices = tuple[Value, ...]
+_Ways = dict[Array, set[object]]
 
 
 class Access(Enum):
@@ -40,7 +53,8 @@ class Variation:
             size = len(self.varying)
             self._visit(loop.body, 1, 0)
         self.lanes = VECTOR_BYTES * 8 // self._main_bits()
-        self._windowed = self._find_windowed()
+        self.stages = _stages(loop.body, self._ways)
+        self._windowed = {each for stage in self.stages for each in self._find_windowed(stage)}
 
     def differs(self, thing: Value | Array | None) -> bool:
         return thing in self.varying or thing in self.steps
@@ -50,12 +64,13 @@ class Variation:
             return self.differs(statement.condition)
         return self.differs(statement.count) or self.differs(statement.going)
 
-    def access(self, array: Array, indices: _Indices) -> Access:
+    def access(self, statement: Store | Value) -> Access:
+        _, indices = place_of(statement)
         if any(each in self.varying for each in indices):
             return Access.SCATTERED
         if not any(each in self.steps for each in indices):
             return Access.SAME
-        is_windowed = self._windowed.get(array) and self.row_axis(indices) is not None
+        is_windowed = statement in self._windowed and self.row_axis(indices) is not None
         return Access.WINDOW if is_windowed else Access.STRIDED
 
     def row_axis(self, indices: _Indices) -> int | None:
@@ -110,14 +125,34 @@ class Variation:
         floats = [each for each in values if is_float(each.dtype)] or values
         return 32 if 2 * sum(bits_of(each.dtype) <= 32 for each in floats) > len(floats) else 64
 
-    def _find_windowed(self) -> dict[Array, bool]:
+    def _ways(self, block: Block) -> _Ways:
+        ways: _Ways = {}
+        for each in accesses_in(block):
+            array, indices = place_of(each)
+            axis = self.row_axis(indices)
+            row = None if axis is None else (axis, indices[axis], getattr(each, "combine", ""))
+            ways.setdefault(array, set()).add(row if isinstance(each, Store) else "read")
+        return {array: found for array, found in ways.items() if array not in self.own}
+
+    def _find_windowed(self, stage: Block) -> Iterator[Store | Value]:
         """A window keeps copies, so its array must be only read, or only written and in one way."""
-        ways: dict[Array, set[object]] = {}
-        for each in walk(self.loop.body):
-            if isinstance(each, Store):
-                axis = self.row_axis(each.indices)
-                row = None if axis is None else (axis, each.indices[axis], each.combine)
-                ways.setdefault(each.array, set()).add(row)
-            elif array := array_read(each):
-                ways.setdefault(array, set()).add("read")
-        return {array: len(found) == 1 and None not in found for array, found in ways.items()}
+        suited = {
+            array
+            for array, found in self._ways(stage).items()
+            if len(found) == 1 and None not in found
+        }
+        return (each for each in accesses_in(stage) if place_of(each)[0] in suited)
+
+
+def _stages(block: Block, ways_in: Callable[[Block], _Ways]) -> list[Block]:
+    """Cut a block where the way of reaching some array changes. Windows last for one stage."""
+    stages: list[Block] = [[]]
+    current: _Ways = {}
+    for statement in block:
+        ways = ways_in([statement])
+        if any(current.get(array, found) != found for array, found in ways.items()):
+            stages.append([])
+            current = {}
+        stages[-1].append(statement)
+        current |= ways
+    return stages

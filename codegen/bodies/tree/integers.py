@@ -12,6 +12,7 @@ MOST_TERMS = 8
 # A proof that takes more steps than this is given up, which costs a check at run time.
 _MOST_STEPS = 48
 _MOST_FACTS = 8
+_MOST_ELEMENTS = 1 << 61
 
 
 class Linear(NamedTuple):
@@ -133,6 +134,8 @@ class Facts:
         is_positive = not last.terms and last.offset > 0
         if value.op in ("size", "unused", "absolute"):
             yield itself
+            if value.op == "size":
+                yield itself.times(-1).shifted(_MOST_ELEMENTS)
         elif value.op in ("minimum", "maximum"):
             sign = 1 if value.op == "maximum" else -1
             yield from (itself.minus(linear(each)).times(sign) for each in operands)

@@ -187,6 +187,19 @@ def array_read(statement: Statement) -> Array | None:
     return statement.detail if isinstance(statement, Value) and statement.op == "load" else None
 
 
+def accesses_in(block: Block) -> Iterator[Store | Value]:
+    """The stores and the loads."""
+    for each in walk(block):
+        if isinstance(each, Store) or (isinstance(each, Value) and each.op == "load"):
+            yield each
+
+
+def place_of(access: Store | Value) -> tuple[Array, tuple[Value, ...]]:
+    if isinstance(access, Store):
+        return access.array, access.indices
+    return access.detail, access.operands
+
+
 def arrays_written(block: Iterable[Statement]) -> set[Array]:
     return {each.array for each in walk(block) if isinstance(each, Store | Grow)}
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from itertools import product
 
-from ..tree.integers import Facts, difference, linear
-from ..tree.nodes import Array, Grow, Loop, Store, Value, array_read, walk
+from .integers import Facts, difference, linear
+from .nodes import Array, Grow, Loop, Store, Value, array_read, walk
 
 # An array that a loop reaches in more ways than this is taken to carry a dependence.
 _MOST_ACCESSES = 48

@@ -20,6 +20,7 @@ DEFAULT_TOPICS = (
     "generator",
     "builds",
     "inline",
+    "bodies",
 )
 
 

@@ -9,11 +9,10 @@ import numba
 import numpy as np
 import torch
 
-from . import in_jax, in_torch, kernels
+from . import OURS, in_jax, in_torch, kernels
 from .cases import Case
 
 Work = Callable[[], object]
-OURS = "Opwright"
 
 
 def values(case: Case, given: tuple) -> dict[str, Work]:

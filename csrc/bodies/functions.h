@@ -207,7 +207,10 @@ OPWRIGHT_INLINE V polygamma(V order, V a) {
         constexpr double kPi = 3.141592653589793;
         double x = given < 0 ? 1.0 - given : given;
         double near = 0;
-        for (; x < 16; x += 1) near += n == 0 ? -1 / x : 1 / (x * x);
+        while (x < 16) {
+          near += n == 0 ? -1 / x : 1 / (x * x);
+          x += 1;
+        }
         const double r = 1 / x;
         const double z = r * r;
         const double value =

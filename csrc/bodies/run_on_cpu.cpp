@@ -87,6 +87,7 @@ void run_positions(const Compiled& compiled, const Positions& positions, const T
   const auto lanes = static_cast<int64_t>(estimate.lanes);
   const int64_t groups = (length - 1) / lanes + 1;
   std::vector<Total> sums;
+  sums.reserve(totals.entries.size());
   for (const Totals::Entry& each : totals.entries) sums.push_back(total_for(each.sums));
   const Chunks chunks(positions.count() / length * groups,
                       estimate.time * static_cast<double>(length) / static_cast<double>(groups),

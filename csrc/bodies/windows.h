@@ -68,7 +68,9 @@ OPWRIGHT_INLINE Lanes<T, N> column_of(const T* first, int64_t stride) {
   if constexpr (!Register<Lanes<T, N>>) {
     return {column_of<N / 2>(first, stride), column_of<N / 2>(first + N / 2 * stride, stride)};
   } else {
-    return [=]<size_t... I>(std::index_sequence<I...>) OPWRIGHT_LAMBDA { return Lanes<T, N>{first[static_cast<int64_t>(I) * stride]...}; }(std::make_index_sequence<N>{});
+    return [=]<size_t... I>(std::index_sequence<I...>) OPWRIGHT_LAMBDA {
+      return Lanes<T, N>{first[static_cast<int64_t>(I) * stride]...};
+    }(std::make_index_sequence<N>{});
   }
 }
 
@@ -106,7 +108,8 @@ class Reader {
       return;
     }
     if (columns <= kFewColumns && (~valid & lowest_bits(N)) == 0) {
-      for (int column = 0; column < columns; ++column) write(tile[column], column_of<N>(corner + column, rows.stride));
+      for (int column = 0; column < columns; ++column)
+        write(tile[column], column_of<N>(corner + column, rows.stride));
       return;
     }
     const auto put = [&](int column, int lane, auto v)
@@ -190,7 +193,8 @@ class Writer {
         const int column = __builtin_ctz(columns);
         T* to = corner + column * rows.column_stride;
 #pragma GCC unroll 16
-        for (int lane = 0; lane < N; ++lane, to += rows.stride) *to = Adds ? plus(*to, tile.elements[column][lane]) : tile.elements[column][lane];
+        for (int lane = 0; lane < N; ++lane, to += rows.stride)
+          *to = Adds ? plus(*to, tile.elements[column][lane]) : tile.elements[column][lane];
       }
     } else if (rows.column_stride == 1 && lanes == common) {
       transpose_tile<T, N>(

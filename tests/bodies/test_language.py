@@ -8,8 +8,8 @@ import textwrap
 
 import numpy as np
 import pytest
-from opwright.codegen.bodies.reading import formulas
 
+from opwright.codegen.bodies.reading import formulas
 from tests.bodies import trees
 
 ENTRY = """

@@ -4,8 +4,8 @@ import re
 import textwrap
 
 import pytest
-from opwright.codegen.errors import InputError
 
+from opwright.codegen.errors import InputError
 from tests.bodies import trees
 
 ENTRY = """

@@ -11,7 +11,19 @@ from ..tree.builder import Builder
 from ..tree.dependence import Dependence, dependence_of
 from ..tree.dtypes import BOOL, INT, constant
 from ..tree.integers import linear
-from ..tree.nodes import Array, Block, Check, If, Loop, Statement, Store, Value, array_read, place_of, walk
+from ..tree.nodes import (
+    Array,
+    Block,
+    Check,
+    If,
+    Loop,
+    Statement,
+    Store,
+    Value,
+    array_read,
+    place_of,
+    walk,
+)
 from ..tree.operations import cost_of
 from ..tree.rewriter import Rewriter
 from .variation import Access, Variation

@@ -1,7 +1,7 @@
 """Seeded random bodies, and arguments for them.
 
 Each takes `x: T[..., n]`, `a: T[..., n, m]`, `w: T[m]`, `p: int64[..., n]`, an int `k` and a float
-`s`, and returns `T[...]` and `T[..., n]`. Values stay small, so that rounding cannot grow.
+`s`, and returns `T[...]` and `T[..., n]`.
 """
 
 import random
@@ -10,7 +10,9 @@ import textwrap
 import numpy as np
 
 # The seeds that are compiled, each with its order of derivatives. A body takes seconds to compile.
-COMPILED = {2: 0, 7: 0, 12: 0, 14: 0, 3: 2}
+# Not every seed will do: loops that feed a value back thousands of times can be chaotic, as those of
+# seed 12 are, whose result in Python changes wholly when `sin` is off by one unit in the last place.
+COMPILED = {2: 0, 7: 0, 9: 0, 14: 0, 3: 2}
 LINES = {"x": "T[..., n]", "a": "T[..., n, m]", "w": "T[m]", "p": "int64[..., n]"}
 RESULTS = {"result0": "T[...]", "result1": "T[..., n]"}
 PARAMETERS = "Tensor x, Tensor a, Tensor w, Tensor p, int k, float s"

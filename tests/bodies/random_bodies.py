@@ -10,8 +10,8 @@ import textwrap
 import numpy as np
 
 # The seeds that are compiled, each with its order of derivatives. A body takes seconds to compile.
-# Not every seed will do: loops that feed a value back thousands of times can be chaotic, as those of
-# seed 12 are, whose result in Python changes wholly when `sin` is off by one unit in the last place.
+# Not every seed will do. Loops that feed a value back thousands of times can be chaotic: with
+# seed 12, Python's own result changes wholly when `sin` is off by one unit in the last place.
 COMPILED = {2: 0, 7: 0, 9: 0, 14: 0, 3: 2}
 LINES = {"x": "T[..., n]", "a": "T[..., n, m]", "w": "T[m]", "p": "int64[..., n]"}
 RESULTS = {"result0": "T[...]", "result1": "T[..., n]"}

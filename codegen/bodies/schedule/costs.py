@@ -32,8 +32,8 @@ REAL = "float64"
 # What is assumed of a count that the data decides.
 _USUAL_COUNT = 24
 _LEAST_FOR_LANES = 5
-_TO_START_LOOP, _TO_START_LANES, _TO_REDUCE_LANES = 3, 6, 14
-_PER_TILE, _PER_GATHERED_LANE = 160, 5
+_TO_START_LOOP, _TO_START_LANES, _TO_REDUCE_LANES = 4, 12, 14
+_PER_TILE, _PER_GATHERED_LANE = 128, 5
 # Lanes multiply a loop's scratch memory, so past this many elements in all it stays in one.
 _MOST_SCRATCH = 1 << 20
 
@@ -149,8 +149,8 @@ class Costs:
             case Value(op, dtype):
                 cost = cost_of(op)
                 if not (lanes and statement in lanes.varying):
-                    # The dearest operations take a lane at a time, and cheap ones overlap more.
-                    return cost / 12 if cost >= 60 else cost / 2
+                    # The dearest operations take a lane at a time.
+                    return cost / 12 if cost >= 60 else cost
                 return cost * (1 + (lanes.lanes > 8 and dtype in (INT, REAL)))
             case Check():
                 return 2 if lanes and lanes.differs(statement.condition) else 0.5

@@ -8,10 +8,6 @@
 namespace opwright::bodies {
 namespace {
 
-bool is_complex_dtype(ScalarType dtype) { return dtype == kComplex64 || dtype == kComplex128; }
-
-int parts_of(const Slot& slot) { return is_complex_dtype(slot.tensor->dtype()) ? 2 : 1; }
-
 bool is_batched(const Slot& slot) { return slot.tensor != nullptr && slot.leading >= 0; }
 
 [[gnu::always_inline]] inline void describe(const Slot& slot, const TensorBase& tensor,
@@ -19,7 +15,7 @@ bool is_batched(const Slot& slot) { return slot.tensor != nullptr && slot.leadin
   const int64_t* const sizes = tensor.sizes().data();
   const int64_t* const strides = tensor.strides().data();
   const int64_t skipped = tensor.dim() - slot.rank;
-  const int parts = parts_of(slot);
+  const int parts = slot.parts();
   words[0] = detail::bit_cast<int64_t>(tensor.data_ptr());
   words += 1 + kLeadingAxes;
   for (int axis = 0; axis < slot.rank; ++axis) {
@@ -67,7 +63,7 @@ void Positions::find_axes(const Slot& model) {
 }
 
 int64_t Positions::stride(const Slot& slot, int axis) const {
-  return slot.tensor->strides()[slot.leading + original_[axis]] * parts_of(slot);
+  return slot.tensor->strides()[slot.leading + original_[axis]] * slot.parts();
 }
 
 bool Positions::merges(int outer, int inner) const {
@@ -84,7 +80,7 @@ void Positions::move(int64_t* words, const int64_t* start, int64_t position) con
       int64_t left = position;
       for (int axis = axes_ - 1; axis >= 0; left /= sizes_[axis--])
         elements += left % sizes_[axis] * stride(slot, axis);
-      words[offset] = start[offset] + elements * (slot.tensor->element_size() / parts_of(slot));
+      words[offset] = start[offset] + elements * (slot.tensor->element_size() / slot.parts());
     }
     offset += slot.word_count();
   }

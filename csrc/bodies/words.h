@@ -21,6 +21,8 @@ struct Slot {
       : tensor(&given), rank(rank), leading(leading), is_total(is_total) {}
 
   int word_count() const { return 1 + kLeadingAxes + 2 * (rank + 1); }
+  // How many real numbers an element has. Strides and offsets count those.
+  int parts() const { return is_complex(tensor->dtype()) ? 2 : 1; }
 
   const TensorBase* tensor;
   int rank;
@@ -64,7 +66,6 @@ class Positions {
   int64_t count() const { return count_; }
   int axes() const { return axes_; }
   int64_t size(int axis) const { return sizes_[axis]; }
-  // In elements, or in the parts of complex ones.
   int64_t stride(const Slot& slot, int axis) const;
   // Moves each tensor's address to a position.
   void move(int64_t* words, const int64_t* start, int64_t position) const;

@@ -14,8 +14,7 @@ inline bool spans_2_to_the_31(const Slot& slot) {
   int64_t span = 0;
   for (int64_t axis = 0; axis < slot.tensor->dim(); ++axis)
     span += (slot.tensor->sizes()[axis] - 1) * std::abs(slot.tensor->strides()[axis]);
-  // A complex tensor's offsets count its parts.
-  return span >= INT32_MAX / (is_complex(slot.tensor->dtype()) ? 2 : 1);
+  return span >= INT32_MAX / slot.parts();
 }
 
 // How many blocks can run at once matters only to teams of several, and depends on the plan.

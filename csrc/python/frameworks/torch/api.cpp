@@ -70,8 +70,6 @@ Member::Member(PyObject* type, const char* name)
   loaded_api = Api{
       .module = share(module.get()).release(),
       .table = exchange_table(tensor.get()),
-      .uint8 = attribute(module.get(), "uint8").release(),
-      .int8 = attribute(module.get(), "int8").release(),
       .requires_grad = {tensor.get(), "requires_grad"},
       .dtype = {tensor.get(), "dtype"},
       .is_neg = {tensor.get(), "is_neg"},
@@ -91,6 +89,20 @@ Member::Member(PyObject* type, const char* name)
       .tensor_from_handle =
           find_name("torch._C._aoti", "alloc_tensor_by_stealing_from_void_ptr").release()};
   share_threads();
+}
+
+PyObject* dtype_object(ScalarType dtype) {
+  static PyObject* known[kScalarTypeCount];
+  PyObject*& found = known[static_cast<size_t>(dtype)];
+  if (found == nullptr) found = attribute(api().module, to_string(dtype)).release();
+  return found;
+}
+
+Ref empty_strided(IntSpan sizes, IntSpan strides, ScalarType dtype, const char* device) {
+  const Ref arguments = own(PyTuple_Pack(2, tuple_of(sizes).get(), tuple_of(strides).get()));
+  const Ref options = own(Py_BuildValue("{sOss}", "dtype", dtype_object(dtype), "device", device));
+  return own(PyObject_Call(attribute(api().module, "empty_strided").get(), arguments.get(),
+                           options.get()));
 }
 
 const CudaApi& cuda_api() {

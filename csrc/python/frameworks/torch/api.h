@@ -1,6 +1,8 @@
 // The parts of PyTorch that calls use, looked up once. Its private names stand only in api.cpp.
 #pragma once
 
+#include "opwright/core/numeric/scalar_type.h"
+#include "opwright/core/tensor/dims.h"
 #include "opwright/core/tensor/dlpack_abi.h"
 #include "opwright/python/interpreter/ref.h"
 
@@ -61,8 +63,6 @@ struct Global {
 struct Api {
   PyObject* module;
   const dlpack::ExchangeTable* table;  // null in older versions
-  PyObject* uint8;
-  PyObject* int8;
   Member requires_grad;
   Member dtype;
   Member is_neg;
@@ -93,6 +93,11 @@ inline const Api& api() {
   if (detail::loaded_api.module == nullptr) detail::load_api();
   return detail::loaded_api;
 }
+
+// Such as `torch.float32`.
+PyObject* dtype_object(ScalarType dtype);
+
+Ref empty_strided(IntSpan sizes, IntSpan strides, ScalarType dtype, const char* device);
 
 // Quicker forms of public functions, which no mode or transform sees. Any may be null.
 struct CudaApi {

@@ -10,15 +10,6 @@
 namespace opwright::python::torch {
 namespace {
 
-Ref meta_tensor_like(const TensorBase& tensor) {
-  const Ref arguments =
-      own(PyTuple_Pack(2, tuple_of(tensor.sizes()).get(), tuple_of(tensor.strides()).get()));
-  const Ref dtype = attribute(api().module, to_string(tensor.dtype()));
-  const Ref options = own(Py_BuildValue("{sOss}", "dtype", dtype.get(), "device", "meta"));
-  return own(PyObject_Call(attribute(api().module, "empty_strided").get(), arguments.get(),
-                           options.get()));
-}
-
 std::optional<Storage> allocate_on_host(const TensorBase& layout, size_t nbytes) {
   return layout.is_cpu() ? allocate_host_tensor(layout, nbytes) : std::nullopt;
 }
@@ -58,7 +49,7 @@ Ref view_of(Ref base, const TensorBase& tensor) {
   if (tensor.dtype() != tensor.impl()->owner->dtype) {
     const int64_t count = number(storage, "nbytes") / size * size / number(base, "element_size");
     base = call(attribute(as_strided(base.get(), {count}, {1}, 0).get(), "view").get(),
-                attribute(api().module, to_string(tensor.dtype())).get());
+                dtype_object(tensor.dtype()));
   }
   const int64_t start = reinterpret_cast<intptr_t>(tensor.data_ptr()) - number(storage, "data_ptr");
   const int64_t offset = tensor.numel() == 0 ? 0 : start / size;
@@ -86,7 +77,8 @@ ResultScope::ResultScope(Reach reach)
 }
 
 Ref share_tensor(TensorBase tensor) {
-  if (tensor.is_meta()) return meta_tensor_like(tensor);
+  if (tensor.is_meta())
+    return empty_strided(tensor.sizes(), tensor.strides(), tensor.dtype(), "meta");
   tensor = fit_for_any_consumer(std::move(tensor), /*knows_read_only=*/false, MayCopy::IfNeeded);
   opwright::detail::TensorImpl* owner = tensor.impl()->owner;
   Memory& memory = owner->storage.memory();

@@ -15,27 +15,15 @@ int current_index() {
   return static_cast<int>(to_int64(index.get()));
 }
 
-PyObject* dtype_object(ScalarType dtype) {
-  static PyObject* known[kScalarTypeCount];
-  PyObject*& found = known[static_cast<size_t>(dtype)];
-  if (found == nullptr) found = attribute(api().module, to_string(dtype)).release();
-  return found;
-}
-
 Ref address_of(const Ref& tensor) {
   static PyObject* const name = PyUnicode_InternFromString("data_ptr");
   return own(PyObject_CallMethodObjArgs(tensor.get(), name, nullptr));
 }
 
 Ref empty_on_current_device(IntSpan sizes, IntSpan strides, ScalarType dtype) {
-  PyObject* const type = dtype_object(dtype);
-  if (PyObject* empty_strided = cuda_api().empty_strided) {
-    return call(empty_strided, tuple_of(sizes).get(), tuple_of(strides).get(), type);
-  }
-  const Ref arguments = own(PyTuple_Pack(2, tuple_of(sizes).get(), tuple_of(strides).get()));
-  const Ref options = own(Py_BuildValue("{sOss}", "dtype", type, "device", "cuda"));
-  return own(PyObject_Call(attribute(api().module, "empty_strided").get(), arguments.get(),
-                           options.get()));
+  PyObject* quick = cuda_api().empty_strided;
+  if (quick == nullptr) return empty_strided(sizes, strides, dtype, "cuda");
+  return call(quick, tuple_of(sizes).get(), tuple_of(strides).get(), dtype_object(dtype));
 }
 
 // `with torch.cuda.device(index)`, which keeps whatever error is being raised.

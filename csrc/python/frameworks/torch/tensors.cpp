@@ -44,9 +44,9 @@ constexpr uintptr_t kSuspiciouslyLow = uintptr_t{1} << 40;
 }
 
 // PyTorch exports its sub-byte integers as if they were bytes.
-[[gnu::noinline]] void check_is_byte(PyObject* tensor) {
+[[gnu::noinline]] void check_is_byte(PyObject* tensor, ScalarType exported) {
   const Ref dtype = api().dtype.of(tensor);
-  if (dtype.get() != api().uint8 && dtype.get() != api().int8) {
+  if (dtype.get() != dtype_object(exported)) {
     fail(ErrorKind::Type, "has the unsupported dtype ", str_of(dtype.get()));
   }
 }
@@ -64,7 +64,7 @@ TensorBase borrow_view(PyObject* tensor, const dlpack::View& view, Access access
   if (address < kSuspiciouslyLow) check_has_storage(tensor, view.data);
   const ScalarType* known = dlpack::detail::find_dtype(view.dtype);
   const ScalarType dtype = known != nullptr ? *known : dlpack::from_data_type(view.dtype);
-  if (dtype == kUInt8 || dtype == kInt8) check_is_byte(tensor);
+  if (dtype == kUInt8 || dtype == kInt8) check_is_byte(tensor, dtype);
   const bool is_aligned = (address & (element_alignment(dtype) - 1)) == 0;
   if (!is_aligned || view.strides == nullptr || view.byte_offset != 0) {
     return dlpack::from_view(view, owned_by(tensor, release_torch_tensor), if_misaligned(access));

@@ -1,7 +1,10 @@
 """What the tests of the PyTorch adapter share."""
 
+import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
+
+needs_torchscript = pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="it was removed")
 
 
 def doubles(*shape, seed=0):

@@ -5,6 +5,7 @@ import shutil
 import pytest
 import torch
 
+from tests.pytorch.support import needs_torchscript
 from tests.scratch import Scratch
 
 
@@ -133,6 +134,7 @@ def test_no_cache_serves_an_old_formula_or_fake_kernel(copy, tmp_path):
     assert [run(rebuild), run()] == ["7.0 0", "9.0 0"]
 
 
+@needs_torchscript
 def test_a_missing_private_name_costs_only_its_feature(project):
     code = """
         import torch

@@ -9,7 +9,7 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
-from tests.pytorch.support import Calls, compiled, doubles
+from tests.pytorch.support import Calls, compiled, doubles, needs_torchscript
 
 
 def profiled(function, x):
@@ -175,6 +175,7 @@ def test_a_trace_does_not_cast_to_another_out(traced):
             graph(doubles(3), torch.zeros(3, dtype=torch.int32))
 
 
+@needs_torchscript
 @pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:`torch.jit.trace")
 @pytest.mark.parametrize("shape", [(), (2, 3)])
 def test_nor_does_one_by_torchscript_which_does_not_broadcast_either(traced, shape):

@@ -10,7 +10,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
 import opwright
-from tests.pytorch.support import compiled
+from tests.pytorch.support import compiled, needs_torchscript
 
 CALLS = [
     lambda m, x: m.scale(x),
@@ -96,6 +96,7 @@ def test_a_float_may_be_computed_from_a_symbolic_size(traced):
         assert_close(module(vector()), vector() / 5)
 
 
+@needs_torchscript
 @pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:`torch.jit")
 def test_torchscript_neither_drops_a_check_nor_freezes_a_draw(traced):
     class Model(torch.nn.Module):

@@ -13,6 +13,7 @@ from torch.testing._internal.two_tensor import TwoTensor
 
 import opwright as ow
 from tests.python.samples import CASTABLE_NAMES, OPAQUE_NAMES, output_of
+from tests.pytorch.support import needs_torchscript
 
 
 class Labelled(torch.Tensor):
@@ -114,6 +115,7 @@ def test_calls_that_need_pytorch_are_handed_to_it():
         assert forward_ad.unpack_dual(halve(forward_ad.make_dual(x, x))).tangent is not None
 
 
+@needs_torchscript
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_jit_trace_does_not_freeze_the_result():
     traced = torch.jit.trace(lambda x: ow.to(x, ow.float16), torch.ones(1), check_trace=False)

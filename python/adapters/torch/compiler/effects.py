@@ -28,7 +28,7 @@ def register_effect(operator: Operator) -> None:
         output = trace.add_as_it_is(operator, values)
         for tensor in written:
             trace.add(fence, tensor)
-        if private.memory_budget() == 1 or not private.is_in_torch_compile():
+        if private.memory_budget() == 1 or private.is_exporting():
             return output
         # To meet a budget it would draw again. It cannot be told to save the outputs, but a copy.
         for tensor in written:

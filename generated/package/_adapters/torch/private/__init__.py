@@ -117,10 +117,15 @@ def is_compiling() -> bool:
     return torch.compiler.is_compiling() or bool(_Tracing and _Tracing.try_get())
 
 
+def is_exporting() -> bool:
+    """In 2.9 Dynamo takes the public function to be always true. The flag is gone in 2.16."""
+    flag: bool | None = getattr(torch.compiler, "_is_exporting_flag", None)
+    return torch.compiler.is_exporting() if flag is None else flag
+
+
 def is_in_torch_compile() -> bool:
     """Whether the graph that is being traced will run in this process, and never be saved."""
-    # In 2.9, Dynamo takes the public function to be always true.
-    if getattr(torch.compiler, "_is_exporting_flag", True):
+    if is_exporting():
         return False
     return torch.compiler.is_dynamo_compiling() or bool(_Compiling and _Compiling.try_get())
 
@@ -260,7 +265,7 @@ def memory_budget() -> float:
     """Below 1, the compiler saves memory by making calls again in the backward pass."""
     if (budget := _budget_of_region()) is not None:
         return budget
-    return float(getattr(import_module("torch._functorch.config"), "activation_memory_budget", 1))
+    return float(import_module("torch._functorch.config").activation_memory_budget)
 
 
 def can_save_outputs() -> bool:

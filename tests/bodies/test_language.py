@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from opwright.codegen.bodies.reading import formulas
+from opwright.codegen.errors import InputError
 from tests.bodies import algorithms, trees
 
 ENTRY = """
@@ -142,6 +143,16 @@ y = a.copy(); y.reshape(-1)[1] = x[0]; y.reshape(2, 6)[1] *= 2; y.T.flat[k] = 3;
 y = a.copy(); copy = y[:, 0].ravel(); other = y.T.reshape(-1); y[0, 0] = 5; return copy + other[:4]
 
 y = a.copy(); part = y[:, : k + 1].ravel(); rest = y[:, :k].ravel(); y += 1; return part[:8] + rest
+
+y = a.copy(); same, other = np.ascontiguousarray(y), np.ascontiguousarray(y.T); same[0] = x[0]
+other[1] = 3; return y + other.T
+
+y = a.copy(); middle, wide = np.diag(y[1:].T), np.broadcast_to(y[:1], (2, 2, 3)); y *= y
+return middle + wide
+
+y = x.copy(); same, copy = np.float64(y.conj()), y.clip(); y *= y; return same + 2 * copy
+
+y = a.T.copy(); y.ravel()[1] = x[0]; return y
 
 y = a.copy(); heads = y.T.reshape(2, 6); y *= 2; return heads
 
@@ -328,6 +339,7 @@ def check(module):
         "return int(x[0] / (x[0] - x[0]))",
         "return np.zeros(1 - k)",
         "return math.pow(x[1], 0.5)",
+        "return (k - 2.0) ** -1",
         "return x[a[0] > 0]",
         "return np.convolve(x, x[k:k])",
         "return x[:: k - 2]",
@@ -370,6 +382,17 @@ def test_a_view_that_a_body_cannot_make_is_not_replaced_by_a_stale_copy():
     text = "    y = a.copy(); part = y[:, :2].reshape(2, 2, 2); y += 1; return part"
     with pytest.raises(ValueError, match="reshape a .copy"):
         trees.printed(ENTRY, MODULE.format(text))[0](X, A, P, 2)
+
+
+@pytest.mark.parametrize("made", ["a.T * 2", "np.zeros_like(a.T)", "np.array(a.T) + 1"])
+def test_nor_is_a_view_made_where_numpy_would_copy(made):
+    with pytest.raises(InputError, match="as a transposed one"):
+        trees.printed(ENTRY, MODULE.format(f"    y = {made}; y.ravel()[1] = 9; return y"))
+
+
+def test_a_power_that_python_makes_complex_is_not_nan():
+    with pytest.raises(ValueError, match="is complex"):
+        trees.printed(ENTRY, MODULE.format("    return (-k) ** 0.5"))[0](X, A, P, 2)
 
 
 def test_a_derivative_is_told_a_size_that_only_the_contract_can_solve():

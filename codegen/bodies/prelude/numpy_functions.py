@@ -154,9 +154,9 @@ def identity(n: Any, dtype: Any = None) -> Any:
 
 
 def diag(v: Any) -> Any:
-    places = np.arange(min(v.shape))
     if v.ndim != 1:
-        return v[places, places]
+        return np.diagonal(v)
+    places = np.arange(len(v))
     matrix = np.zeros((len(v), len(v)), v.dtype)
     matrix[places, places] = v
     return matrix

@@ -51,9 +51,8 @@ def _new(value: Any, a: Arrays, shape: Any, dtype: Any = None) -> View:
 
 def _new_like(value: Any, a: Arrays, x: Any, dtype: Any = None, *, shape: Any = None) -> View:
     model = a.of(x)
-    return _filled(
-        a, a.shape_from(shape) if shape else model.shape, value, _type(dtype, model.type)
-    )
+    sizes = a.shape_from(shape) if shape else model.shape
+    return a.ordered_like(_filled(a, sizes, value, _type(dtype, model.type)), model)
 
 
 def _full(a: Arrays, shape: Any, fill_value: Any, dtype: Any = None) -> View:
@@ -63,7 +62,8 @@ def _full(a: Arrays, shape: Any, fill_value: Any, dtype: Any = None) -> View:
 def _array(a: Arrays, x: Any, /, dtype: Any = None) -> View:
     if isinstance(x, tuple):
         return a.stack(x, _type(dtype, ""))
-    return a.copy(a.of(x), _type(dtype, ""))
+    source = a.of(x)
+    return a.ordered_like(a.copy(source, _type(dtype, "")), source)
 
 
 def _as_array(a: Arrays, x: Any, /, dtype: Any = None) -> Any:
@@ -277,10 +277,12 @@ def _fill(a: Arrays, x: Any, value: Any, /) -> None:
     a.assign(a.settled(a.of(x)), value)
 
 
-def _broadcast_to(a: Arrays, x: Any, shape: Any) -> Computed:
+def _broadcast_to(a: Arrays, x: Any, shape: Any) -> ArrayLike:
     source, sizes = a.of(x), a.shape_from(shape)
     if len(source.shape) > len(sizes):
         raise RefusalError(f"{describe(source)} cannot be broadcast to {len(sizes)} dimensions")
+    if isinstance(source, View) and not source.owner:
+        return views.stretched(a, source, sizes)
     wide = a.broadcast(source, sizes)
     return Computed(sizes, source.type, partial(a.element, wide), anywhere(source))
 
@@ -301,6 +303,12 @@ def attribute(a: Arrays, x: Number | ArrayLike, name: str) -> Any:
     return tuple(Number(each, INT) for each in array.shape) if name == "shape" else None
 
 
+# The methods that differ from the function of their name.
+METHODS: dict[str, Callable[..., Any]] = {
+    "numpy.copy": lambda a, x, /: x if isinstance(x, Number) else a.copy(x),
+    "numpy.conjugate": lambda a, x, /: ufunc("conjugate", a, x) if kind_of(x.type) > FLOATS else x,
+}
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{
         f"numpy.{name}{suffix}": partial(make, value)
@@ -311,6 +319,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "numpy.full_like": lambda a, x, fill_value, dtype=None: _new_like(fill_value, a, x, dtype),
     "numpy.array": _array,
     "numpy.asarray": _as_array,
+    "numpy.ascontiguousarray": lambda a, x, /, dtype=None: views.contiguous(
+        a, _as_array(a, x, dtype)
+    ),
     "numpy.copy": lambda a, x, /: x if isinstance(x, Number) else _array(a, x),
     "numpy.astype": _astype,
     "numpy.arange": _arange,

@@ -92,7 +92,10 @@ class Arrays:
         """The same, with each array expression in it computed now."""
         if isinstance(thing, tuple):
             return type(thing)(map(self.settled, thing))
-        return self.copy(thing) if isinstance(thing, Computed) else thing
+        return self.ordered_like(self.copy(thing), thing) if isinstance(thing, Computed) else thing
+
+    def ordered_like(self, new: View, model: ArrayLike) -> View:
+        return self.memory.made_like(new, (view for view, in_step in reads_of(model) if in_step))
 
     def map(self, function: Callable[..., Number], *operands: object) -> Number | Computed:
         """A function of numbers, for each element of the operands as they broadcast."""
@@ -129,7 +132,7 @@ class Arrays:
     def broadcast(self, array: ArrayLike, shape: Indices) -> ArrayLike:
         extra = len(shape) - len(array.shape)
         sizes, wanted = array.shape, (*(ONE,) * -extra, *shape[max(extra, 0) :])
-        steps = [self._step(size, goal) for size, goal in zip(sizes, wanted, strict=True)]
+        steps = [self.step_for(size, goal) for size, goal in zip(sizes, wanted, strict=True)]
         if not extra and all(each is ONE for each in steps):
             return array
 
@@ -179,7 +182,7 @@ class Arrays:
             return x
         return self.b.formula("y if x == 1 else x", x=x, y=y)
 
-    def _step(self, size: Value, goal: Value) -> Value:
+    def step_for(self, size: Value, goal: Value) -> Value:
         """1 along an axis that has the size wanted, and 0 along one that is stretched."""
         is_same = self.b.apply("equal", size, goal)
         if is_same.detail:

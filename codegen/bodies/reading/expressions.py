@@ -29,6 +29,7 @@ from .objects import (
     Maybe,
     Number,
     Record,
+    View,
     as_integer,
     as_number,
     describe,
@@ -375,6 +376,8 @@ class Expressions:
         if isinstance(callee, Library):
             return library.call(self.a, callee, things[:count], keywords)
         if isinstance(callee, DType) and len(things) == count == 1:
+            if isinstance(things[0], View) and things[0].type == callee.name:
+                return things[0]
             return number_functions.construct(self.a, callee, things[0])
         raise RefusalError(f"{describe(callee)} cannot be called like this")
 

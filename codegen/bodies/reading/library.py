@@ -23,7 +23,7 @@ _SYNONYMS = {
         ("abs", "absolute"), ("pow", "power"), ("mod", "remainder"), ("true_divide", "divide"),
         ("conj", "conjugate"), ("radians", "deg2rad"), ("degrees", "rad2deg"), ("amin", "min"),
         ("amax", "max"), ("around", "round"), ("bitwise_not", "invert"), ("fix", "trunc"),
-        ("ascontiguousarray", "asarray"), ("bool_", "bool"), ("double", "float64"),
+        ("bool_", "bool"), ("double", "float64"),
         ("single", "float32"), ("half", "float16"), ("intp", "int64"), ("int_", "int64"),
         ("intc", "int32"), ("uint", "uint64"), ("uintp", "uint64"), ("uintc", "uint32"),
         ("ubyte", "uint8"), ("cdouble", "complex128"), ("csingle", "complex64"),
@@ -84,7 +84,8 @@ def shown(library: Library) -> str:
 
 
 def call(arrays: Arrays, library: Library, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-    if not (function := _FUNCTIONS.get(library.name)):
+    method = array_functions.METHODS.get(library.name) if library.bound else None
+    if not (function := method or _FUNCTIONS.get(library.name)):
         raise unknown(library)
     function, keywords = partial(function, arrays, *library.bound), dict(keywords)
     out = None

@@ -117,6 +117,17 @@ class Memory:
         """Whether it may be written while a copy stands in for it."""
         return bool(self.findings.get((site, "is rewritten")))
 
+    def made_like(self, new: View, models: Iterable[View]) -> View:
+        """Note that NumPy would give it the order in memory that these have."""
+        for model in models:
+            order = [each.along for each in model.axes if each.along is not None]
+            if order != sorted(order) or self.may_be_transposed(model):
+                self.findings.learn((new.site, "may be transposed"), matters=False)
+        return new
+
+    def may_be_transposed(self, view: View) -> bool:
+        return bool(self.findings.get((view.site, "may be transposed")))
+
     def is_pooled(self, view: View) -> bool:
         return view.array not in self.depths
 

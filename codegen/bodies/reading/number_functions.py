@@ -252,9 +252,10 @@ def _where(a: Arrays, condition: Any, x: Any = None, y: Any = None, /) -> Any:
 def _clip(
     a: Arrays, x: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None
 ) -> Any:
+    clipped = a.map(lambda each: each, x)  # With no bounds it is still a copy.
     for op, bound in (("maximum", a_min or min), ("minimum", a_max or max)):
-        x = x if bound is None else ufunc(op, a, x, bound)
-    return x
+        clipped = clipped if bound is None else ufunc(op, a, clipped, bound)
+    return clipped
 
 
 def part_of(position: int, a: Arrays, x: Any, /) -> Any:

@@ -91,6 +91,8 @@ class Numbers:
             return Number(exact, INT)
         if name == "power" and type_ == INT and _is_negated(operands[1].value):
             type_ = "float"
+        if name == "power" and type_ == "float":
+            self._check_real_power(*(self.cast(each, type_).value for each in operands))
         if name == "power" and (power := self._constant_power(operands[0], operands[1], type_)):
             return power
         type_ = _computed_in(name, type_)
@@ -162,6 +164,13 @@ class Numbers:
             if bit == "1":
                 result = self.apply("multiply", result, x) if position else x
         return result
+
+    def _check_real_power(self, x: Value, y: Value) -> None:
+        """Where NumPy's floats give NaN or infinity, Python's give a complex number or raise."""
+        message = "a negative Python float to a fractional power is complex; use np.power()"
+        self.check(self.b.formula("not a < 0 or not floor(b) < b", a=x, b=y), "Value", message)
+        is_defined = self.b.formula("a != 0 or not b < 0", a=x, b=y)
+        self.check(is_defined, "ZeroDivision", "zero cannot be raised to a negative power")
 
     def _check_operands(self, name: str, values: list[Value], type_: str) -> None:
         b, last = self.b, values[-1]

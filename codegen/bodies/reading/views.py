@@ -12,7 +12,7 @@ from ..tree.dtypes import INT, ONE, TRUE, constant
 from . import folds
 from .arrays import Arrays
 from .numbers import literal
-from .objects import Axis, Items, Number, View
+from .objects import Axis, Computed, Indices, Items, Number, View, describe
 from .promotion import COMPLEXES, kind_of
 from .refusals import RefusalError
 from .subscripts import Subscripts
@@ -51,6 +51,38 @@ def _flip(a: Arrays, x: Any, axis: Any = None) -> View:
     flipped, back = folds.axes_named(axis, len(view.axes)), slice(None, None, literal(-1))
     keys = [back if each in flipped else slice(None) for each in range(len(view.axes))]
     return Subscripts(a).part(view, keys)
+
+
+def _diagonal(a: Arrays, x: Any, /) -> View:
+    view: View = a.settled(a.of(x))
+    if len(view.axes) != 2:
+        raise RefusalError(f"a body takes the diagonal of a matrix, not of {describe(view)}")
+    size, owner = a.b.apply("minimum", *view.shape), view.owner or "a diagonal"
+    if a.memory.is_pooled(view):
+        step = a.b.apply("add", *(each.step for each in view.axes))
+        return replace(view, axes=(Axis(size, step, 1),), owner=owner)
+    copy = a.copy(Computed((size,), view.type, lambda at: a.element(view, at * 2)))
+    if not view.owner:
+        a.memory.stand_in(copy, view)
+    return replace(copy, owner=owner)
+
+
+def contiguous(a: Arrays, x: Any) -> Any:
+    """Only where it can be written does it matter whether this is a copy."""
+    if x.shape and (isinstance(x, Computed) or x.owner):
+        return a.copy(x) if isinstance(x, Computed) else x
+    sizes = tuple(Number(each, INT) for each in x.shape or (ONE,))
+    return reshape(a, merged(a, x, is_dense=True), sizes)
+
+
+def stretched(a: Arrays, view: View, shape: Indices) -> View:
+    """`np.broadcast_to`, through which later writes are seen."""
+    padded = Subscripts(a).part(view, [None] * (len(shape) - len(view.axes)))
+    axes = (
+        Axis(goal, a.b.apply("multiply", step, a.step_for(size, goal)), along)
+        for (size, step, along), goal in zip(padded.axes, shape, strict=True)
+    )
+    return replace(padded, axes=tuple(axes), owner="a broadcast array")
 
 
 def reshape(a: Arrays, x: Any, *sizes: Any) -> View:
@@ -116,6 +148,11 @@ def merged(a: Arrays, x: Any, is_dense: bool = False, owner_of_copy: str = "") -
     b, is_pooled = a.b, a.memory.is_pooled(x)
     if len(x.axes) == 1 and (x.owner or not is_dense or (not is_pooled and _is_row(x))):
         return x
+    if len(x.axes) > 1 and a.memory.is_rewritten(x.site) and a.memory.may_be_transposed(x):
+        raise RefusalError(
+            "whether this is a view depends on whether NumPy lays it out as a transposed one",
+            "reshape its .copy()",
+        )
     if not is_pooled:
         copy = flatten(a, x)
         if not x.owner:
@@ -153,6 +190,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "numpy.transpose": transpose,
     "numpy.swapaxes": _swap_axes,
     "numpy.expand_dims": _expand_dims,
+    "numpy.diagonal": _diagonal,
     "numpy.flip": _flip,
     "numpy.reshape": reshape,
     "numpy.ravel": lambda a, x, /: merged(a, x, is_dense=True),

@@ -101,6 +101,16 @@ def test_axis_moves_the_arguments_and_the_result(contract_lab, kind, axis):
     assert np.moveaxis(found, axis, -1)[0, 0].tolist() == [a.ctypes.data, b.ctypes.data]
 
 
+@pytest.mark.parametrize("kind", [np.asarray, np.ndarray.tolist, torch.from_numpy])
+def test_axes_are_moved_for_the_overload_that_takes_the_call(contract_lab, kind):
+    def both(x):
+        return contract_lab.peek(x, 2, axes=[1]), contract_lab.peek(x, 0.5, axes=[1])
+
+    x = normal(4, 4)
+    for found in (compiled(both) if kind is torch.from_numpy else both)(kind(x)):
+        same(found, x[:, 2])
+
+
 def test_a_packages_own_tensors_are_broadcast(contract_lab):
     a, b = normal(3, 4, 1)[1:], normal(2, 5)
     found = contract_lab.vecdot(contract_lab.from_dlpack(a), contract_lab.from_dlpack(b), axis=0)

@@ -218,3 +218,14 @@
   doc: Where the kernel finds its arguments.
   tensors: {"a, b": "float64[..., n]", result: "uint64[..., 2]"}
   gufunc: true
+
+- func: peek.at(Tensor x, int at) -> Tensor
+  tensors: {x: "float64[n, ...] contiguous", result: "float64[...]"}
+  dispatch: {CPU: peek_at}
+  gufunc: true
+
+- func: peek.part(Tensor x, float part) -> Tensor
+  doc: As the other overload, but that it takes a part of the length, and its own axis is the last.
+  tensors: {x: "float64[..., n] contiguous", result: "float64[...]"}
+  dispatch: {CPU: peek_part}
+  gufunc: true

@@ -28,7 +28,7 @@ bool is_traced(const ValueType& type, PyObject* value) {
 }
 
 // `_match_overload(name, submodule, *arguments, **keywords)` gives the position of the overload
-// that takes the call, and the arguments by the positions of their parameters.
+// that takes the call, and the arguments by the positions of their parameters. `...` fits any type.
 PyObject* match_overload(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
                          PyObject* keywords) {
   return guarded([&] {
@@ -36,7 +36,10 @@ PyObject* match_overload(PyObject* /*module*/, PyObject* const* values, Py_ssize
     const Function& function = function_named(to_text(values[0]));
     const Places place = place_in(function, to_text(values[1]));
     Arguments arguments(nullptr, values + 2, count - 2, keywords);
-    const Overload& overload = match(function, place, arguments, is_traced);
+    const StandIn may_stand = [](const ValueType& type, PyObject* value) {
+      return value == Py_Ellipsis || is_traced(type, value);
+    };
+    const Overload& overload = match(function, place, arguments, may_stand);
     const Ref given = given_arguments(overload, arguments, Keys::Positions);
     return own(Py_BuildValue("(nO)", &overload - function.overloads.data(), given.get()));
   });

@@ -60,4 +60,15 @@ void addresses(const Tensor& a, const std::optional<Tensor>& b, const Tensor& re
   }
 }
 
+void peek_at(const Tensor& x, int64_t at, const Tensor& result) {
+  const int64_t count = result.numel();
+  for (int64_t i = 0; i < count; ++i) result.data<double>()[i] = x.data<double>()[at * count + i];
+}
+
+void peek_part(const Tensor& x, double part, const Tensor& result) {
+  const int64_t n = x.size(-1);
+  const double* first = x.data<double>() + static_cast<int64_t>(part * static_cast<double>(n));
+  for (int64_t i = 0; i < result.numel(); ++i) result.data<double>()[i] = first[i * n];
+}
+
 }  // namespace contract_lab::kernels

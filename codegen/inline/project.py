@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+import sysconfig
 import time
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
@@ -11,9 +12,11 @@ from pathlib import Path
 from ..building import cache, toolchain
 from ..building.configure import is_up_to_date
 from ..errors import InputError
-from ..paths import TEMPLATES
+from ..paths import CSRC, TEMPLATES
 from .recipe import FILES, Recipe, host_compiler
 
+_SYSTEM_FOLDERS = re.compile(r'_INCLUDE_DIRECTORIES "(.+)"')
+_DEFINITION = re.compile(r"(?<!\S)-[DU] ?(\w+)\S*")
 _STEP = re.compile(r"\[(\d+/\d+)\] ")
 # An edit is over sooner than this, and says nothing.
 _SECONDS_OF_SILENCE = 5
@@ -63,6 +66,23 @@ def _outside_headers(root: Path, start: int) -> dict[str, str]:
             is_settled = digest and path.stat().st_ctime_ns <= start
             digests[str(path)] = digest if is_settled else "changed"
     return digests
+
+
+def own_inputs(recipe: Recipe, headers: dict[str, str]) -> list[str]:
+    """The author's among those headers, and the flags that define a macro that the author names.
+
+    Another machine needs the same, wherever it keeps them. Its system's headers may differ.
+    """
+    tools = (recipe.project / "build/CMakeFiles").glob("*/CMake*Compiler.cmake")
+    listed = _SYSTEM_FOLDERS.findall("".join(each.read_text(encoding="utf-8") for each in tools))
+    others = [*";".join(listed).split(";"), sysconfig.get_path("include"), CSRC]
+    folders = [Path(each).resolve() for each in others if each]
+    own = [Path(e) for e in headers if not any(map(Path(e).resolve().is_relative_to, folders))]
+    texts = [*recipe.texts.values(), *(each.read_text("utf-8", "replace") for each in own)]
+    words = set(re.findall(r"\w+", "\n".join(texts)))
+    flags = _DEFINITION.finditer(" ".join(os.getenv(e, "") for e in ("CXXFLAGS", "CUDAFLAGS")))
+    macros = [each[0] for each in flags if each[1] in words]
+    return [*(f"{each.name} with digest {headers[str(each)][:12]}" for each in own), *macros]
 
 
 def _write_files(recipe: Recipe) -> None:

@@ -34,7 +34,7 @@ def load_inline(name: str, schema: str, cpp: str, cuda: str | None = None) -> Mo
         error.add_note("load_inline() builds in the cache, whose folder OPWRIGHT_CACHE chooses.")
         raise
     module: ModuleType = importing.load(name, folder)
-    _pickles.register(module, {"name": name, "texts": texts})
+    _pickles.register(module, {"name": name, "texts": texts, "inputs": modules.own_inputs(folder)})
     return module
 
 

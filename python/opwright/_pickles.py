@@ -23,7 +23,8 @@ from ._errors import BuildError
 
 FORMAT = 1
 
-# A source is the JSON of a `Recipe` or a `Definition`, and the name of the build that was pickled.
+# A source is the JSON of a `Recipe` or a `Definition`, with the name of the `build` that was
+# pickled. A recipe's also has the author's `inputs` to that build, which are not in its texts.
 _packages: dict[str, ModuleType] = {}
 _sources: dict[str, str] = {}
 _building = threading.Lock()
@@ -31,7 +32,6 @@ _building = threading.Lock()
 
 def register(package: ModuleType, fields: dict[str, Any]) -> None:
     """Make a package and its functions picklable. It was built from these fields."""
-    # The name tells a long-lived worker that an included header has changed.
     source = json.dumps({**fields, "build": package.__name__})
     _packages[source], _sources[package.__name__] = package, source
     package.__class__ = _Package
@@ -50,7 +50,7 @@ def restore(version: int, source: str, path: str) -> Any:
         raise ValueError(
             f"this operator's pickle has format {version}: upgrade Opwright to read it"
         )
-    with suppress(OSError):
+    with suppress(OSError, InputError):
         if source in _packages or _is_cached(source):
             found = _find(_loaded(source), path)
             # A scheduler pickles it again, and would give only the name of a Python function.
@@ -118,7 +118,9 @@ def _find(package: ModuleType, path: str) -> Any:
 
 
 def _fields(source: str) -> dict[str, Any]:
-    return {key: value for key, value in json.loads(source).items() if key != "build"}
+    return {
+        key: value for key, value in json.loads(source).items() if key not in ("build", "inputs")
+    }
 
 
 def _is_cached(source: str) -> bool:
@@ -134,10 +136,22 @@ def _loaded(source: str) -> ModuleType:
         if "entry" in fields:
             package = _decorated.load(Definition(**fields)).package
         else:
-            package = importing.package_in(modules.package_for(Recipe(**fields)))
+            folder = modules.package_for(Recipe(**fields))
+            fields["inputs"] = modules.own_inputs(folder)
+            _require_same(json.loads(source).get("inputs", fields["inputs"]), fields["inputs"])
+            package = importing.package_in(folder)
         register(package, fields)
         _packages[source] = package
     return _packages[source]
+
+
+def _require_same(there: list[str], here: list[str]) -> None:
+    if set(there) != set(here):
+        had, has = (", ".join(sorted({*a} - {*b})) for a, b in ((there, here), (here, there)))
+        raise InputError(
+            f"it was built with {had or 'nothing more'}, but this process has {has or 'none'}: "
+            "give it the same headers and flags, or put their text in the source"
+        )
 
 
 def _built(source: str) -> ModuleType:

@@ -1,6 +1,7 @@
 """`opwright.load_inline`, as someone uses it who edits a kernel and runs the cell again."""
 
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -118,6 +119,24 @@ def test_an_edit_to_an_included_header_takes_effect(first, tmp_path):
     for factor in (4, 5, 4):
         header.write_text(f"constexpr int kFactor = {factor};\n")
         assert load("kFactor", f'#include "{header}"').gain(ONE) == factor
+
+
+def test_a_pickle_is_not_built_with_other_headers(first, tmp_path):
+    header = tmp_path / "factor.h"
+    header.write_text("constexpr int kFactor = 6;\n")
+    # Another build's name makes it a pickle from another process.
+    package = load("kFactor", f'#include "{header}"')
+    sent = pickle.dumps(package.gain, 0).replace(package.__name__.encode(), b"cell_elsewhere")
+    assert sent.count(b"digest") == 1
+    header.write_text("constexpr int kFactor = 7;\n")
+    assert load("kFactor", f'#include "{header}"').gain(ONE) == 7
+    gain = pickle.loads(sent)
+    with pytest.raises(opwright.BuildError, match="built with factor.h.*same headers"):
+        gain(ONE)
+    header.write_text("constexpr int kFactor = 6;\n")
+    assert gain(ONE) == 6
+    with pytest.raises(opwright.BuildError, match="built with -DkFactor=1, but"):
+        pickle.loads(sent.replace(b'"inputs": [', b'"inputs": ["-DkFactor=1", '))(ONE)
 
 
 @pytest.mark.parametrize("replace", ["mv", "ln -sf"])

@@ -175,6 +175,14 @@ def test_a_trace_does_not_cast_to_another_out(traced):
             graph(doubles(3), torch.zeros(3, dtype=torch.int32))
 
 
+@pytest.mark.parametrize("mode", ["real", "fake", "symbolic"])
+def test_a_trace_does_not_broadcast_into_a_larger_out(traced, mode):
+    graph = make_fx(WithOut(traced.gain), tracing_mode=mode)(doubles(3), doubles(3))
+    for x, out in ((doubles(3), doubles(2, 3)), (doubles(1), doubles(3))):
+        with pytest.raises(RuntimeError, match="equal size"):
+            graph(x, out)
+
+
 @needs_torchscript
 @pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:`torch.jit.trace")
 @pytest.mark.parametrize("shape", [(), (2, 3)])

@@ -13,6 +13,7 @@ from ..schema.text.diagnostics import Diagnostics, did_you_mean
 from .derivatives.forward import tangents
 from .derivatives.reverse import gradients, keep_decisions_in_order
 from .derivatives.rules import without_derivatives
+from .linearity import products_in
 from .passes.contents import put_off_contents
 from .passes.fuse import fuse
 from .passes.prune import prune
@@ -58,6 +59,12 @@ class Compiler:
         """Only reading can refuse a body, so no pass is run."""
         for instance in instances_of(operator):
             self._read(operator, instance)
+
+    def products(self, operator: Operator) -> set[tuple[str, str]]:
+        """The pairs of arguments in which the value is not linear, in any instance."""
+        names = [each.name for each in operator.signature.arguments]
+        trees = (self._read(operator, each).tree for each in instances_of(operator))
+        return {pair for tree in trees for pair in products_in(tree, names)}
 
     def tree(self, operator: Operator, instance: Instance) -> Block:
         body = operator.body

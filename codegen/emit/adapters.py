@@ -14,6 +14,7 @@ from ..lowering.adapters.operators import (
 from ..lowering.python.model import Function, Overload, Parameter
 from ..lowering.python.results import named_result
 from ..paths import ADAPTERS
+from ..schema.model.body import Part
 from ..schema.model.operator import Operator
 from ..schema.model.outputs import Output, outputs_of, returned_argument
 from ..schema.model.signature import Argument, Kind, Signature, Value, plain_spelling
@@ -30,6 +31,7 @@ def emit_adapters(entries: Mapping[str, Entry], functions: Sequence[Function]) -
         "package/_adapters/operators.py": render(
             "adapters/operators.py.jinja",
             operators=[_operator(each, operators) for each in entries.values()],
+            has_bodies=any(each.body for each in operators.values()),
             functions=[_function(each, entries) for each in functions],
         )
     }
@@ -42,7 +44,7 @@ def emit_adapters(entries: Mapping[str, Entry], functions: Sequence[Function]) -
 def _operator(entry: Entry, operators: Mapping[str, Operator]) -> Code:
     operator, signature = entry.operator, entry.operator.signature
     outputs, autocast = outputs_of(signature), operator.autocast
-    formulas = {}
+    formulas: dict[str, object] = {}
     if operator.backward or operator.tangents:
         from .formulas import formula_record
 
@@ -51,6 +53,7 @@ def _operator(entry: Entry, operators: Mapping[str, Operator]) -> Code:
             ("tangents", operator.tangents),
         ):
             formulas[field] = column([formula_record(d, signature, operators) for d in derivatives])
+        formulas["linear"] = _linear(operator)
     parser_name = entry.overload.signature.full_name
     return block(
         "Operator",
@@ -69,6 +72,14 @@ def _operator(entry: Entry, operators: Mapping[str, Operator]) -> Code:
         is_cast=operator.is_cast,
         gufunc=operator.gufunc and _gufunc(operator),
     )
+
+
+def _linear(operator: Operator) -> object:
+    from ..lowering.adapters.linearity import linear_by_formulas
+
+    if operator.body and operator.body.part is Part.VALUE:
+        return Code(f"LINEAR[{operator.full_name!r}]")
+    return linear_by_formulas(operator)
 
 
 def _gufunc(operator: Operator) -> Code:

@@ -8,9 +8,10 @@ from ..bodies.layout import Layout
 from ..bodies.pipeline import Compiler
 from ..bodies.printing.kernels import needs_toolkit, print_for_cpu, print_for_gpu
 from ..bodies.reading.modules import Modules
+from ..lowering.adapters.linearity import linear_arguments, with_gradients
 from ..lowering.cpp.model import Overload, Package
 from ..lowering.cpp.table_model import Route
-from ..schema.model.body import BUILT_ON_USE, KERNEL_NAMESPACE, Part
+from ..schema.model.body import BUILT_ON_USE, KERNEL_NAMESPACE, Body, Part
 from ..schema.model.instances import Instance, instances_of, optional_arguments
 from ..schema.model.operator import Operator
 from ..schema.text.diagnostics import Diagnostics
@@ -23,16 +24,31 @@ def check_bodies(
 ) -> Compiler:
     """Read every instance of every body, reporting what cannot be compiled."""
     compiler = Compiler(modules, diagnostics)
-    for operator in operators:
-        if (body := operator.body) and body.part is Part.VALUE and body.function != BUILT_ON_USE:
-            compiler.check(operator)
+    for operator, _ in _written_bodies(operators):
+        compiler.check(operator)
     return compiler
 
 
-def emit_bodies(package: Package, compiler: Compiler) -> dict[str, str]:
-    files = {
-        "package/_bodies.py": render("bodies/registry.py.jinja", bodies=list(_registry(package))),
+def emit_registry(operators: Iterable[Operator], compiler: Compiler) -> str:
+    """A decorated function has no module in its package, so only its `linear` is listed."""
+    written = list(_written_bodies(operators))
+    linear = {
+        each.full_name: linear_arguments(with_gradients(each), compiler.products(each))
+        for each, _ in written
     }
+    bodies = {each.full_name: body.function for each, body in written if compiler.modules.package}
+    constants = compiler.modules.names_read(bodies.values()) if bodies else {}
+    return render("bodies/registry.py.jinja", bodies=bodies, linear=linear, constants=constants)
+
+
+def _written_bodies(operators: Iterable[Operator]) -> Iterator[tuple[Operator, Body]]:
+    for operator in operators:
+        if (body := operator.body) and body.part is Part.VALUE and body.function != BUILT_ON_USE:
+            yield operator, body
+
+
+def emit_bodies(package: Package, compiler: Compiler) -> dict[str, str]:
+    files = {"package/_bodies.py": emit_registry(package.operators, compiler)}
     for operator in (each for each in package.operators if each.body):
         overload = package.overloads[operator.full_name]
         for route in overload.table.routes:
@@ -136,9 +152,3 @@ def _stem(name: str, separator: str) -> str:
     for word in ("tangent", "seed"):
         name = name.removesuffix(f"{separator}{word}")
     return name
-
-
-def _registry(package: Package) -> Iterator[tuple[str, str]]:
-    for operator in package.operators:
-        if (body := operator.body) and body.part is Part.VALUE and body.function != BUILT_ON_USE:
-            yield operator.full_name, body.function

@@ -42,6 +42,8 @@ def emit_python(package: Package, functions: Sequence[Function]) -> dict[str, st
         namespace=package.namespace,
         functions=functions,
     )
+    has_bodies = any(each.body for each in package.operators)
+    files["package/_exports.py"] = render("python/exports.py.jinja", has_bodies=has_bodies)
     return files | _stub_files(functions, docs)
 
 
@@ -74,8 +76,7 @@ def _stub_files(functions: Sequence[Function], docs: Mapping[str, str]) -> dict[
             functions=definitions(PACKAGE),
         )
     }
-    for name in ("exports.py", "exports.pyi"):
-        files[f"package/_{name}"] = render(f"python/{name}.jinja", exports=exports(functions))
+    files["package/_exports.pyi"] = render("python/exports.pyi.jinja", exports=exports(functions))
     for name in submodules(functions):
         files[f"package/{name}.py"] = render("python/submodule.py.jinja", name=name)
         files[f"package/{name}.pyi"] = render(

@@ -11,7 +11,7 @@ from ..building import cache
 from ..building.locks import acquire, exclusive
 from .recipe import Recipe
 
-_INPUTS = "inputs.json"
+_INPUTS, _OWN_INPUTS = "inputs.json", "own-inputs.json"
 # Each stays locked while the process lives, since a package imports parts of itself late.
 _in_use: dict[Path, int] = {}
 
@@ -34,9 +34,16 @@ def package_for(recipe: Recipe) -> Path:
                 cache.empty(entry)
                 shutil.copytree(package, _package_in(entry, recipe))
                 (entry / _INPUTS).write_text(json.dumps(inputs))
+                (entry / _OWN_INPUTS).write_text(json.dumps(project.own_inputs(recipe, inputs)))
                 cache.seal(entry)
         cache.trim()
     return _package_in(entry, recipe)
+
+
+def own_inputs(package: Path) -> list[str]:
+    """What went into a package from `package_for`, beyond its texts, tools and system."""
+    recorded: list[str] = json.loads((package.parent / _OWN_INPUTS).read_bytes())
+    return recorded
 
 
 def is_built(recipe: Recipe) -> bool:
@@ -47,12 +54,12 @@ def has_copy(recipe: Recipe, inputs: object) -> bool:
     return _is_held_and_sound(_copy_entry(recipe, inputs))
 
 
-def copy_for(recipe: Recipe, inputs: object, check: Callable[[], None]) -> Path:
-    """The recipe's package under a name that `inputs` decide. `check` is run before it is made."""
+def copy_for(recipe: Recipe, inputs: object, own_files: Callable[[], dict[str, str]]) -> Path:
+    """The recipe's package under a name that `inputs` decide, with some files replaced."""
     entry = _copy_entry(recipe, inputs)
     if not _is_held_and_sound(entry):
         try:
-            check()
+            files = own_files()
             original = package_for(recipe)
         except BaseException:
             _give_up(entry)
@@ -61,6 +68,8 @@ def copy_for(recipe: Recipe, inputs: object, check: Callable[[], None]) -> Path:
             if not cache.is_sound(entry):
                 cache.empty(entry)
                 shutil.copytree(original, _package_in(entry, recipe))
+                for name, text in files.items():
+                    (_package_in(entry, recipe) / name).write_text(text, encoding="utf-8")
                 cache.seal(entry)
         cache.trim()
     return _package_in(entry, recipe)

@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+import numpy as np
 import pytest
 
 from opwright.codegen.errors import InputError
@@ -70,12 +71,51 @@ def test_every_fault_is_found_in_one_run_and_none_follows_from_another():
         "C = np.zeros(2)\ndef set():\n  C[0] = 1\nset()",
         "C = np.zeros(2)\nEND = C[1:]\nEND[0] = 1",
         "C = [1]\nfor i in range(2):\n  C.append(i)",
+        "C = np.zeros((2, 2))\nfor row in C:\n  row[0] = 1",
+        "C = np.zeros(2)\ndef set(table):\n  table += 1\n  return 2\nN = set(C)",
+        "C = np.zeros(2)\ndef set():\n  end = C[1:]\n  end[0] = 1\nset()",
+        "C = np.zeros(2)\ndef set():\n  np.copyto(C, 1)\ndef start():\n  set()\nstart()",
+        "C = [1, 2]\ndel C[0]",
+        "C = [1, 2]\nN = 1 + C.pop()",
         "C = 1\ndef set():\n  global C\n  C = 2",
         "import sys\nif sys.argv:\n  C = 1",
     ],
 )
 def test_a_global_that_may_change_is_no_constant(before):
     assert "'C' is not a constant" in report("return np.sum(C)", before)
+
+
+@pytest.mark.parametrize(
+    ("before", "name"),
+    [
+        ("from other import T\nT[0] = 1", "T"),
+        ("import other\nother.T[0] = 1", "other.T"),
+        ("import other\nother.N = 2", "other.N"),
+    ],
+)
+def test_nor_is_one_that_another_module_changes(before, name, tmp_path, monkeypatch):
+    (tmp_path / "other.py").write_text("import numpy as np\nT = np.zeros(2)\nN = 1")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "is not a constant: line 5 of kernels.py" in report(f"return np.sum({name})", before)
+
+
+def test_a_constant_may_be_read_on_import():
+    module = """
+        import numpy as np
+        C = np.asarray([3.0, 1.0])
+        def doubled(table):
+            result = np.sort(table)
+            result += table
+            return result
+        D = doubled(C)
+        print(C)
+        def f(x, k):
+            first = C[0]
+            first += D[0]
+            return first
+    """
+    (f,) = trees.printed(ENTRY, textwrap.dedent(module), slice(1))
+    assert f(np.ones(1), 0) == 7
 
 
 def test_a_decorator_that_changes_a_helper_is_not_skipped():

@@ -10,11 +10,15 @@ from opwright.codegen.schema.loader import loads
 from opwright.codegen.schema.model.instances import instances_of
 
 
+def compiler_of(module):
+    return Compiler(Modules("", texts={"kernels": ("kernels.py", module)}), Diagnostics())
+
+
 def printed(entry, module, parts=slice(None)):
     """Each of the entry's operators, the derived ones too, as a function of one position."""
-    diagnostics = Diagnostics()
+    compiler = compiler_of(module)
+    diagnostics = compiler.diagnostics
     operators = loads(entry, diagnostics).operators
-    compiler = Compiler(Modules("", texts={"kernels": ("kernels.py", module)}), diagnostics)
     functions = []
     for operator in operators[parts]:
         instance = instances_of(operator)[0]

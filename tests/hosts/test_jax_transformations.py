@@ -261,12 +261,15 @@ def test_a_linear_call_can_be_transposed(hosted, wrap):
     agree(lambda f: transposed(lambda w: f(X, w), W), hosted.product, jnp.multiply)
 
 
-@pytest.mark.parametrize("wrap", [lambda f: f, jax.jit])
-def test_any_other_call_has_no_transpose(hosted, wrap):
-    # The second has one gradient wherever all the elements are equal.
-    for f, seed in ((lambda x: hosted.weigh(x, W), W), (lambda x: hosted.extremes(x)[0], 1.0)):
-        with pytest.raises((ValueError, jax.errors.JaxRuntimeError), match="not linear"):
-            jax.block_until_ready(wrap(jax.linear_transpose(f, W))(seed))
+def test_any_other_call_has_no_transpose(hosted):
+    for f in (
+        lambda x: hosted.weigh(x, W),
+        lambda x: hosted.product(x, x),
+        lambda x: hosted.square(x)[0],
+        lambda x: hosted.extremes(x)[0],
+    ):
+        with pytest.raises(ValueError, match="not linear in"):
+            jax.linear_transpose(f, W)(f(W))
 
 
 def test_a_check_does_not_run_on_the_examples_that_skip_it(hosted):

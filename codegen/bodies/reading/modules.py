@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.machinery import PathFinder
@@ -58,6 +58,10 @@ class Constant:
     path: tuple[int, ...] = ()
     name: str = ""
 
+    @property
+    def text(self) -> str:
+        return f"({ast.unparse(self.node)})" + "".join(f"[{each}]" for each in self.path)
+
 
 @dataclass(eq=False)
 class Module:
@@ -66,13 +70,17 @@ class Module:
     source: Source
     modules: Modules
     is_prelude: bool = False
+    # The constants and helpers that have been looked up. Only its own constants have a value.
+    names_read: dict[str, Constant | None] = field(default_factory=dict)
     # Each statement that binds or changes a name, or None for one that is only sometimes run.
     _bindings: dict[str, list[tuple[ast.AST, Callable[[], Any] | None]]] = field(
         default_factory=dict
     )
     _starred: list[str] = field(default_factory=list)
-    # The statement that may change the elements of each name, if it is an array or a list.
-    _changes: dict[str, ast.stmt] = field(default_factory=dict)
+    # Where the elements of each name may be changed, if it is an array or a list.
+    _changes: dict[str, str] = field(default_factory=dict)
+    # Where another module may change each name, whatever it is.
+    _changed_from_outside: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         try:
@@ -87,7 +95,7 @@ class Module:
         for node in (each for each in ast.walk(tree) if isinstance(each, ast.Global)):
             for name in node.names:
                 self._bindings.setdefault(name, []).append((node, None))
-        self._changes = changes_in(tree)
+        self._changes = {name: self._place(node) for name, node in changes_in(tree).items()}
 
     @property
     def names(self) -> list[str]:
@@ -99,6 +107,22 @@ class Module:
 
     def lookup(self, name: str) -> Any:
         """A `Helper`, `Constant`, `Module` or `Library`, or None if the module lacks the name."""
+        found = self._meaning(name)
+        if isinstance(found, Helper | Constant):
+            is_own = isinstance(found, Constant) and found.module is self
+            self.names_read[name] = found if is_own else None
+        if isinstance(found, Constant) and name in self._changes:
+            found.module._changes.setdefault(found.name, self._changes[name])
+        for dotted in self._changes if isinstance(found, Module) else ():
+            if dotted.startswith(f"{name}."):
+                found._changed_from_outside.setdefault(
+                    dotted[len(name) + 1 :], self._changes[dotted]
+                )
+        return found
+
+    def _meaning(self, name: str) -> Any:
+        if name in self._changed_from_outside:
+            raise _changed(name, self._changed_from_outside[name])
         if not (bindings := self._bindings.get(name)):
             found = (self.modules.member(each, name) for each in reversed(self._starred))
             return next(
@@ -111,21 +135,20 @@ class Module:
             return library  # Any other binding stands in for it where it is not installed.
         node, meaning = bindings[-1]
         if len(bindings) > 1 or meaning is None:
-            raise self._changed(name, node)
+            raise _changed(name, self._place(node))
         return meaning()
 
     def require_unchanged(self, name: str) -> None:
         """For a name that turns out to be an array or a list."""
         if name in self._changes:
-            raise self._changed(name, self._changes[name])
+            raise _changed(name, self._changes[name])
+        # That module is still running when the package sets out to protect its constants.
+        if name and self.name == self.modules.package:
+            message = f"'{name}' is in {self.source.name}, where nothing can keep it constant"
+            raise RefusalError(message, "assign it in another module")
 
-    def _changed(self, name: str, node: Any) -> RefusalError:
-        message = (
-            f"'{name}' is not a constant: line {node.lineno} of {self.source.name} may change it"
-        )
-        return RefusalError(
-            message, "assign it once, from a function if need be, or pass it as an argument"
-        )
+    def _place(self, node: Any) -> str:
+        return f"line {node.lineno} of {self.source.name}"
 
     @cached_property
     def _lines(self) -> list[tuple[int, bytes]]:
@@ -209,6 +232,13 @@ class Module:
             yield from ((name, None) for name in _assigned_names(target))
 
 
+def _changed(name: str, place: str) -> RefusalError:
+    return RefusalError(
+        f"'{name}' is not a constant: {place} may change it",
+        "assign it once, from a function if need be, or pass it as an argument",
+    )
+
+
 def _assigned_names(target: ast.expr) -> list[str]:
     names = (each for each in ast.walk(target) if isinstance(each, ast.Name))
     return [each.id for each in names if isinstance(each.ctx, ast.Store)]
@@ -270,6 +300,21 @@ class Modules:
             finally:
                 self._asking.remove((owner, name))
         return found or self._find(f"{owner}.{name}")
+
+    def names_read(self, bodies: Iterable[str]) -> dict[str, dict[str, str]]:
+        """The text of each constant that the `bodies` use, by module, and "" for any other name.
+
+        The package's own modules are named relative to it, since it can be moved.
+        """
+        own, found = {f".{each}" for each in bodies}, {}
+        for module in filter(None, self._modules.values()):
+            where = module.name
+            if f"{where}.".startswith(f"{self.package}."):
+                where = where.removeprefix(self.package) or "."
+            read = sorted(module.names_read.items())
+            names = {k: v.text if v else "" for k, v in read if f"{where}.{k}" not in own}
+            found |= {where: names} if names else {}
+        return found
 
     def _find(self, name: str) -> Module | None:
         if name in self._modules:

@@ -60,12 +60,13 @@ class _Writer:
     def function(self, function: FunctionType) -> tuple[str, str]:
         """Its lines keep their numbers and columns, and the names that it uses follow them."""
         if function not in self._functions:
-            text, node = _source(function)
+            visible = _visible(function)
+            text, node = _source(function, visible)
             module = self._new_module()
             self._functions[function] = (module, node.name)
             used = _attributes_used(node.body)
             text, defaults = _with_named_defaults(text, node, function)
-            values = {k: v for k, v in _visible(function).items() if k in used and k != node.name}
+            values = {k: v for k, v in visible.items() if k in used and k != node.name}
             lines = [self._binding(k, v, used.get(k, {})) for k, v in (values | defaults).items()]
             self.texts[module] = _module(_file_of(function), text, lines)
         return self._functions[function]
@@ -111,7 +112,7 @@ def _file_of(function: FunctionType) -> str:
     return path.name if path.is_file() else "<cell>"
 
 
-def _source(function: FunctionType) -> tuple[str, ast.FunctionDef]:
+def _source(function: FunctionType, visible: dict[str, object]) -> tuple[str, ast.FunctionDef]:
     try:
         whole, start = inspect.findsource(function.__code__)
     except OSError:
@@ -122,7 +123,7 @@ def _source(function: FunctionType) -> tuple[str, ast.FunctionDef]:
     with suppress(TokenError, SyntaxError):  # An edit has broken it.
         lines = inspect.getblock(whole[start:])
     # The rest of the file may be prose, as in a page whose examples are run.
-    imports = (f"import {k}\n" for k, v in _visible(function).items() if inspect.ismodule(v))
+    imports = (f"import {k}\n" for k, v in visible.items() if inspect.ismodule(v))
     alone = "".join(["\n" * start, *lines, "\n", *imports])
     if not any(_was_compiled_from(function.__code__, each) for each in ("".join(whole), alone)):
         message = f"the file of '{function.__name__}' has changed since Python read it"

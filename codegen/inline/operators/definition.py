@@ -53,7 +53,7 @@ class Definition:
 
     def package(self) -> Path:
         """The glue depends on the entry alone. Each body gets a copy under a name of its own."""
-        return modules.copy_for(self.glue, (self.texts, self.body), self.check)
+        return modules.copy_for(self.glue, (self.texts, self.body), self._own_files)
 
     def is_built(self) -> bool:
         return modules.has_copy(self.glue, (self.texts, self.body))
@@ -64,10 +64,13 @@ class Definition:
         cuda = {"cuda": ""} if _has_gpu() else {}
         return Recipe(PACKAGE, {"schema": schema, "cpp": _HOOK_SOURCE, **cuda}, self.name)
 
-    def check(self) -> None:
+    def _own_files(self) -> dict[str, str]:
+        from ...emit.bodies import emit_registry
+
         compiler, operators = self.compiler
         compiler.check(next(iter(operators.values())))
         compiler.diagnostics.raise_if_failed()
+        return {"_bodies.py": emit_registry(operators.values(), compiler)}
 
     @cached_property
     def compiler(self) -> tuple[Compiler, dict[str, Operator]]:

@@ -23,7 +23,7 @@ _OF_EVERY_OBJECT = """
 _OF_THE_MODULE = """
     __all__ __file__ __loader__ __package__ __path__ __spec__ _C _bind _find_overload _operators
     _rebuild_constant _rebuild_device _rebuild_tensor _set_torch_route _copy_array _element_bytes
-    _kept _mark_overridden _adapters _placeholder _infer _exports torch
+    _kept _mark_overridden _adapters _placeholder _infer _exports _bodies torch
     _run_in_test_memory _stray_writes _match_overload _built_at
     _call_in_jax _dtype_name _xla_handlers _notice_libraries _watch_libraries
 """

@@ -90,6 +90,7 @@ class Operator(NamedTuple):
     of each declared return. The extension knows it as the overload `entry`, if that is not its own
     name, which takes the arguments in `out` together and last. If it `broadcasts`, the `...` of its
     tensors need not be equal. If it `is_cast`, its result has the shape of its first argument.
+    It is known to be `linear` in those arguments, while the ones listed for each are constant.
     `formula_advice` is what to do about a missing formula, if not to write one.
     """
 
@@ -101,6 +102,7 @@ class Operator(NamedTuple):
     out: tuple[str, ...] = ()
     gradients: tuple[Formula, ...] = ()
     tangents: tuple[Formula, ...] = ()
+    linear: Mapping[str, tuple[str, ...]] = {}
     formula_advice: str = ""
     batchable: bool = False
     broadcasts: bool = False

@@ -3,6 +3,8 @@
 """Makes a call as a gufunc would: on views of its arguments, with its results' axes moved back."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -14,21 +16,25 @@ from .axes import KEYWORDS, inverse, listed_axes, to_contract
 from .caller import Caller
 from .operands import TensorArgument, as_arrays, broadcast, operands_of, with_operands
 
+# Takes a call's values, of which the last have these keywords, to its form's position or None.
+Match = Callable[[list[Any], Sequence[str]], int | None]
+
 _FUNCTIONS = {each.name: each for each in FUNCTIONS}
 
 
 def retry(name: str, path: str, args: Sequence[Any], kwargs: Values) -> Any:
     """For a call that the extension has refused. NotImplemented lets that refusal stand."""
-    return _adapted(_FUNCTIONS[name], attrgetter(path)(arrays.extension), args, kwargs)
+    match = partial(_match_in, name, path.rpartition(".")[0])
+    return _adapted(_FUNCTIONS[name], attrgetter(path)(arrays.extension), match, args, kwargs)
 
 
-def wrapped(function: Function, plain: Callable[..., Any]) -> Callable[..., Any]:
+def wrapped(function: Function, plain: Callable[..., Any], match: Match) -> Callable[..., Any]:
     """For code that stands in for the extension's function, and takes only what its parser does."""
     if not any(OPERATORS[each.overload].gufunc for each in function.forms if each.overload):
         return plain
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        result = _adapted(function, plain, args, kwargs)
+        result = _adapted(function, plain, match, args, kwargs)
         return plain(*args, **kwargs) if result is NotImplemented else result
 
     return call
@@ -49,12 +55,13 @@ def broadcasting(operator: Operator, target: Target) -> Target:
 
 
 def _adapted(
-    function: Function, plain: Callable[..., Any], args: Sequence[Any], kwargs: Values
+    function: Function, plain: Callable[..., Any], match: Match, args: Sequence[Any], kwargs: Values
 ) -> Any:
     options = {name: kwargs[name] for name in KEYWORDS if name in kwargs}
     kwargs = {name: value for name, value in kwargs.items() if name not in KEYWORDS}
-    form = _choose(function.forms, args, kwargs)
-    operator = OPERATORS.get(form.overload) if form else None
+    position = _position(match, args, kwargs)
+    form = None if position is None else function.forms[position]
+    operator = OPERATORS.get(form.overload) if form and len(args) <= form.positional else None
     if form is None or operator is None or not operator.gufunc:
         return NotImplemented
     positional, keywords = _names(form, args, kwargs)
@@ -86,20 +93,21 @@ def _adapted(
     return _restored(operator, returned, given, orders, form)
 
 
-def _choose(forms: Sequence[Form], args: Sequence[Any], kwargs: Values) -> Form | None:
-    """The first that has its arrays for tensors and nothing else, or failing that its numbers."""
-    fitting = []
-    for form in [each for each in forms if len(args) <= each.positional]:
-        positional, keywords = _names(form, args, kwargs)
-        given = _by_name(positional, keywords, args, kwargs)
-        known = [each.name for each in form.parameters if each.name in given]
-        is_whole = all(each.name in given for each in form.parameters if each.required)
-        if is_whole and len(known) == len(args) + len(kwargs):
-            tensors = [x.name for x in form.parameters if x.type.startswith("Tensor")]
-            if all((name in tensors) == arrays.is_array(given[name]) for name in known):
-                return form
-            fitting.append(form)
-    return fitting[0] if fitting else None
+def _position(match: Match, args: Sequence[Any], kwargs: Values) -> int | None:
+    """The parser takes `...` for any value, so that stands for the arrays and then for more."""
+    values = [... if arrays.is_array(each) else each for each in [*args, *kwargs.values()]]
+    for count in range(len(values) + 1):
+        position = match([*[...] * count, *values[count:]], tuple(kwargs))
+        if position is not None:
+            return position
+    return None
+
+
+def _match_in(name: str, submodule: str, values: list[Any], keywords: Sequence[str]) -> Any:
+    count = len(values) - len(keywords)
+    kwargs = dict(zip(keywords, values[count:], strict=True))
+    with suppress(TypeError):
+        return arrays.extension._match_overload(name, submodule, *values[:count], **kwargs)[0]
 
 
 def _names(form: Form, args: Sequence[Any], kwargs: Values) -> tuple[list[str], dict[str, str]]:

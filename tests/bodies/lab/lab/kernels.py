@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 WEIGHTS = np.array([0.5, 1.5, -2.0])
+LAST_WEIGHTS = WEIGHTS[1:]
+DIVIDENDS = [[10]]
 
 
 def integers(a, b):
@@ -16,7 +18,7 @@ def looked_up(x, i):
     assert i != 77, "77 is {reserved} for 100% of calls"
     if i == 78:
         raise ValueError("78 is refused")
-    return x[i] + 10 // (i - 1) + WEIGHTS[i % 3]
+    return x[i] + DIVIDENDS[0][0] // (i - 1) + WEIGHTS[i % 3]
 
 
 def mirrored(x):

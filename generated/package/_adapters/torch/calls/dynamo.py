@@ -14,7 +14,7 @@ import torch
 
 from ...common.calls import map_leaves
 from ...common.description import Function, Parameter, Target
-from ...gufunc.calls import wrapped
+from ...gufunc.calls import Match, wrapped
 from ..definitions.generators import is_numpy_generator
 from ..definitions.registry import Registry
 from ..definitions.values import extension
@@ -42,7 +42,17 @@ def substitute(registry: Registry, function: Function) -> None:
     targets = [target_of(registry, function.name, form) for form in function.forms]
     for original, path in {attrgetter(path)(extension): path for path in function.paths}.items():
         replace = torch.compiler.substitute_in_graph(original, skip_signature_check=True)
-        replace(wrapped(function, _twin(function, path.rpartition(".")[0], targets)))
+        submodule = path.rpartition(".")[0]
+        twin = _twin(function, submodule, targets)
+        replace(wrapped(function, twin, _matcher(function.name, submodule)))
+
+
+def _matcher(name: str, submodule: str) -> Match:
+    def position(values: list[Any], keywords: Sequence[str]) -> Any:
+        match = _match(name, submodule, tuple(_sketch(each) for each in values), keywords)
+        return None if isinstance(match, str) else match[0]
+
+    return position
 
 
 def _twin(function: Function, submodule: str, targets: Sequence[Target]) -> Callable[..., Any]:
@@ -65,8 +75,8 @@ def _twin(function: Function, submodule: str, targets: Sequence[Target]) -> Call
 
 
 def _sketch(value: Any) -> Sketch:
-    if value is None:
-        return "constant", None
+    if value is None or value is ...:
+        return "constant", value
     if isinstance(value, (list, tuple)):
         return "list", tuple(_sketch(each) for each in value)
     if isinstance(value, PLAIN_NUMBERS):

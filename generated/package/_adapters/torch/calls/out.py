@@ -63,6 +63,9 @@ def copying_out(operator: Operator, call_plain: Target, parts: Sequence[str]) ->
             elif private.is_tracing() and not private.is_in_torch_compile():
                 private.assert_dtype(place)
                 private.assert_dtype(result)
+                if not torch.compiler.is_exporting():
+                    # This moves nothing, and needs equal shapes. `make_fx` keeps what is unused.
+                    torch.stack([place[None][:0], result[None][:0]])
             place.copy_(result)
         return None if any(isinstance(each, list) for each in results) else packed(places)
 

@@ -168,6 +168,37 @@ def test_a_random_operator_with_no_key_is_never_merged_or_repeated(hosted):
         jax.grad(jax.checkpoint(lambda x: (x * hosted.ticket(jax.lax.stop_gradient(x))).sum()))(W)
 
 
+def test_nor_is_it_drawn_once_for_a_whole_graph(hosted):
+    constant = jnp.asarray(W)
+
+    def weighed(ticket, xs):
+        return jax.lax.scan(lambda total, x: (total + x * ticket(constant), None), 0.0, xs)[0]
+
+    for ticket in (hosted.jax.ticket, jax.jit(hosted.ticket)):
+        assert len(np.unique(jax.jit(jax.grad(weighed, 1), static_argnums=0)(ticket, W))) == len(W)
+    with pytest.raises(RuntimeError, match="repeat one draw: call hosted.jax.ticket"):
+        weighed(hosted.ticket, W)
+    assert jax.grad(lambda x: x * hosted.ticket(constant))(1.0) > 0
+
+
+def test_a_check_is_kept_in_a_loop_that_is_differentiated(hosted):
+    def step(x, _):
+        hosted.require_positive(x)
+        return x - 1, None
+
+    slope = jax.grad(lambda x: jax.lax.scan(step, x, length=3)[0])
+    assert "require_positive" in jax.jit(slope).lower(9.0).as_text()
+
+
+def test_another_frameworks_tensor_is_read_as_it_is_at_the_call(hosted):
+    weight = ow.ones(len(W))
+    _, back = jax.vjp(lambda x: hosted.product(x, weight), W)
+    weight.fill_(5)
+    assert back(W)[0].tolist() == W.tolist()
+    negated = pytest.importorskip("torch").ones(len(W))._neg_view()
+    assert jax.jit(lambda x: hosted.product(x, negated))(W).tolist() == (-W).tolist()
+
+
 REFUSED = [
     ("h.unbounded(x)", NotImplementedError, r"bound it, as in `\? <= n`"),
     ("h.total(x)", NotImplementedError, "returns a Python value, 'float'; return a Tensor"),

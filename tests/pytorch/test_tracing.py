@@ -111,6 +111,18 @@ def test_torchscript_neither_drops_a_check_nor_freezes_a_draw(traced):
         model(-x)
 
 
+def test_a_draw_that_a_tracer_cannot_see_is_not_frozen(traced):
+    with pytest.raises(RuntimeError, match="would repeat one draw"):
+        make_fx(lambda x: x + torch.from_numpy(traced.draw(np.ones(5))))(vector())
+
+
+def test_compiled_code_gets_numpys_arrays_for_numpys(traced):
+    def spread(x):
+        return traced.both(x, offset=2 * x).plus.std()
+
+    assert compiled(spread)(np.arange(3.0)) == pytest.approx(np.std([0, 3, 6]))
+
+
 def test_a_symbolic_trace_records_the_operator(traced):
     graph = torch.fx.symbolic_trace(lambda x: traced.scale(traced.scale(x, 3), factor=x))
     assert_close(graph(vector()), 3 * vector() ** 2)

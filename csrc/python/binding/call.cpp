@@ -7,6 +7,7 @@
 #include "opwright/python/frameworks/jax/redirect.h"
 #include "opwright/python/frameworks/torch/redirect.h"
 #include "opwright/python/interpreter/errors.h"
+#include "opwright/python/module/module.h"
 
 namespace opwright::python {
 namespace {
@@ -93,6 +94,12 @@ Ref Call::offer_to_jax(bool is_unmatched) {
   Ref traced = jax::redirect(function_, place_, arguments_, is_unmatched);
   loading_ = culprit;
   return traced;
+}
+
+void Call::require_no_tracer() const {
+  const Ref adapters = is_direct_ ? Ref() : import_adapters();
+  if (!adapters) return;
+  call(attribute(adapters.get(), "require_no_tracer").get(), from_text(function_.name).get());
 }
 
 void Call::start_in_full() {

@@ -87,6 +87,9 @@ class Call {
     return receiver_;
   }
 
+  // For a random operator. A tracer that has not seen the call would take its draw for a constant.
+  void require_no_tracer() const;
+
   void start() {
     loading_ = kNotLoading;
     if (arguments_.may_be_deprecated(*overload_) ||

@@ -165,3 +165,10 @@ def test_repeated_calls_of_one_shape_are_each_bound_afresh(traced):
         assert_close(traced.scale(x, factor * y, from_=y), factor * x * y + y)
         with pytest.warns(DeprecationWarning, match="factor"):
             assert_close(traced.scale(x, by=factor), factor * x)
+
+
+def test_another_frameworks_array_is_saved_as_it_was(traced):
+    x, weight = torch.ones(3, dtype=torch.float64, requires_grad=True), np.full(3, 2.0)
+    y = traced.weigh(x, weight)
+    weight[:] = 5
+    assert torch.autograd.grad(y.sum(), x)[0].tolist() == [2, 2, 2]

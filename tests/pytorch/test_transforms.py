@@ -147,3 +147,13 @@ def test_a_tangent_that_is_passed_on_is_not_shared(traced):
     with forward_ad.dual_level():
         traced.shift(forward_ad.make_dual(doubles(3), tangent)).mul_(5)
     assert_close(tangent, WEIGHT)
+
+
+def test_a_tangent_reads_an_operand_as_it_was_before_a_write_to_it(traced):
+    def squared(x):
+        y = x.clone()
+        traced.multiply_(y, y)
+        return y
+
+    x, tangent = doubles(4), doubles(4, seed=1)
+    assert_close(torch.func.jvp(squared, (x,), (tangent,))[1], 2 * x * tangent)

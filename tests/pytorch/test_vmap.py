@@ -127,3 +127,12 @@ def test_a_random_operator_follows_the_randomness_setting(traced, is_batched):
             vmap(draw, randomness="same")(ones)
     else:
         assert vmap(draw, randomness="same")(ones).unique().numel() == 1
+
+
+def test_no_example_reads_what_an_earlier_one_wrote(traced):
+    x = doubles(3, 4)
+    expected = x * x[0]
+    torch.vmap(traced.multiply_, (0, None))(x, x[0])
+    assert_close(x, expected)
+    with pytest.raises(RuntimeError, match="every example would write to the same 'x'"):
+        torch.vmap(traced.multiply_)(x[0].expand(3, 4), expected)

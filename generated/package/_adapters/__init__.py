@@ -57,6 +57,23 @@ def load_torch(is_required: bool) -> bool:
     return True
 
 
+def require_no_tracer(name: str) -> None:
+    """For a random operator that is about to run at once, on arguments that are not traced."""
+    package, jax = __name__.rpartition(".")[0], sys.modules.get("jax")
+    advice = ""
+    # Under `jit` even a new array is a tracer. Making one is slow, so that is asked second.
+    if jax and not getattr(sys.modules.get("jax._src.core"), "trace_state_clean", bool)():
+        is_staged = isinstance(jax.lax.iota("int32", 1), jax.core.Tracer)
+        advice = f"{package}.jax.{name}" if is_staged else ""
+    if (private := sys.modules.get(f"{__name__}.torch.private")) and private.is_tracing():
+        advice = "it on PyTorch's tensors, or through torch.ops"
+    if advice:
+        raise RuntimeError(
+            f"{name}() is random, and the graph that is being traced would repeat one draw: "
+            f"call {advice}, or draw outside"
+        )
+
+
 def after_import(name: str, action: "Callable[[], object]") -> None:
     """Run `action` when the program has imported a module, which may be now or never."""
     if sys.modules.get(name) is not None:

@@ -99,8 +99,10 @@ def _array(value: Any, subject: str) -> Any:
         )
     if hasattr(value, "dtype"):
         check_width(dtype_named(extension._dtype_name(value.dtype)), f"{subject} is")
-    is_foreign = hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray)
-    return jnp.from_dlpack(value) if is_foreign else jnp.asarray(value)
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+        return jnp.asarray(value)
+    # JAX would miss a later write, or that a tensor is lazily negated.
+    return jnp.from_dlpack(extension.from_dlpack(value, copy=True))
 
 
 def _seed(key: Any, subject: str) -> Seed:

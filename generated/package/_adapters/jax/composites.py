@@ -30,6 +30,15 @@ def composite(name: str, function: Function, types: Callable[..., Sequence[Any]]
 
         return jax.jvp(of_moving, [{at: primals[at] for at in moving}], [moving])
 
+    def transpose(cotangents: Sequence[Any], *operands: Any, **parameters: Any) -> list[Any]:
+        linear = {at: x.aval for at, x in enumerate(operands) if ad.is_undefined_primal(x)}
+
+        def of_linear(given: dict[int, Any]) -> list[Any]:
+            return [*function(*(given.get(at, x) for at, x in enumerate(operands)), **parameters)]
+
+        (found,) = jax.linear_transpose(of_linear, linear)([*map(ad.instantiate_zeros, cotangents)])
+        return [found.get(at) for at in range(len(operands))]
+
     def batch(operands: Sequence[Any], dims: Sequence[int | None], **parameters: Any) -> Any:
         outputs = jax.vmap(partial(function, **parameters), tuple(dims))(*operands)
         return outputs, [0] * len(outputs)
@@ -39,6 +48,7 @@ def composite(name: str, function: Function, types: Callable[..., Sequence[Any]]
     primitive.def_impl(function)
     primitive.def_abstract_eval(types)
     ad.primitive_jvps[primitive] = jvp
+    ad.primitive_transposes[primitive] = transpose
     batching.primitive_batchers[primitive] = batch
     mlir.register_lowering(primitive, mlir.lower_fun(function, multiple_results=True))
     private.lower_with_devices(primitive)

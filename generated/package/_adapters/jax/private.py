@@ -2,13 +2,15 @@
 # mypy: ignore-errors
 """The names that JAX keeps private, or spells differently from one version to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from importlib import import_module
+from traceback import walk_stack
 from typing import Any
 
 import jax
-from jax.interpreters import mlir
+import numpy as np
+from jax.interpreters import mlir, partial_eval
 
 OLDEST = (0, 6, 2)
 if jax.__version_info__ < OLDEST:
@@ -59,7 +61,26 @@ for _kind in (CheckEffect, RandomDrawEffect):
     _effects.lowerable_effects.add_type(_kind)
     _effects.control_flow_allowed_effects.add_type(_kind)
     _effects.custom_derivatives_allowed_effects.add_type(_kind)
+    # Differentiating a `scan` would otherwise drop the call.
+    if hasattr(_effects, "partial_eval_kept_effects"):
+        _effects.partial_eval_kept_effects.add_type(_kind)
 _effects.remat_allowed_effects.add_type(CheckEffect)
+
+
+def keep_in_loops(primitive: Any, is_needed: Callable[..., bool]) -> None:
+    """JAX moves a call out of a `scan` that it differentiates, if its operands stay the same.
+
+    It looks at no effect, and only the stack tells that pass from those that need the results.
+    """
+
+    def rule(trace: Any, *operands: Any, **parameters: Any) -> Any:
+        callers = (frame.f_code.co_name for frame, _ in walk_stack(None))
+        if is_needed(**parameters) and "_scan_known_hoisting" in callers:
+            # One more operand, which it takes for unknown and the kernel ignores.
+            operands += (trace.new_instantiated_const(np.zeros((), np.int32)),)
+        return trace.default_process_primitive(primitive, operands, parameters)
+
+    partial_eval.custom_partial_eval_rules[primitive] = rule
 
 
 def lower_with_devices(primitive: Any) -> None:

@@ -1,12 +1,13 @@
 """Makes PyTorch's own values of a call's arrays and of the schema's constants."""
 
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 import torch
 from torch.utils.dlpack import from_dlpack
 
-from ...common.calls import map_leaves
+from ...common.calls import leaves, map_leaves
 from ...common.description import Argument, Form, Values
 
 PACKAGE = __name__.rpartition("._adapters.")[0]
@@ -53,8 +54,13 @@ def with_torch_tensors(function: str, form: Form, given: Values) -> Values:
                     f"{function}(): argument '{name}' is written, so it must be a "
                     "torch.Tensor in a call that has to go through PyTorch"
                 )
-            given[name] = map_leaves(_shared, given[name])
+            given[name] = map_leaves(partial(_as_tensor, _records_grad(given)), given[name])
     return given
+
+
+def _records_grad(given: Values) -> bool:
+    tensors = [each for each in leaves([*given.values()]) if isinstance(each, torch.Tensor)]
+    return torch.is_grad_enabled() and any(each.requires_grad for each in tensors)
 
 
 def _is_foreign(value: Any) -> bool:
@@ -63,10 +69,11 @@ def _is_foreign(value: Any) -> bool:
     return not (value is None or isinstance(value, (torch.Tensor, torch.fx.Proxy)))
 
 
-def _shared(array: Any) -> Any:
+def _as_tensor(may_be_saved: bool, array: Any) -> Any:
+    """By way of our own tensor, which exports nothing that PyTorch would abort on."""
     if not _is_foreign(array):
         return array
-    # By way of our own tensor, which exports nothing that PyTorch would abort on. On a device it is
-    # a copy, since PyTorch would let go of the array while a kernel still reads it.
-    is_on_cpu = array.__dlpack_device__()[0] == _DLPACK_CPU
-    return from_dlpack(extension.from_dlpack(array, copy=None if is_on_cpu else True))
+    # Autograd would not notice a later write to the array. On a device, PyTorch would let go of it
+    # while a kernel still reads it.
+    is_shared = not may_be_saved and array.__dlpack_device__()[0] == _DLPACK_CPU
+    return from_dlpack(extension.from_dlpack(array, copy=None if is_shared else True))

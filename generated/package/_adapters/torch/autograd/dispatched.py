@@ -46,8 +46,10 @@ class DispatchedCall:
         self._before = dict(values)
         for name in operator.written:
             _check_not_leaf(operator, name, values[name])
-            if name in saves:
-                self._before[name] = map_leaves(torch.clone, values[name])
+        # Any argument may overlap one that is written, and only reverse mode would notice.
+        at_risk = operator.written and [a.name for a in operator.tensors if a.written or moving]
+        for name in filter(saves.__contains__, at_risk):
+            self._before[name] = map_leaves(torch.clone, values[name])
         self._row: list[Any] = []
         arguments = append_all(self._row, operator.described.arguments, self._before.values())
         self._places = Places(arguments, ())

@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from ...common.calls import map_leaves
+from ...common.calls import leaves, map_leaves
 from ...common.description import Function, Parameter, Target
 from ...gufunc.calls import Match, wrapped
 from ..definitions.generators import is_numpy_generator
@@ -64,14 +64,25 @@ def _twin(function: Function, submodule: str, targets: Sequence[Target]) -> Call
         if isinstance(match, str):
             raise TypeError(match)
         position, sources = match
-        given = {}
+        given, arrays = {}, []
         for at, source in sources:
             parameter = forms[position].parameters[at]
             value = values[source] if isinstance(source, int) else [values[i] for i in source]
             given[parameter.name] = _converted(value, name, parameter)
-        return targets[position](given)
+            arrays += leaves(value) if parameter.type.startswith("Tensor") else ()
+        output = targets[position](given)
+        return _for_numpy(output) if arrays and is_numpy(arrays[0]) else output
 
     return call
+
+
+def _for_numpy(output: Any) -> Any:
+    """As the plain call gives it, where that needs nothing of PyTorch's."""
+    if isinstance(output, (list, tuple)):
+        parts = [_for_numpy(each) for each in output]
+        return type(output)(parts) if type(output) in (list, tuple) else type(output)(*parts)
+    is_plain = isinstance(output, torch.Tensor) and not output.requires_grad
+    return output.numpy() if is_plain else output
 
 
 def _sketch(value: Any) -> Sketch:

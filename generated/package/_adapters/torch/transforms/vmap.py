@@ -43,6 +43,10 @@ def run_batched(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
             axes = [each.leading[0] if each.leading else 0 for each in operator.results]
         else:
             displaced = displaced_arguments(operator, values)
+            if operator.written:
+                # One example's write must not reach what a later one reads.
+                parts = operator.map_tensors(_copied, parts, operator.read)
+                displaced = operator.tensors
             results = _run_each(operator, parts, size, displaced, repeats_draws)
             axes = [0] * len(operator.results)
     return packed([_wrapped(each, axis, level) for each, axis in zip(results, axes, strict=True)])
@@ -75,13 +79,24 @@ def _unwrapped(tensor: Tensor, level: int) -> Tensor | Batched:
     return tensor if axis is None else Batched(inner.movedim(axis, 0))
 
 
+def _copied(_: Argument, value: Any) -> Any:
+    return Batched(value.array.clone()) if isinstance(value, Batched) else value.clone()
+
+
 def _check_writes(operator: Operator, parts: Values) -> None:
     for name in operator.written:
-        if not all(isinstance(each, Batched) for each in leaves(parts[name])):
+        if not all(map(_has_own_examples, leaves(parts[name]))):
             raise RuntimeError(
                 f"{operator.name}(): under vmap every example would write to the same '{name}': "
                 "map over that argument too"
             )
+
+
+def _has_own_examples(value: Any) -> bool:
+    if not isinstance(value, Batched):
+        return False
+    array = value.array
+    return bool(array.stride(0) != 0 or array.size(0) < 2 or array.numel() == 0)
 
 
 def _run(operator: Operator, values: Values, laid_out: Sequence[Argument]) -> Sequence[Any]:

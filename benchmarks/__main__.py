@@ -25,10 +25,10 @@ DEFAULT_TOPICS = (
 
 
 def main() -> None:
-    topics = (*DEFAULT_TOPICS, "aten", "porting", "gpu")
+    topics = (*DEFAULT_TOPICS, "aten", "porting", "ported", "gpu")
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
-        "topics", nargs="*", help=f"any of {', '.join(topics)}; all but the last three if none"
+        "topics", nargs="*", help=f"any of {', '.join(topics)}; all but the last four if none"
     )
     chosen = parser.parse_args().topics or DEFAULT_TOPICS
     if unknown := [topic for topic in chosen if topic not in topics]:

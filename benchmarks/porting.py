@@ -1,22 +1,23 @@
 """Ported libraries, beside the same sources built against libtorch.
 
-It downloads them and builds each twice, so it runs only when it is named.
+It downloads them and builds each twice, so it runs only when it is named. The builds are kept for
+the topic `ported`, which times only their operators.
 """
 
 import resource
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import torch
 
-from tests.porting.libraries import LIBRARIES, fetch, install, port, run_workloads
+from tests.porting.libraries import LIBRARIES, fetch, install, port
 from tests.scratch import Scratch
 
-from .harness import Table, duration, race, repeated
+from .harness import Table, race, repeated
+from .ported import BUILDS, COLUMNS, SIDES, cells, operators
 
-COLUMNS = ("Ported", "libtorch", "Ratio")
-ROUNDS = 3
 LOOP = """
     #include <ATen/ATen.h>
     #include <torch/library.h>
@@ -41,8 +42,8 @@ SETUP = """
 def run() -> Iterator[Table]:
     with tempfile.TemporaryDirectory() as folder:
         yield _one_call(Path(folder))
-        for name in LIBRARIES:
-            yield Table(name, ("", *COLUMNS), list(_library(name, Path(folder, name))))
+    for name in LIBRARIES:
+        yield Table(name, ("", *COLUMNS), [_builds(name), *operators(name)])
 
 
 def _one_call(folder: Path) -> Table:
@@ -60,30 +61,22 @@ def _one_call(folder: Path) -> Table:
         times = race(
             {n: repeated("f(x, n)", {"f": f, "x": x, "n": count}) for n, f in calls.items()}
         )
-        rows.append((title, *_cells(*(times[name] / max(count, 1) for name in builds))))
+        rows.append((title, *cells(*(times[name] / max(count, 1) for name in builds))))
     return Table("One call on four elements", ("Call", *COLUMNS), rows)
 
 
-def _library(name: str, folder: Path) -> Iterator[tuple[str, ...]]:
-    projects = fetch(name, folder / "ours"), fetch(name, folder / "theirs")
+def _builds(name: str) -> tuple[str, ...]:
+    shutil.rmtree(BUILDS / name, ignore_errors=True)
+    projects = [fetch(name, BUILDS / name / side) for side in SIDES]
     port(projects[0])
-    sites, seconds = [], []
+    seconds = []
     for project in projects:
         before = _cpu_time()
-        sites.append(install(project, CCACHE_DISABLE="1"))  # PyTorch uses it unasked.
+        install(project, CCACHE_DISABLE="1")  # PyTorch uses it unasked.
         seconds.append(_cpu_time() - before)
-    yield "`pip install .`, CPU time", *_cells(*seconds)
-    rounds = [[run_workloads(name, site, "--time") for site in sites] for _ in range(ROUNDS)]
-    for call in rounds[0][0]:
-        torch.testing.assert_close(*(each[call]["value"] for each in rounds[0]))
-        best = (min(each[side][call]["seconds"] for each in rounds) for side in (0, 1))
-        yield f"`{call}`", *_cells(*best)
+    return "`pip install .`, CPU time", *cells(*seconds)
 
 
 def _cpu_time() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-def _cells(ours: float, theirs: float) -> tuple[str, str, str]:
-    return duration(ours), duration(theirs), f"{ours / theirs:.2f}"

@@ -53,7 +53,7 @@ def install(project, **variables):
     return site
 
 
-def run_workloads(name, site, *options, python=sys.executable):
-    """Return what each call of workloads.py gave, and how long it took."""
-    Scratch(site).run(python, WORKLOADS, name, "results.pt", *options, PYTHONPATH=str(site))
+def run_workloads(name, site):
+    """Return what each call of workloads.py gave."""
+    Scratch(site).run(sys.executable, WORKLOADS, name, "results.pt", PYTHONPATH=str(site))
     return torch.load(site / "results.pt")

@@ -1,11 +1,10 @@
-"""Calls a library on seeded inputs of a realistic size: ``workloads.py LIBRARY FILE [--time]``.
+"""Calls a library on seeded inputs of a realistic size: ``workloads.py LIBRARY FILE``.
 
 It is a script, since two builds of one library cannot share a process.
 """
 
 import importlib
 import sys
-import timeit
 
 import torch
 
@@ -53,7 +52,9 @@ def cluster():
     library = importlib.import_module("torch_cluster")
     points, batch = torch.rand(8 * 4096, 3), torch.arange(8).repeat_interleave(4096)
     row, col = torch.randint(20_000, (2, 200_000))
-    yield "fps", lambda: library.fps(points, batch, 0.05, random_start=False)
+    scans, scan = torch.rand(2 * 32768, 3), torch.arange(2).repeat_interleave(32768)
+    yield "fps, 8 x 4,096 points", lambda: library.fps(points, batch, 0.05, random_start=False)
+    yield "fps, 2 x 32,768 points", lambda: library.fps(scans, scan, 0.01, random_start=False)
     yield "knn_graph", lambda: library.knn_graph(points, 16, batch)
     yield "radius_graph", lambda: library.radius_graph(points, 0.1, batch)
     yield "grid_cluster", lambda: library.grid_cluster(points, torch.full((3,), 0.05))
@@ -70,16 +71,14 @@ WORKLOADS = {
 }
 
 
-def main(name, file, *options):
+def first_calls(name):
+    """Each call's title, the call, and what it gave."""
     torch.manual_seed(0)
-    results = {}
-    for call_name, call in WORKLOADS[name]():
+    for title, call in WORKLOADS[name]():
         torch.manual_seed(1)
-        value = call()
-        seconds = min(timeit.repeat(call, number=1, repeat=7)) if "--time" in options else 0
-        results[call_name] = {"value": value, "seconds": seconds}
-    torch.save(results, file)
+        yield title, call, call()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    library, file = sys.argv[1:]
+    torch.save({title: value for title, _, value in first_calls(library)}, file)

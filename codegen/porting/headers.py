@@ -3,6 +3,7 @@
 import importlib.util
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -93,11 +94,16 @@ def stubs_for(words: Collection[str]) -> Iterator[Stub]:
     if torchgen is None or torchgen.origin is None:
         return
     path = Path(torchgen.origin).parent / "packaged/ATen/native/native_functions.yaml"
+    named = defaultdict(list)
     for entry in yaml.load(path.read_bytes(), yaml.CSafeLoader):
-        func = entry["func"]
-        name = re.split(r"[.(]", func, maxsplit=1)[0]
+        name = re.split(r"[.(]", entry["func"], maxsplit=1)[0]
         if name in _LEFT_OUT or not (name in words or f"{name}_out" in words):
             continue
         # What our parser refuses, such as a Dimname, could not be carried either.
-        if signature := signature_of(func):
-            yield from (each for each in stubs_of(signature, entry) if each.name in words)
+        if signature := signature_of(entry["func"]):
+            named[name].append((signature, entry))
+    for overloads in named.values():
+        is_overloaded = sum(not each.out_arguments for each, _ in overloads) > 1
+        for signature, entry in overloads:
+            stubs = stubs_of(signature, entry, is_overloaded)
+            yield from (each for each in stubs if each.name in words)

@@ -26,6 +26,7 @@ _CONSTANTS = {
 }
 # Python's methods reach only the Tensor overload of these, which rounds a number otherwise.
 _ARITHMETIC = ("add", "sub", "mul", "div")
+_BOUND_OTHERWISE = {"python_module", "manual_cpp_binding"}
 # C++ takes these four as one TensorOptions.
 _OPTIONS = {
     "dtype": "options.dtype_opt()",
@@ -45,7 +46,7 @@ class Stub:
     defined: list[str]  # and without
     passed: list[str]
     written: list[str]  # the arguments that it returns
-    is_called_as_method: bool
+    route: str  # as C++ names it
 
     @property
     def is_factory(self) -> bool:
@@ -56,21 +57,21 @@ class Stub:
         return f"{self.signature.name}.{self.signature.overload or 'default'}"
 
 
-def stubs_of(signature: Signature, entry: Mapping[str, Any]) -> Iterator[Stub]:
+def stubs_of(signature: Signature, entry: Mapping[str, Any], is_overloaded: bool) -> Iterator[Stub]:
     """Its function, its member or both; nothing if it has a type that cannot be carried."""
     kinds = {each.kind for each in signature.arguments} | {each.kind for each in signature.returns}
     if not kinds <= SUPPORTED_KINDS - {Kind.COMPLEX}:
         return
-    variants = entry.get("variants", "function")
+    variants, route = entry.get("variants", "function"), _route(signature, entry, is_overloaded)
     if "function" in variants:
-        yield _stub(signature, entry, is_member=False)
+        yield _stub(signature, entry, route, is_member=False)
     if "method" in variants:
-        yield _stub(signature, entry, is_member=True)
+        yield _stub(signature, entry, route, is_member=True)
 
 
-def _stub(signature: Signature, entry: Mapping[str, Any], is_member: bool) -> Stub:
-    outs, has_options = signature.out_arguments, _has_options(signature.arguments)
-    spelled = {each: _expression(each, is_member, has_options) for each in signature.arguments}
+def _stub(signature: Signature, entry: Mapping[str, Any], route: str, is_member: bool) -> Stub:
+    outs = signature.out_arguments
+    spelled = {each: _expression(each, signature, is_member) for each in signature.arguments}
     others = [each for each in signature.arguments if each not in outs and spelled[each] != "*this"]
     parameters = list(_parameters([*outs, *others], entry.get("cpp_no_default_args", ())))
     written = [
@@ -92,22 +93,33 @@ def _stub(signature: Signature, entry: Mapping[str, Any], is_member: bool) -> St
         defined=[text for text, _ in parameters],
         passed=[passed(each, text) for each, text in spelled.items() if text],
         written=written,
-        is_called_as_method=_is_plain_method(signature, entry),
+        route=route,
     )
 
 
-def _is_plain_method(signature: Signature, entry: Mapping[str, Any]) -> bool:
-    """Whether Python's method takes the schema's arguments as they are, and finds this overload."""
-    tags = entry.get("tags", ())
-    return (
+def _route(signature: Signature, entry: Mapping[str, Any], is_overloaded: bool) -> str:
+    """Python's method or function, if it takes the arguments unchanged to this overload."""
+    tags, variants = entry.get("tags", ()), entry.get("variants", "function")
+    is_found = not is_overloaded or (
         ("pointwise" in tags or "reduction" in tags)
-        and "method" in entry.get("variants", "")
-        and signature.arguments[0].name == "self"
-        and signature.arguments[0].is_tensor
         and (signature.overload == "Tensor" or signature.name.rstrip("_") not in _ARITHMETIC)
         # A keyword that is None is left out, and without this one Python takes another overload.
         and signature.argument("correction") is None
     )
+    is_public = not signature.name.startswith("_") and _BOUND_OTHERWISE.isdisjoint(entry)
+    is_plain = not signature.out_arguments and all(map(_is_plain, signature.arguments))
+    if not (is_found and is_public and is_plain):
+        return "Named"
+    if "method" in variants and signature.arguments[0].name == "self":
+        return "Method"
+    return "Function" if "function" in variants else "Named"
+
+
+def _is_plain(argument: Argument) -> bool:
+    """Python takes no None in a list, and elsewhere takes None for the default."""
+    has_default = argument.default is not None and argument.default.value is not None
+    is_optional = isinstance(argument.type, OptionalType)
+    return plain_spelling(argument.type) != "Tensor?[]" and not (is_optional and has_default)
 
 
 def _has_options(arguments: Collection[Argument]) -> bool:
@@ -139,9 +151,11 @@ def passed(argument: Argument, expression: str) -> str:
     return f"{{{', '.join(parts)}}}" if parts[1:] else expression
 
 
-def _expression(argument: Argument, is_member: bool, has_options: bool) -> str | None:
+def _expression(argument: Argument, signature: Signature, is_member: bool) -> str | None:
     """None for an option that a TensorOptions cannot set."""
-    name = argument.name
+    name, has_options = argument.name, _has_options(signature.arguments)
+    if has_options and name == "device" and signature.argument("self") is None:
+        return "options.device()"  # Python's default device is not C++'s.
     if has_options and name in _OPTIONS:
         return _OPTIONS[name]
     if has_options and name == "memory_format":

@@ -12,11 +12,15 @@ using namespace python;
 namespace {
 
 // Null if Python has a function of its own in its place, which may take other arguments.
-Ref compiled_method(std::string_view path) {
+Ref shortcut_of(const Stub& stub) {
+  std::string_view path = stub.name;
   path.remove_suffix(path.size() - path.rfind('.'));
   const std::string name(path.substr(path.rfind('.') + 1));
-  Ref method = optional_attribute(attribute(torch_module(), "Tensor").get(), name.c_str());
-  return method && Py_TYPE(method.get()) == &PyMethodDescr_Type ? std::move(method) : Ref();
+  const bool is_method = stub.route == Route::Method;
+  const Ref home = is_method ? attribute(torch_module(), "Tensor") : share(torch_module());
+  Ref found = optional_attribute(home.get(), name.c_str());
+  const PyTypeObject* compiled = is_method ? &PyMethodDescr_Type : &PyCFunction_Type;
+  return found && Py_TYPE(found.get()) == compiled ? std::move(found) : Ref();
 }
 
 PyObject* function_of(Stub& stub) {
@@ -24,7 +28,7 @@ PyObject* function_of(Stub& stub) {
   const Ref resolve = attribute(import_module("pkgutil").get(), "resolve_name");
   try {
     torch_module();
-    if (stub.route == Route::Method) stub.method = compiled_method(stub.name).release();
+    if (stub.route != Route::Named) stub.shortcut = shortcut_of(stub).release();
     stub.function = call(resolve.get(), from_text(stub.name).get()).release();
   } catch (const PythonError&) {
     try {
@@ -100,16 +104,16 @@ class Passed {
 Value call_with_gil(Stub& stub, std::span<const Argument> arguments) {
   KeptThreadState::keep();
   PyObject* function = function_of(stub);
-  // A method would refuse an undefined tensor with another error than the operator's.
-  const bool as_method =
-      stub.method != nullptr && std::ranges::none_of(arguments, [](const Argument& each) {
+  // A shortcut would refuse an undefined tensor with another error than the operator's.
+  const bool is_short =
+      stub.shortcut != nullptr && std::ranges::none_of(arguments, [](const Argument& each) {
         return each.is_tensor && !each.value.tensor.defined();
       });
   const OnKernelsStream on_stream(arguments);
-  const Passed passed(arguments, /*omits_none=*/as_method);
+  const Passed passed(arguments, /*omits_none=*/is_short);
   Ref object;
   try {
-    object = passed.to(as_method ? static_cast<PyObject*>(stub.method) : function);
+    object = passed.to(is_short ? static_cast<PyObject*>(stub.shortcut) : function);
   } catch (const RaisedInPython&) {
     passed.follow_writes();
     throw;

@@ -23,6 +23,12 @@ std::optional<Value> find_constant(PyObject* object) {
   return std::nullopt;
 }
 
+Ref dtype_constant(opwright::ScalarType type) {
+  PyObject* object = dtype_object(type);
+  TORCH_CHECK_TYPE(object != nullptr, "this PyTorch has no dtype ", to_string(type));
+  return share(object);
+}
+
 Ref number_object(const Scalar& number) {
   if (number.isBoolean()) return from_bool(number.real() != 0);
   if (number.isComplex()) return own(PyComplex_FromDoubles(number.real(), number.imag()));
@@ -114,7 +120,7 @@ Ref to_python(const Value& value, Effect effect) {
       return value.generator.defined() ? share(static_cast<PyObject*>(value.generator.object.get()))
                                        : none();
     case Kind::Dtype:
-      return attribute(torch_module(), to_string(from_aten(value.as<ScalarType>())));
+      return dtype_constant(from_aten(value.as<ScalarType>()));
     case Kind::Layout:
       return torch_constant<Layout>(value);
     case Kind::MemoryFormat:

@@ -13,15 +13,15 @@ Tensor Tensor::contiguous(MemoryFormat format) const {
 }
 
 Tensor Tensor::to(TensorOptions given, bool non_blocking, bool copy, Format format) const {
-  static Stub stub("torch:ops.aten.to.dtype_layout");
+  static Stub stub("torch:ops.aten.to.device", Route::Method);
   if (!format) format = given.memory_format_opt();
   given = options().merge_in(given);
   if (given.dtype() == dtype() && given.device() == device() && !copy && !format) return *this;
   return stub({*this,
-               {given.dtype_opt(), "dtype"},
-               {given.device(), "device"},
-               {non_blocking, "non_blocking"},
-               {copy, "copy"},
+               given.device(),
+               given.dtype_opt(),
+               non_blocking,
+               copy,
                {format, "memory_format"}})
       .as<Tensor>();
 }

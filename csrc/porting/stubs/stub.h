@@ -11,8 +11,9 @@ namespace opwright::aten::internal {
 // What the function may do to the tensors in an argument.
 enum class Effect : uint8_t { Reads, Views, Writes };
 
-// A method of `torch.Tensor` is called in half the time of the operator that it stands for.
-enum class Route : uint8_t { Named, Method };
+// A method of `torch.Tensor`, or a function of `torch`, is called in half the time of the operator
+// that it stands for.
+enum class Route : uint8_t { Named, Method, Function };
 
 struct Argument {
   template <class T>
@@ -62,7 +63,7 @@ class Stub {
   Route route;
   // The first call finds these.
   void* function = nullptr;
-  void* method = nullptr;
+  void* shortcut = nullptr;  // by its route
 };
 
 }  // namespace opwright::aten::internal

@@ -48,7 +48,7 @@ def ported_setup(text: str) -> str:
 
 
 def ported_pyproject(text: str, requirement: str, package: str) -> str:
-    """With Opwright among what the build needs, and a name for the operators that get contracts."""
+    """With Opwright and PyTorch among what the build needs, and a name for its operators."""
     try:
         document = tomllib.loads(text.removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
@@ -57,19 +57,21 @@ def ported_pyproject(text: str, requirement: str, package: str) -> str:
     if "build-system" not in document:
         requires = json.dumps(["setuptools>=77", "torch", requirement])
         tables.append(f"[build-system]\nrequires = {requires}\n")
-    elif not any(
-        re.match("opwright", each) for each in document["build-system"].get("requires", [])
-    ):
-        text, count = _REQUIRES.subn(
-            lambda found: f"{found[0]}{json.dumps(requirement)},{found[1] or ' '}", text, 1
-        )
-        if count == 0:
-            raise fault(
-                f"add {json.dumps(requirement)} to its build requirements", "pyproject.toml"
-            )
+    else:
+        listed = document["build-system"].get("requires", [])
+        for name, needed in (("torch", "torch"), ("opwright", requirement)):
+            if not any(re.match(rf"(?i){name}(?![\w.-])", each) for each in listed):
+                text = _with_requirement(text, json.dumps(needed))
     if "opwright" not in document.get("tool", {}):
         tables.append(f"[tool.opwright]\npackage = {json.dumps(package)}\n")
     return appended(text, tables)
+
+
+def _with_requirement(text: str, quoted: str) -> str:
+    text, count = _REQUIRES.subn(lambda found: f"{found[0]}{quoted},{found[1] or ' '}", text, 1)
+    if count == 0:
+        raise fault(f"add {quoted} to its build requirements", "pyproject.toml")
+    return text
 
 
 def appended(text: str, paragraphs: list[str]) -> str:

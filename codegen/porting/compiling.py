@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import pybind11
@@ -40,6 +41,7 @@ def find_nvcc() -> str | None:
     return shutil.which("nvcc", path=os.pathsep.join(paths))
 
 
+@cache
 def cuda_folders(nvcc: str) -> tuple[list[str], list[str]]:
     """Where nvcc itself looks for headers and for libraries."""
     command = [nvcc, "--dryrun", "nothing.cu"]
@@ -59,8 +61,16 @@ def runtime_source() -> str:
     return "".join(f'#include "opwright/{path.relative_to(CSRC)}"\n' for path in paths)
 
 
-def runtime_flags(include: Path) -> list[str]:
-    return [*_PORTED, *_RUNTIME_FLAGS, "-isystem", str(include)]
+def runtime_flags(extension: Extension, include: Path) -> list[str]:
+    limited = ["-DPy_LIMITED_API=0x030B0000"] * bool(extension.py_limited_api)
+    return [*_PORTED, *_RUNTIME_FLAGS, *limited, "-isystem", str(include)]
+
+
+def standard_waits(module: str) -> list[str]:
+    """The symbols by which it waits inside the C++ library, as for a thread or a future."""
+    command = ["nm", "--dynamic", "--undefined-only", module]
+    symbols = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return re.findall(r" U (_ZNK?St\w*(?:wait|join)\w*)", symbols)
 
 
 def source_flags(extension: Extension, source: str, include: Path) -> list[str]:

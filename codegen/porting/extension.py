@@ -12,6 +12,7 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
+from ..emit.render import render
 from ..errors import InputError
 from ..paths import CSRC
 from ..project import load_project
@@ -56,17 +57,20 @@ class BuildExtension(build_ext):
 
     def run(self) -> None:
         self.run_extensions()
-        built = [each for each in self.extensions if isinstance(each, CppExtension)]
-        modules = {each.name: self.get_ext_fullpath(each.name) for each in built}
         sources = self.get_finalized_command("build_py").get_package_dir("")  # type: ignore[attr-defined]
         prefix = Path(sources if self.inplace else self.build_lib).absolute()
         try:
-            build_operators(modules, Path(self.build_temp, "operators").absolute(), prefix)
+            build_operators(self.modules(), Path(self.build_temp, "operators").absolute(), prefix)
         except InputError as error:
             raise CompileError(str(error)) from None
 
     def run_extensions(self) -> None:
         super().run()
+
+    def modules(self) -> dict[str, str]:
+        """The file of each ported one, by the name that imports it."""
+        names = [each.name for each in self.extensions if isinstance(each, CppExtension)]
+        return {self.get_ext_fullname(name): self.get_ext_fullpath(name) for name in names}
 
     def get_source_files(self) -> list[str]:
         """What a source distribution needs."""
@@ -80,28 +84,62 @@ class BuildExtension(build_ext):
         return str(name.with_suffix("").with_suffix(".so") if self.no_python_abi_suffix else name)
 
     def build_extensions(self) -> None:
-        ported = [each for each in self.extensions if isinstance(each, CppExtension)]
-        folder = Path(self.build_temp, "opwright").absolute()
-        _write_headers(ported, folder / "include")
-        write_changed(folder, {"runtime.cpp": compiling.runtime_source()})
-        runtime = [*self._compiler("runtime.cpp"), *compiling.runtime_flags(folder / "include")]
-        commands = {folder / "runtime.o": [*runtime, "-c", str(folder / "runtime.cpp")]}
-        self.linkable: dict[str, Extension] = {}
-        for extension in map(_with_cuda_folders, ported):
-            own = self._commands(extension, folder)
-            commands |= own
-            self.linkable[extension.name] = _linkable(extension, [*own, folder / "runtime.o"])
-        _compile(commands)
+        self.compiled: dict[Path, list[str]] = {}
+        # A library's own `build_extension` may still change an extension's sources or flags.
+        if type(self).build_extension is BuildExtension.build_extension:
+            self._compile([each for each in self.extensions if isinstance(each, CppExtension)])
+        else:
+            self.parallel = False  # They share headers and the runtime.
         super().build_extensions()
 
     def build_extension(self, ext: Extension) -> None:
-        super().build_extension(self.linkable.get(ext.name, ext))
+        if not isinstance(ext, CppExtension):
+            return super().build_extension(ext)
+        objects = self._compile([ext])
+        self.link(_linkable(ext, objects))
+        if waits := compiling.standard_waits(self.get_ext_fullpath(ext.name)):
+            source = render("porting/waits.cpp.jinja", waits=waits)
+            wrappers = self._own_command(ext, f"{ext.name}.waits", source)
+            _run_all(wrappers)
+            linkable = _linkable(ext, [*wrappers, *objects])
+            linkable.extra_link_args += [f"-Wl,--wrap={name}" for name in waits]
+            self.link(linkable)
 
-    def _commands(self, extension: Extension, folder: Path) -> dict[Path, list[str]]:
+    def link(self, linkable: Extension) -> None:
+        super().build_extension(linkable)
+
+    @property
+    def _folder(self) -> Path:
+        return Path(self.build_temp, "opwright").absolute()
+
+    def _compile(self, extensions: list[CppExtension]) -> list[Path]:
+        """Return their objects, of which the runtime's is the last."""
+        commands: dict[Path, list[str]] = {}
+        for each in extensions:
+            name = "limited_runtime" if each.py_limited_api else "runtime"
+            commands |= self._commands(_with_cuda_folders(each))
+            commands |= self._own_command(each, name, compiling.runtime_source())
+        if new := {to: line for to, line in commands.items() if self.compiled.get(to) != line}:
+            _write_headers(extensions, self._folder / "include")
+            _run_all(new)
+            self.compiled |= new
+        return list(commands)
+
+    def _own_command(self, extension: Extension, name: str, text: str) -> dict[Path, list[str]]:
+        write_changed(self._folder, {f"{name}.cpp": text})
+        source = str(self._folder / f"{name}.cpp")
+        flags = compiling.runtime_flags(extension, self._folder / "include")
+        return {self._folder / f"{name}.o": [*self._compiler(source), *flags, "-c", source]}
+
+    def _commands(self, extension: Extension) -> dict[Path, list[str]]:
+        # The command's own options may define macros too.
+        macros = [f"-D{name}={to}" for name, to in self.define or ()]
+        macros += [f"-U{name}" for name in self.undef or ()]
         return {
-            folder / extension.name / f"{number}-{Path(source).name}.o": [
+            self._folder / extension.name / f"{number}-{Path(source).name}.o": [
                 *self._compiler(source),
-                *compiling.source_flags(extension, source, folder / "include"),
+                *macros,
+                *compiling.source_flags(extension, source, self._folder / "include"),
                 *(() if source.endswith(".cu") else self.last_flags),
                 *("-c", source),
             ]
@@ -149,7 +187,7 @@ def _with_cuda_folders(extension: CppExtension) -> CppExtension:
 
 def _linkable(extension: CppExtension, objects: list[Path]) -> Extension:
     """The same extension with its objects in place of its sources. The runtime's is the last."""
-    changed = copy.copy(extension)
+    changed = copy.copy(_with_cuda_folders(extension))
     *own, runtime = map(str, objects)
     changed.sources, changed.extra_compile_args = [], []
     changed.extra_objects = [*own, *extension.extra_objects, runtime]
@@ -157,7 +195,7 @@ def _linkable(extension: CppExtension, objects: list[Path]) -> Extension:
     return changed
 
 
-def _compile(commands: dict[Path, list[str]]) -> None:
+def _run_all(commands: dict[Path, list[str]]) -> None:
     """Go on past a failure, so that one run shows every error."""
 
     def run(target: Path) -> subprocess.CompletedProcess[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from .scan import Scan
 
@@ -15,7 +16,8 @@ _ADVICE = {
     r"torch::class_|CustomClassHolder": "bind the class with pybind11's class_",
     r"\bTensorIterator\w*": "loop over contiguous tensors, or use an 'elementwise' entry",
     r"Dispatcher::singleton": "call the kernel's function itself",
-    r"torch::nn::\w+": "call the at:: function of that name",
+    r"namespace (at|c10|torch)\s*\{\s*(template\s*<.*>\s*)?class \w+;": "include its header",
+    r"torch::(nn|fft|special)::\w+": "call the at:: function of that name",
     r"torch::jit::(?!RegisterOperators)\w+|\bIValue\b": "take and return plain C++ types",
     r"\bc10::Dict\b": "pass lists of keys and values, or bind the function with pybind11",
     r"\bvec::Vectorized\b": "write the plain loop, which the compiler vectorises",
@@ -39,9 +41,11 @@ def obstacles(scan: Scan, compiler_output: str) -> Iterator[str]:
                 line = text.count("\n", 0, found.start(1)) + 1
                 what = " ".join(found[1].split())
                 yield f"{os.path.relpath(path)}:{line}: error: '{what}' needs libtorch: {advice}"
+    # Those in other headers mostly follow from the library's own.
+    own = [each for each in errors if Path(each[0]).resolve() in scan.texts]
     others = {
         text: f"{os.path.relpath(path)}:{line}: error: {text}"
-        for path, line, text in reversed(errors)
+        for path, line, text in reversed(own or errors)
         if os.path.realpath(path) not in explained
     }
     yield from reversed(others.values()) if errors else [compiler_output.rstrip()]

@@ -1,5 +1,6 @@
 """Builds a library's extensions quickly in a scratch folder, to learn what they need and bind."""
 
+import glob
 import json
 import os
 import runpy
@@ -20,6 +21,8 @@ from .obstacles import obstacles
 from .reader import step_command
 
 _QUICK = ("-O0", "-g0", "-w")
+# The other arguments of `setup` that bear on its extensions.
+_BUILD_SETTINGS = ("ext_package", "include_dirs", "libraries", "options")
 
 
 class Trial(NamedTuple):
@@ -32,16 +35,16 @@ class _PartialBuild(BuildExtension):
 
     last_flags = _QUICK
 
-    def build_extension(self, ext: setuptools.Extension) -> None:
-        subprocess.run(
-            ["objcopy", "--weaken", self.linkable[ext.name].extra_objects[0]], check=True
-        )
-        super().build_extension(ext)
+    def link(self, linkable: setuptools.Extension) -> None:
+        for each in linkable.extra_objects[:-1]:
+            subprocess.run(["objcopy", "--weaken", each], check=True)
+        super().link(linkable)
 
 
 def build_file(source: Path, flags: Iterable[str], folder: Path) -> dict[str, str]:
     extension = CppExtension("imported", [str(source)], extra_compile_args=[shlex.join(flags)])
-    return _build(_PartialBuild, [extension], folder)
+    settings = {"ext_modules": [extension], "cmdclass": {"build_ext": _PartialBuild}}
+    return _build(setuptools.Distribution(settings), folder)
 
 
 def build_project(root: Path, folder: Path) -> Trial:
@@ -75,10 +78,18 @@ def _try_project(folder: Path) -> int:
     if not issubclass(command, BuildExtension):
         raise fault("its 'build_ext' command is not BuildExtension, or derived from it", "setup.py")
     packages = [each for each in settings.get("packages") or [] if not each.startswith("test")]
-    homes = [each.name.partition(".")[0] for each in ported if "." in each.name]
     # The library's own command may add flags that its sources need.
     quick = type(command.__name__, (command,), {"last_flags": _QUICK})
-    trial = Trial(next(iter([*homes, *sorted(packages)]), ""), _build(quick, ported, folder))
+    others = {name: settings[name] for name in _BUILD_SETTINGS if name in settings}
+    distribution = setuptools.Distribution(
+        {**others, "ext_modules": ported, "cmdclass": {"build_ext": quick}}
+    )
+    distribution.parse_config_files(glob.glob("setup.cfg"), ignore_option_errors=True)
+    modules = _build(distribution, folder)
+    if not modules:
+        raise fault("it declares only CUDAExtensions, which OPWRIGHT_CUDA=0 leaves out", "setup.py")
+    homes = [name.partition(".")[0] for name in modules if "." in name]
+    trial = Trial(next(iter([*homes, *sorted(packages)]), ""), modules)
     (folder / "trial.json").write_text(json.dumps(trial), encoding="utf-8")
     return 0
 
@@ -98,14 +109,15 @@ def _settings_of_setup() -> dict[str, Any]:
     return settings
 
 
-def _build(
-    command: type[BuildExtension], extensions: list[CppExtension], folder: Path
-) -> dict[str, str]:
-    build = command(setuptools.Distribution({"ext_modules": extensions}))
+def _build(distribution: setuptools.Distribution, folder: Path) -> dict[str, str]:
+    build: Any = distribution.get_command_obj("build_ext")
     build.build_lib, build.build_temp = str(folder / "lib"), str(folder / "temp")
+    build.inplace = False
     build.ensure_finalized()
     try:
+        if distribution.has_c_libraries():
+            distribution.run_command("build_clib")
         build.run_extensions()
     except (CompileError, LinkError) as error:
-        raise InputError("\n".join(obstacles(scan_of(extensions), str(error)))) from None
-    return {each.name: build.get_ext_fullpath(each.name) for each in build.extensions}
+        raise InputError("\n".join(obstacles(scan_of(build.extensions), str(error)))) from None
+    return dict(build.modules())

@@ -27,7 +27,6 @@ PyObject* function_of(Stub& stub) {
   if (stub.function != nullptr) return static_cast<PyObject*>(stub.function);
   const Ref resolve = attribute(import_module("pkgutil").get(), "resolve_name");
   try {
-    torch_module();
     if (stub.route != Route::Named) stub.shortcut = shortcut_of(stub).release();
     stub.function = call(resolve.get(), from_text(stub.name).get()).release();
   } catch (const PythonError&) {

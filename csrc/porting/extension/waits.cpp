@@ -17,13 +17,6 @@ namespace {
 
 bool holds_gil() { return Py_IsInitialized() != 0 && PyGILState_Check() != 0; }
 
-template <class... Words>
-Word without_gil(Wrapped* wait, Words... arguments) {
-  std::optional<python::WithoutGil> released;
-  if (holds_gil()) released.emplace();
-  return wait(arguments...);
-}
-
 // While the library loads, a thread that got the GIL might wait for the loader, and never return
 // it.
 template <class... Words>
@@ -64,7 +57,12 @@ Word for_region(Wrapped* start, Word body, Word data, Words... rest) {
 
 }  // namespace
 
-// clang-format off
+Word without_gil(Wrapped* wait, Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h) {
+  std::optional<python::WithoutGil> released;
+  if (holds_gil()) released.emplace();
+  return wait(a, b, c, d, e, f, g, h);
+}
+
 OPWRIGHT_WRAP(for_mutex, pthread_mutex_lock)
 OPWRIGHT_WRAP(for_once, pthread_once)
 OPWRIGHT_WRAP(for_initialiser, __cxa_guard_acquire)
@@ -86,11 +84,6 @@ OPWRIGHT_WRAP(without_gil, usleep)
 OPWRIGHT_WRAP(without_gil, sleep)
 // For the futex behind atomic waits, latches, barriers and semaphores.
 OPWRIGHT_WRAP(without_gil, syscall)
-// libstdc++ does not inline the waits of a thread, a condition variable or a future.
-OPWRIGHT_WRAP(without_gil, _ZNSt6thread4joinEv)
-OPWRIGHT_WRAP(without_gil, _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
-OPWRIGHT_WRAP(without_gil, _ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE)
-OPWRIGHT_WRAP(without_gil, _ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE)
 OPWRIGHT_WRAP(for_region, GOMP_parallel)
 OPWRIGHT_WRAP(for_region, GOMP_parallel_sections)
 OPWRIGHT_WRAP(for_region, GOMP_parallel_loop_static)
@@ -102,6 +95,5 @@ OPWRIGHT_WRAP(for_region, GOMP_parallel_loop_nonmonotonic_guided)
 OPWRIGHT_WRAP(for_region, GOMP_parallel_loop_nonmonotonic_runtime)
 OPWRIGHT_WRAP(for_region, GOMP_parallel_loop_maybe_nonmonotonic_runtime)
 OPWRIGHT_WRAP(without_gil, GOMP_parallel_reductions)
-// clang-format on
 
 }  // namespace opwright::aten::internal

@@ -10,6 +10,9 @@ namespace opwright::aten::internal {
 using Word = intptr_t;
 using Wrapped = Word(Word, Word, Word, Word, Word, Word, Word, Word);
 
+// Calls the function, and lets other threads have the GIL meanwhile.
+Word without_gil(Wrapped* wait, Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h);
+
 }  // namespace opwright::aten::internal
 
 // `through` gets the function, and then its arguments. A pointer to a member at an odd address

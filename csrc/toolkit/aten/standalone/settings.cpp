@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "opwright/toolkit/aten/options.h"
+#include "opwright/porting/stubs/stub.h"
 
 namespace opwright::aten {
 
@@ -21,6 +21,20 @@ Function* libtorch_function(const char* symbol) {
   void* found = dlsym(libtorch(), symbol);
   TORCH_CHECK(found != nullptr, "this version of PyTorch has no function ", symbol);
   return reinterpret_cast<Function*>(found);
+}
+
+// Each answer must be a `bool`, and the first time that it is given, Python's too, if that has
+// PyTorch. Only the functions' results could change under the same symbols.
+void prove_deterministic_flag(uint8_t answer) {
+  static std::atomic<bool> is_proved[2];
+  static internal::Stub is_imported("sys:modules.__contains__");
+  static internal::Stub ask("torch:are_deterministic_algorithms_enabled");
+  if (answer <= 1 && is_proved[answer]) return;
+  const bool can_ask =
+      internal::Stub::call_in_python != nullptr && is_imported({"torch"}).as<bool>();
+  TORCH_CHECK(answer <= 1 && (!can_ask || ask().as<bool>() == (answer == 1)),
+              "this version of PyTorch does not tell whether it is set to deterministic algorithms");
+  is_proved[answer] = true;
 }
 
 }  // namespace
@@ -46,8 +60,10 @@ bool Context::deterministicAlgorithms() const {
   if (libtorch() == nullptr) return false;
   static const auto context = libtorch_function<void*()>("_ZN2at13globalContextEv");
   static const auto get =
-      libtorch_function<bool(void*)>("_ZNK2at7Context23deterministicAlgorithmsEv");
-  return get(context());
+      libtorch_function<uint8_t(void*)>("_ZNK2at7Context23deterministicAlgorithmsEv");
+  const uint8_t answer = get(context());
+  prove_deterministic_flag(answer);
+  return answer == 1;
 }
 
 }  // namespace opwright::aten

@@ -5,6 +5,7 @@ set(_opwright_aten_headers
   torch/all.h torch/extension.h torch/library.h torch/python.h torch/script.h torch/torch.h
   torch/types.h torch/version.h
   ATen/ATen.h ATen/AccumulateType.h ATen/Context.h ATen/DeviceGuard.h ATen/Dispatch.h
+  ATen/Dispatch_v2.h
   ATen/Functions.h ATen/OpMathType.h ATen/Parallel.h ATen/Tensor.h ATen/TensorUtils.h
   ATen/ceil_div.h ATen/core/Tensor.h ATen/core/TensorAccessor.h
   c10/core/Device.h c10/core/DeviceGuard.h c10/core/Scalar.h c10/core/ScalarType.h

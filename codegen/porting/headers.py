@@ -17,14 +17,18 @@ from .signatures import Stub, stubs_of
 
 _LEFT_OUT = (
     *("complex", "data", "item"),  # C++ has a class or a template of that name.
-    # These change what a tensor is, and the views that the toolkit has made could not follow.
+    # The views that the toolkit has made must not follow these. The first two are written by hand.
     *("detach_", "requires_grad_", "set_", "set_data"),
 )
 # PyTorch's headers bring these too, but few kernels need them, so each comes with its own names.
-_STANDARD_HEADERS = {
+_OCCASIONAL_HEADERS = {
     "bitset": ("bitset",),
     "condition_variable": ("condition_variable", "condition_variable_any"),
     "forward_list": ("forward_list",),
+    "immintrin.h": (
+        *(f"__m{bits}{kind}" for bits in (128, 256, 512) for kind in ("", "d", "i")),
+        *("_mm_prefetch", "_mm_pause", "_mm_malloc", "_mm_popcnt_u32", "_mm_popcnt_u64"),
+    ),
     "iterator": ("istream_iterator", "ostream_iterator"),
     "queue": ("queue", "priority_queue"),
     "ranges": ("ranges",),
@@ -35,7 +39,7 @@ _STANDARD_HEADERS = {
 }
 _COMMON = (
     "toolkit/aten/aten.h",
-    *(f"porting/extension/{name}.h" for name in ("library", "parallel", "state")),
+    *(f"porting/extension/{name}.h" for name in ("library", "logging", "parallel", "state")),
 )
 _PYBIND = (*_COMMON, "porting/extension/pybind.h")
 _CUDA = (*_COMMON, "porting/extension/cuda.h", "toolkit/aten/cuda.h")
@@ -58,12 +62,12 @@ def main() -> int:
 def stub_headers(words: Collection[str]) -> dict[str, str]:
     """Where PyTorch is not installed, they hold only what needs none of its schemas."""
     stubs = list(stubs_for(words))
-    standard = [
-        header for header, names in _STANDARD_HEADERS.items() if any(x in words for x in names)
+    headers = [
+        header for header, names in _OCCASIONAL_HEADERS.items() if any(x in words for x in names)
     ]
     return {
         "opwright_stub_types.h": '#include "opwright/porting/stubs/types.h"\n',
-        "opwright_stubs.h": render("porting/stubs.h.jinja", stubs=stubs, standard=standard),
+        "opwright_stubs.h": render("porting/stubs.h.jinja", stubs=stubs, headers=headers),
         "opwright_stub_members.inc": render("porting/stub_members.inc.jinja", stubs=stubs),
     }
 

@@ -23,7 +23,7 @@ def contents(project):
 
 def test_it_shows_its_changes_and_keeps_the_original(ported):
     assert "+from opwright.cpp_extension import BuildExtension" in ported.report
-    assert "PyTorch serves these at run time: add_, addbmm_, arange," in ported.report
+    assert "PyTorch serves these at run time: add, add_, addbmm_, arange," in ported.report
     assert "from torch.utils.cpp_extension" in (ported.root / "setup.py.orig").read_text()
 
 
@@ -89,6 +89,11 @@ def test_a_build_that_cannot_be_ported_is_explained_and_left_as_it_was(tmp_path,
 )
 def test_each_spelling_of_the_import_is_replaced(before, after):
     assert ported_setup(before) == ported_setup(after) == after
+
+
+def test_a_build_gets_pytorch_for_its_schemas():
+    after = ported_pyproject('[build-system]\nrequires = ["torchvision"]', "opwright", "a")
+    assert tomllib.loads(after)["build-system"]["requires"] == ["opwright", "torch", "torchvision"]
 
 
 def test_a_pyproject_keeps_what_it_had():

@@ -8,6 +8,7 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
+from tests.pytorch.support import needs_torchscript
 from tests.toolkit.aten.probes import default_dtype
 
 pytestmark = pytest.mark.packaging
@@ -83,6 +84,32 @@ def test_a_view_has_the_grad_mode_in_which_it_was_made(shelf, x):
     assert shelf.bound.row_without_grad(x.clone().requires_grad_()).grad_fn is None
 
 
+def test_only_later_views_follow_a_change_of_requires_grad(shelf, x):
+    before, after, row, of_row, attached, *detached = shelf.bound.views_around_autograd(x)
+    assert shelf.bound.grad_of(x) is None
+    (before.sum() + 10 * after.sum() + 100 * of_row + attached.sum()).backward()
+    assert shelf.bound.grad_of(x).tolist() == [[12, 12, 12], [0, 0, 0]]
+    assert row.grad.tolist() == [100, 0, 0]
+    assert not any(each.requires_grad for each in detached)
+
+
+def test_pythons_overrides_do_not_reach_into_cpp(shelf, x):
+    class Subtracts(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, function, *rest, **named):
+            function = torch.sub if function is torch.Tensor.add else function
+            return super().__torch_function__(function, *rest, **named)
+
+    found = shelf.bound.stacked(x.as_subclass(Subtracts))
+    assert_close(found, (torch.stack([x, 2 * x]), x[0]), allow_subclasses=False)
+    with torch.device("meta"):
+        assert shelf.bound.filled([1], 3).is_cpu
+
+
+def test_copies_of_a_list_share_its_items(shelf):
+    assert shelf.bound.shared_list() == [1, 2, 1]
+
+
 def test_settings_are_pytorchs(shelf):
     assert shelf.bound.settings() == (torch.float32, False)
     with default_dtype(torch.float64):
@@ -112,11 +139,16 @@ def test_fake_meta_and_composite_kernels_trace(ops, x):
     assert_close(torch.compile(model, fullgraph=True, backend="aot_eager")(x), model(x))
 
 
+@needs_torchscript
 @pytest.mark.filterwarnings("ignore:.*trace")
-def test_a_trace_holds_for_a_tensor_of_another_offset_and_shape(shelf, ops, x):
+def test_a_trace_holds_for_a_tensor_of_another_offset_and_shape(shelf, x):
     other = torch.rand(40)[9:29].view(4, 5)
     traced = torch.jit.trace(lambda x: shelf.bound.last_column(x) + 1, x)
     assert_close(traced(other), other[:, -1] + 1)
+
+
+def test_a_fake_trace_does_too(ops, x):
+    other = torch.rand(40)[9:29].view(4, 5)
     graph = make_fx(lambda x: ops.squared(x) + 1, tracing_mode="fake")(x)
     assert_close(graph(other), ops.squared(other) + 1)
 
@@ -146,6 +178,7 @@ def test_errors_and_warnings_keep_their_types(shelf, ops, x):
     for how, error in [
         ("type", TypeError),
         ("index", IndexError),
+        ("check", RuntimeError),
         ("invert", torch.linalg.LinAlgError),
     ]:
         with pytest.raises(error):

@@ -3,6 +3,7 @@
 
 #include "opwright/porting/bridge/python.h"
 #include "opwright/porting/bridge/streams.h"
+#include "opwright/porting/bridge/tensors.h"
 #include "opwright/porting/bridge/thread_state.h"
 
 namespace opwright::aten::internal {
@@ -55,15 +56,10 @@ class Passed {
     }
   }
 
-  // Not by PyObject_Call, after which a ported library reads all of its tensors again.
-  Ref to(PyObject* function) const {
-    const auto slot = reinterpret_cast<ternaryfunc>(PyType_GetSlot(Py_TYPE(function), Py_tp_call));
-    TORCH_CHECK_TYPE(slot != nullptr, "a ", type_name(function), " cannot be called");
-    try {
-      return own(slot(function, tuple_.get(), keywords_.get()));
-    } catch (const PythonError&) {
-      RaisedInPython::rethrow();
-    }
+  Ref to(PyObject* function) const try {
+    return call_plainly(function, tuple_.get(), keywords_.get());
+  } catch (const PythonError&) {
+    RaisedInPython::rethrow();
   }
 
   // A function that writes to a tensor may also resize it, even if it then fails.

@@ -15,7 +15,9 @@ namespace {
 constinit struct {
   Name as_strided{"as_strided"}, data_ptr{"data_ptr"}, device{"device"}, dtype{"dtype"},
       is_cpu{"is_cpu"}, layout{"layout"}, shape{"shape"}, storage_offset{"storage_offset"},
-      stride{"stride"}, strided{"strided"}, dispatch{"__torch_dispatch__"};
+      stride{"stride"}, strided{"strided"}, dispatch{"__torch_dispatch__"},
+      function{"__torch_function__"}, overrides{"overrides"},
+      has_function{"has_torch_function_unary"};
 } torch_names;
 
 struct TensorClass {
@@ -45,6 +47,21 @@ bool takes_over_dispatch(PyObject* object) {
   PyObject* type = as_object(Py_TYPE(object));
   return type != plain &&
          torch_names.dispatch.of(type).get() != torch_names.dispatch.of(plain).get();
+}
+
+bool holds_overrider(PyObject* object) {
+  if (as_object(Py_TYPE(object)) == tensor_class().type || PyLong_CheckExact(object)) return false;
+  if (PyDict_CheckExact(object)) return holds_overrider(own(PyDict_Values(object)).get());
+  const bool is_tuple = PyTuple_CheckExact(object);
+  if (!is_tuple && !PyList_CheckExact(object)) {
+    return is_torch_tensor(object) &&
+           is_true(torch_names.has_function.called_on(
+               torch_names.overrides.of(torch_module()).get(), share(object)));
+  }
+  for (Py_ssize_t i = 0; i < Py_SIZE(object); ++i) {
+    if (holds_overrider((is_tuple ? PyTuple_GetItem : PyList_GetItem)(object, i))) return true;
+  }
+  return false;
 }
 
 Dims dims_of(const Ref& tuple) {
@@ -173,9 +190,24 @@ Placement placement_now(PyObject* object, const TensorBase& before) {
   return now;
 }
 
+// Not by PyObject_Call, after which a ported library reads all of its tensors again.
+Ref call_plainly(PyObject* function, PyObject* arguments, PyObject* keywords) {
+  if (holds_overrider(arguments) || (keywords != nullptr && holds_overrider(keywords))) {
+    return torch_names.function.called_on(tensor_class().type, share(function), own(PyTuple_New(0)),
+                                          share(arguments),
+                                          share(keywords != nullptr ? keywords : Py_None));
+  }
+  const auto slot = reinterpret_cast<ternaryfunc>(PyType_GetSlot(Py_TYPE(function), Py_tp_call));
+  TORCH_CHECK_TYPE(slot != nullptr, "a ", type_name(function), " cannot be called");
+  return own(slot(function, arguments, keywords));
+}
+
 Ref view_of(PyObject* base, const TensorBase& view) {
-  return torch_names.as_strided.called_on(base, tuple_of(view.sizes()), tuple_of(view.strides()),
-                                          from_int(view.storage_offset()));
+  const Ref arguments =
+      own(PyTuple_Pack(4, base, tuple_of(view.sizes()).get(), tuple_of(view.strides()).get(),
+                       from_int(view.storage_offset()).get()));
+  return call_plainly(torch_names.as_strided.of(tensor_class().type).get(), arguments.get(),
+                      nullptr);
 }
 
 Ref lend_to_torch(const Tensor& tensor, Effect effect) {

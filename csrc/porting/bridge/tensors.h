@@ -49,6 +49,9 @@ char* storage_address(PyObject* object);
 // Of the object that `before` has described until now.
 Placement placement_now(PyObject* object, const TensorBase& before);
 
+// A call as from C++, which no subclass's `__torch_function__` sees.
+Ref call_plainly(PyObject* function, PyObject* arguments, PyObject* keywords);
+
 // A view of `base` for PyTorch too, so that autograd and the version count follow it.
 Ref view_of(PyObject* base, const TensorBase& view);
 // A new object over memory that is not PyTorch's.

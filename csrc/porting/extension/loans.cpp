@@ -17,7 +17,7 @@ struct Loan : DatedLoan {
   std::atomic<bool> is_viewed = false;
   // C++ holds it, and so does Python, which may assign to its `data`.
   std::atomic<bool> is_shared = false;
-  // Its views stay in the storage that it had, which `original` holds for them.
+  // Its views stay with the storage and the history that it had, which `original` holds.
   std::atomic<bool> is_replaced = false;
   Ref original;
 };
@@ -109,6 +109,22 @@ bool begin_native_view(const TensorBase& tensor) {
     if (loan.is_shared) with_python([&] { hold_original(loan); });
   }
   return true;
+}
+
+void part_from_views(const TensorBase& tensor) {
+  with_python([&] {
+    const Ref object = to_torch_tensor(tensor, Effect::Writes);
+    if (!is_owner(tensor)) {
+      attach_to_view(tensor, object, 0);
+      const Placement now = placement_now(object.get(), tensor);
+      opwright::detail::release(std::exchange(tensor.impl()->owner, tensor.impl()));
+      now.apply_to(tensor);
+    } else if (Loan* loan = loan_of(tensor); loan != nullptr && loan->is_viewed) {
+      hold_original(*loan);
+      loan->is_replaced = true;
+    }
+    ++layout_epoch;
+  });
 }
 
 void note_shared(const Value& value) noexcept {

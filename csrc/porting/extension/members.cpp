@@ -1,5 +1,5 @@
 // The hand-written members, which in a ported library are PyTorch's like all the rest.
-#include "opwright/porting/stubs/stub.h"
+#include "opwright/porting/extension/native_views.h"
 
 namespace opwright::aten {
 
@@ -35,6 +35,20 @@ Tensor& Tensor::fill_(const Scalar& value) const {
 Tensor& Tensor::copy_(const Tensor& source, bool non_blocking) const {
   static Stub stub("torch:ops.aten.copy_.default", Route::Method);
   stub({{*this, Effect::Writes}, source, non_blocking});
+  return self();
+}
+
+const Tensor& Tensor::requires_grad_(bool wanted) const {
+  static Stub stub("torch:Tensor.requires_grad_");
+  internal::part_from_views(*this);
+  stub({*this, wanted});
+  return *this;
+}
+
+Tensor& Tensor::detach_() const {
+  static Stub stub("torch:Tensor.detach_");
+  internal::part_from_views(*this);
+  stub({*this});
   return self();
 }
 

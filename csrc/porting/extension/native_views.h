@@ -6,6 +6,8 @@
 namespace opwright::aten::internal {
 // False if PyTorch must make the view, as it must for a tensor that is fake or is being traced.
 bool begin_native_view(const TensorBase& tensor);
+// Before a change to the tensor's place in autograd, which only its later views must follow.
+void part_from_views(const TensorBase& tensor);
 }  // namespace opwright::aten::internal
 
 #define OPWRIGHT_UNLESS_NATIVE(name, ...)     \

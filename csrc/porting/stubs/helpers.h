@@ -12,6 +12,21 @@ inline bool Tensor::requires_grad() const {
   return defined() && stub({{*this, internal::Effect::Views}}).as<bool>();
 }
 
+inline Tensor Tensor::grad() const {
+  static internal::Stub stub("torch:Tensor.grad.__get__");
+  return stub({*this}).as<Tensor>();
+}
+
+inline Tensor Tensor::data() const {
+  static internal::Stub stub("torch:Tensor.data.__get__");
+  return stub({{*this, internal::Effect::Views}}).as<Tensor>();
+}
+
+inline ScalarType promoteTypes(ScalarType a, ScalarType b) {
+  static internal::Stub stub("torch:promote_types");
+  return stub({a, b}).as<ScalarType>();
+}
+
 inline std::ostream& operator<<(std::ostream& text, const Tensor& tensor) {
   static internal::Stub stub("builtins:str");
   return text << stub({tensor}).as<std::string>();

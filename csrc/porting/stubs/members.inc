@@ -6,3 +6,5 @@ Tensor index(ArrayRef<indexing::TensorIndex> indices) const;
 Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Tensor& values) const;
 Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Scalar& value) const;
 bool requires_grad() const;
+Tensor grad() const;
+Tensor data() const;

@@ -29,6 +29,8 @@ class ArrayRef : public std::span<const T> {
   constexpr ArrayRef(const std::initializer_list<T>& values)
       : Span(values.begin(), values.size()) {}
 
+  auto cbegin() const { return this->begin(); }
+  auto cend() const { return this->end(); }
   std::vector<T> vec() const { return {this->begin(), this->end()}; }
   bool equals(ArrayRef other) const { return std::ranges::equal(*this, other); }
 

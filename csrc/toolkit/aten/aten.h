@@ -61,6 +61,10 @@ OPWRIGHT_HOST_DEVICE constexpr T ceil_div(T a, T b) {
 
 inline int64_t divup(int64_t a, int64_t b) { return ceil_div(a, b); }
 
+int64_t multiply_integers(const auto& numbers) {
+  return std::accumulate(numbers.begin(), numbers.end(), int64_t{1}, std::multiplies());
+}
+
 // `for (const auto i : c10::irange(n))`, whose numbers have the type of the end.
 template <class T>
 struct IntegerRange {

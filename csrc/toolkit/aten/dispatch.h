@@ -25,6 +25,25 @@
                      AT_PRIVATE_CASE_TYPE_USING_HINT(::at::kInt, index_t, __VA_ARGS__) \
                          AT_PRIVATE_CASE_TYPE_USING_HINT(::at::kLong, index_t, __VA_ARGS__))
 
+// The dtypes follow the body, and each rescan of the macros makes the case of one more.
+#define AT_DISPATCH_V2(TYPE, NAME, BODY, ...) \
+  AT_DISPATCH_SWITCH(TYPE, NAME, OPWRIGHT_ATEN_RESCAN(OPWRIGHT_ATEN_CASES((BODY), __VA_ARGS__)))
+#define OPWRIGHT_ATEN_CASES(BODY, TYPE, ...) \
+  AT_DISPATCH_CASE(TYPE, BODY) __VA_OPT__(OPWRIGHT_ATEN_MORE AT_EXPAND()()(BODY, __VA_ARGS__))
+#define OPWRIGHT_ATEN_MORE() OPWRIGHT_ATEN_CASES
+#define OPWRIGHT_ATEN_RESCAN(...) \
+  OPWRIGHT_ATEN_SCAN(OPWRIGHT_ATEN_SCAN(OPWRIGHT_ATEN_SCAN(OPWRIGHT_ATEN_SCAN(__VA_ARGS__))))
+#define OPWRIGHT_ATEN_SCAN(...) AT_WRAP(AT_WRAP(AT_WRAP(AT_WRAP(__VA_ARGS__))))
+#define AT_WRAP(...) __VA_ARGS__
+#define AT_EXPAND(...) __VA_ARGS__
+#define AT_INTEGRAL_TYPES ::at::kByte, ::at::kChar, ::at::kInt, ::at::kLong, ::at::kShort
+#define AT_BAREBONES_UNSIGNED_TYPES ::at::kUInt16, ::at::kUInt32, ::at::kUInt64
+#define AT_INTEGRAL_TYPES_V2 AT_INTEGRAL_TYPES, AT_BAREBONES_UNSIGNED_TYPES
+#define AT_FLOATING_TYPES ::at::kDouble, ::at::kFloat
+#define AT_COMPLEX_TYPES ::at::kComplexDouble, ::at::kComplexFloat
+#define AT_ALL_TYPES AT_INTEGRAL_TYPES, AT_FLOATING_TYPES
+#define AT_ALL_TYPES_AND_COMPLEX AT_ALL_TYPES, AT_COMPLEX_TYPES
+
 // A family of dtypes, and up to three more.
 // clang-format off
 #define OPWRIGHT_ATEN_AND0(FAMILY, TYPE, NAME, ...) \

@@ -24,6 +24,10 @@ std::string str(const Parts&... parts) {
 
 namespace internal {
 
+inline constexpr ErrorKind kError = ErrorKind::Runtime, kValueError = ErrorKind::Value,
+                           kTypeError = ErrorKind::Type, kIndexError = ErrorKind::Index,
+                           kNotImplementedError = ErrorKind::NotImplemented;
+
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void refuse(ErrorKind kind, const char* condition,
                                                    const Parts&... parts) {
@@ -70,6 +74,7 @@ using namespace ::opwright::aten;
 
 #define TORCH_API __attribute__((visibility("default")))
 #define C10_UNUSED [[maybe_unused]]
+#define C10_NOINLINE __attribute__((noinline))
 #define C10_RESTRICT __restrict
 #define C10_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define C10_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
@@ -106,6 +111,9 @@ using namespace ::opwright::aten;
 #define AT_ASSERTM(...) AT_ASSERT(__VA_ARGS__)
 #define AT_ERROR(...) \
   ::opwright::aten::internal::refuse(::opwright::ErrorKind::Runtime, "no error", __VA_ARGS__)
+#define C10_THROW_ERROR(type, message) \
+  ::opwright::fail(::opwright::aten::internal::k##type, ::opwright::aten::str(message))
+#define C10_LOG_API_USAGE_ONCE(...)
 #define TORCH_WARN(...) ::opwright::warn(::opwright::aten::str(__VA_ARGS__));
 #define TORCH_WARN_ONCE(...)                                \
   do {                                                      \

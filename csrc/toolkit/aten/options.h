@@ -10,9 +10,25 @@
 #include "opwright/core/tensor/layout.h"
 #include "opwright/toolkit/aten/scalars.h"
 
+// Beside the enumeration, where a call with no namespace looks.
+namespace opwright {
+
+inline std::string DeviceTypeName(DeviceType type, bool lower_case = false) {
+  std::string name = to_string(type);
+  for (char& letter : name) letter = static_cast<char>(lower_case ? letter : std::toupper(letter));
+  return name;
+}
+
+inline std::ostream& operator<<(std::ostream& text, DeviceType type) {
+  return text << to_string(type);
+}
+
+}  // namespace opwright
+
 namespace opwright::aten {
 
 using opwright::DeviceType;
+using opwright::DeviceTypeName;
 using opwright::kCPU;
 using opwright::kCUDA;
 using opwright::kMeta;
@@ -23,17 +39,13 @@ using opwright::MemoryFormat;
 
 using DeviceIndex = int8_t;
 
-inline std::string DeviceTypeName(DeviceType type, bool lower_case = false) {
-  std::string name = to_string(type);
-  for (char& letter : name) letter = static_cast<char>(lower_case ? letter : std::toupper(letter));
-  return name;
-}
-
 // An index of -1 is none.
 class Device : public opwright::Device {
   using Base = opwright::Device;
 
  public:
+  using Type = DeviceType;
+
   Device(Base device) : Base(device) {}
   Device(DeviceType type, int64_t index = -1)
       : Base(index == -1 ? Base(type) : Base(type, index)) {}
@@ -41,6 +53,8 @@ class Device : public opwright::Device {
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   DeviceIndex index() const { return static_cast<DeviceIndex>(has_index() ? Base::index() : -1); }
+  bool is_mps() const { return false; }  // A tensor there is refused.
+  bool is_xpu() const { return false; }
   std::string str() const { return to_string(*this); }
 
   bool operator==(const Device&) const = default;
@@ -141,6 +155,10 @@ class TensorOptions {
     return other;
   }
 
+  friend std::ostream& operator<<(std::ostream& text, const TensorOptions& options) {
+    return text << options.dtype() << " on " << options.device();
+  }
+
  private:
 #ifdef OPWRIGHT_PORTED
   static constexpr bool kIsPorted = true;
@@ -190,10 +208,3 @@ inline const Context& globalContext() {
 }
 
 }  // namespace opwright::aten
-
-// Beside the enumeration, where a message's parts are looked up.
-namespace opwright {
-inline std::ostream& operator<<(std::ostream& text, DeviceType type) {
-  return text << to_string(type);
-}
-}  // namespace opwright

@@ -90,10 +90,13 @@ inline size_t elementSize(ScalarType type) { return element_size(from_aten(type)
 inline bool isFloatingType(ScalarType type) {
   return type != ScalarType::Undefined && is_floating_point(from_aten(type));
 }
+inline bool isReducedFloatingType(ScalarType type) {
+  return isFloatingType(type) && elementSize(type) < sizeof(float);
+}
 inline bool isComplexType(ScalarType type) {
   return type != ScalarType::Undefined && is_complex(from_aten(type));
 }
-inline bool isIntegralType(ScalarType type, bool with_bool) {
+inline bool isIntegralType(ScalarType type, bool with_bool = false) {
   return type == kBool ? with_bool : type != ScalarType::Undefined && is_integer(from_aten(type));
 }
 
@@ -104,6 +107,10 @@ ScalarType get_default_dtype_as_scalartype();
 class TypeMeta {
  public:
   explicit TypeMeta(ScalarType type) : type_(type) {}
+  template <class T>
+  static TypeMeta Make() {
+    return TypeMeta(CppTypeToScalarType<T>::value);
+  }
 
   ScalarType toScalarType() const { return type_; }
   size_t itemsize() const { return elementSize(type_); }
@@ -117,6 +124,8 @@ class TypeMeta {
 };
 
 inline ScalarType typeMetaToScalarType(TypeMeta meta) { return meta.toScalarType(); }
+inline TypeMeta scalarTypeToTypeMeta(ScalarType type) { return TypeMeta(type); }
+inline TypeMeta get_default_dtype() { return TypeMeta(get_default_dtype_as_scalartype()); }
 
 class Scalar : public opwright::Scalar {
   using Base = opwright::Scalar;

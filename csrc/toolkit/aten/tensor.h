@@ -25,7 +25,11 @@ struct DeprecatedTypeProperties {
   bool is_cuda() const { return device == kCUDA; }
   operator ScalarType() const { return type; }
   operator TensorOptions() const { return TensorOptions(type).device(device); }
+  std::string toString() const { return str(DeviceTypeName(device), type, "Type"); }
   bool operator==(const DeprecatedTypeProperties&) const = default;
+  friend std::ostream& operator<<(std::ostream& text, DeprecatedTypeProperties kind) {
+    return text << kind.toString();
+  }
 
   ScalarType type;
   DeviceType device;
@@ -86,10 +90,13 @@ class Tensor : public TensorBase {
   bool is_cpu() const { return defined() && base().is_cpu(); }
   bool is_cuda() const { return defined() && base().is_cuda(); }
   bool is_meta() const { return defined() && base().is_meta(); }
+  bool is_mps() const { return false; }
+  bool is_xpu() const { return false; }
   bool is_sparse() const { return defined() && TensorBase::is_sparse(); }
   DeprecatedTypeProperties type() const {
     return {scalar_type(), defined() ? device().type() : kCPU};
   }
+  std::string toString() const { return defined() ? type().toString() : "UndefinedType"; }
   TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
 
   // Null where there are no elements, which kernels take as the mark of an absent argument.
@@ -180,6 +187,9 @@ class Tensor : public TensorBase {
             Format format = std::nullopt) const {
     return to(TensorOptions(type).device(device), non_blocking, copy, format);
   }
+  Tensor to(Device device, TypeMeta type, bool non_blocking = false, bool copy = false) const {
+    return to(device, type.toScalarType(), non_blocking, copy);
+  }
   Tensor to(const Tensor& other, bool non_blocking = false, bool copy = false,
             Format format = std::nullopt) const {
     return to(other.options(), non_blocking, copy, format);
@@ -191,7 +201,11 @@ class Tensor : public TensorBase {
   Tensor& fill_(const Scalar& value) const;
   Tensor& copy_(const Tensor& source, bool non_blocking = false) const;
 
-#ifndef OPWRIGHT_PORTED  // There these are stubs too.
+#ifdef OPWRIGHT_PORTED
+  const Tensor& requires_grad_(bool wanted = true) const;
+  const Tensor& set_requires_grad(bool wanted) const { return requires_grad_(wanted); }
+  Tensor& detach_() const;
+#else  // In a ported library these are stubs too.
   Tensor clone(Format format = std::nullopt) const;
   Tensor new_empty(IntArrayRef size, TensorOptions given = {}) const;
   Tensor new_full(IntArrayRef size, const Scalar& value, TensorOptions given = {}) const {

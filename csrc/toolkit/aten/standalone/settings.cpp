@@ -32,8 +32,9 @@ void prove_deterministic_flag(uint8_t answer) {
   if (answer <= 1 && is_proved[answer]) return;
   const bool can_ask =
       internal::Stub::call_in_python != nullptr && is_imported({"torch"}).as<bool>();
-  TORCH_CHECK(answer <= 1 && (!can_ask || ask().as<bool>() == (answer == 1)),
-              "this version of PyTorch does not tell whether it is set to deterministic algorithms");
+  TORCH_CHECK(
+      answer <= 1 && (!can_ask || ask().as<bool>() == (answer == 1)),
+      "this version of PyTorch does not tell whether it is set to deterministic algorithms");
   is_proved[answer] = true;
 }
 

@@ -74,6 +74,16 @@ std::vector<double> aliases_after_resize(const Tensor& x, const Tensor& again) {
   return seen;
 }
 
+// Only the views that are made while a tensor requires a gradient lead back to it.
+std::vector<Tensor> views_around_autograd(const Tensor& x) {
+  const Tensor before = x[0], row = x[1];
+  const Tensor of_row = row.requires_grad_()[0];
+  x.requires_grad_();
+  const Tensor product = x * 2, attached = product[0];
+  product.detach_();
+  return {before * 1, x[0] * 1, row, of_row * 1, attached, product[0], x.data()};
+}
+
 // Each way of waiting for a thread that calls a stub.
 void add_on_threads(const Tensor& x) {
   const auto add = [&] { x.add_(1); };
@@ -121,6 +131,7 @@ Tensor made_once() {
 void refuse(const std::string& how, const Tensor& x) {
   TORCH_CHECK_TYPE(how != "type", "not that type");
   TORCH_CHECK_INDEX(how != "index", "not that index");
+  CHECK(how != "check") << "not " << x.sizes().vec() << std::endl;
   if (how == "invert") at::linalg_inv(x);
   try {
     x.cumsum(5);
@@ -136,6 +147,14 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   m.def("grown", &grown);
   m.def("sums_on_threads", &sums_on_threads);
   m.def("aliases_after_resize", &aliases_after_resize);
+  m.def("views_around_autograd", &views_around_autograd);
+  m.def("grad_of", [](const Tensor& x) { return x.grad(); });
+  m.def("shared_list", [] {
+    const c10::List<int64_t> list({1, 2}), copy = list;
+    copy.push_back(list.get(0));
+    return list.vec();
+  });
+  m.def("stacked", [](const Tensor& x) { return std::pair(at::stack({x, x + x}), x[0]); });
   m.def("add_on_threads", &add_on_threads);
   m.def("made_once", &made_once);
   m.def("size_after", [](const Tensor& x, const py::function& change) {

@@ -1,5 +1,6 @@
 // One source for Opwright's ATen headers and for libtorch. The two reports must be the same.
 #include <ATen/AccumulateType.h>
+#include <ATen/Dispatch_v2.h>
 #include <ATen/OpMathType.h>
 #include <ATen/Parallel.h>
 #include <ATen/TensorUtils.h>
@@ -116,7 +117,9 @@ void helpers(Report& report) {
   }());
   for (const at::ScalarType type : kTypes) {
     SHOW(type); SHOW(static_cast<int>(type)); SHOW(at::elementSize(type));
-    SHOW(at::isIntegralType(type, false));
+    SHOW(at::isIntegralType(type, false)); SHOW(at::isReducedFloatingType(type));
+    SHOW(AT_DISPATCH_V2(type, "f", AT_WRAP([] { return type_of<std::conditional_t<true, scalar_t, int>>(); }),
+                        AT_EXPAND(AT_INTEGRAL_TYPES_V2), at::kHalf, AT_EXPAND(AT_COMPLEX_TYPES)));
     SHOW(AT_DISPATCH_FLOATING_TYPES_AND_HALF(type, "f", [] { return type_of<scalar_t>(); }));
     SHOW(AT_DISPATCH_INTEGRAL_TYPES_AND(at::kBool, type, "f", [] { return type_of<scalar_t>(); }));
     SHOW(AT_DISPATCH_ALL_TYPES_AND_COMPLEX(type, "f", [] { return type_of<scalar_t>(); }));
@@ -145,7 +148,9 @@ void factories(Report& report, const at::Tensor& x) {
   SHOW(x.to(at::kFloat, false, true).is_same(x)); SHOW(image.to(at::kHalf));
   SHOW(x.to(at::kCPU, at::kInt));
   SHOW(x.type_as(at::zeros({}, here.dtype(at::kBool)))); SHOW(x.dtype() == at::kFloat);
-  SHOW(x.nbytes());
+  SHOW(x.nbytes()); SHOW(x.toString()); SHOW(x.type()); SHOW(x.is_mps()); SHOW(c10::multiply_integers(x.sizes()));
+  SHOW(x.to(x.device(), caffe2::TypeMeta::Make<int>())); SHOW(at::get_default_dtype() == at::kFloat);
+  SHOW([]() -> int { C10_THROW_ERROR(IndexError, "no"); }());
   SHOW(x.clone().copy_(x[1][2].to(at::kLong))); SHOW(x.clone().copy_(x[0].t()));
   SHOW(x[0][0].clone().expand({2, 4}).copy_(x[0][1]));
   SHOW([&] { at::Tensor y = x[0].clone(); y[0] = 5; y[1] = y[2]; return y; }());

@@ -94,7 +94,8 @@ class BuildExtension(build_ext):
 
     def build_extension(self, ext: Extension) -> None:
         if not isinstance(ext, CppExtension):
-            return super().build_extension(ext)
+            super().build_extension(ext)
+            return
         objects = self._compile([ext])
         self.link(_linkable(ext, objects))
         if waits := compiling.standard_waits(self.get_ext_fullpath(ext.name)):

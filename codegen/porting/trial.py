@@ -1,12 +1,12 @@
 """Builds a library's extensions quickly in a scratch folder, to learn what they need and bind."""
 
-import glob
 import json
 import os
 import runpy
 import shlex
 import subprocess
 import sys
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,6 +59,7 @@ def build_project(root: Path, folder: Path) -> Trial:
 
 
 def main() -> int:
+    warnings.simplefilter("ignore")  # Those of setuptools would bury the reason for a refusal.
     return exit_status(lambda: _try_project(Path(sys.argv[1])))
 
 
@@ -84,7 +85,8 @@ def _try_project(folder: Path) -> int:
     distribution = setuptools.Distribution(
         {**others, "ext_modules": ported, "cmdclass": {"build_ext": quick}}
     )
-    distribution.parse_config_files(glob.glob("setup.cfg"), ignore_option_errors=True)
+    if Path("setup.cfg").exists():
+        distribution.parse_config_files(["setup.cfg"], ignore_option_errors=True)
     modules = _build(distribution, folder)
     if not modules:
         raise fault("it declares only CUDAExtensions, which OPWRIGHT_CUDA=0 leaves out", "setup.py")

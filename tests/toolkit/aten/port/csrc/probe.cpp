@@ -148,7 +148,7 @@ void factories(Report& report, const at::Tensor& x) {
   SHOW(x.to(at::kFloat, false, true).is_same(x)); SHOW(image.to(at::kHalf));
   SHOW(x.to(at::kCPU, at::kInt));
   SHOW(x.type_as(at::zeros({}, here.dtype(at::kBool)))); SHOW(x.dtype() == at::kFloat);
-  SHOW(x.nbytes()); SHOW(x.toString()); SHOW(x.type()); SHOW(x.is_mps()); SHOW(c10::multiply_integers(x.sizes()));
+  SHOW(x.nbytes()); SHOW(x.cpu().toString()); SHOW(x.cpu().type()); SHOW(x.is_mps()); SHOW(c10::multiply_integers(x.sizes()));
   SHOW(x.to(x.device(), caffe2::TypeMeta::Make<int>())); SHOW(at::get_default_dtype() == at::kFloat);
   SHOW([]() -> int { C10_THROW_ERROR(IndexError, "no"); }());
   SHOW(x.clone().copy_(x[1][2].to(at::kLong))); SHOW(x.clone().copy_(x[0].t()));

@@ -183,6 +183,14 @@ def test_out_is_filled(contract_lab, axes):
         contract_lab.matvec(matrix, vector, axes=axes, out=out.astype("f4"))
 
 
+def test_nothing_is_lost_in_an_out_that_overlaps_or_a_list_of_masked_arrays(contract_lab):
+    repeated = np.lib.stride_tricks.as_strided(np.zeros(2), (2, 2), (0, 8))
+    with pytest.raises(ValueError, match="out has elements that share memory"):
+        contract_lab.matvec(normal(2, 2, 2), normal(2), axes=[(1, 2), 0, 0], out=repeated)
+    with pytest.raises(TypeError, match="must be"):
+        contract_lab.vecdot([np.ma.masked_equal([1.0, 2.0], 2)], np.ones(2))
+
+
 def test_the_signature_shows_the_keywords(contract_lab):
     assert [*inspect.signature(contract_lab.vecdot).parameters][-2:] == ["axis", "axes"]
 

@@ -55,6 +55,7 @@ FLOATS_OF_OTHER_VALUES = """
     grad * (xp.arange(n) / 3); grad * (i / (i + 5)); grad * xp.sqrt(i + 5); grad * xp.mean(x > 0)
     grad * xp.where(x > 0, i, slope); grad * xp.maximum(i, slope); grad * xp.clip(i, slope, 1.3)
     grad * (1 - (x > 0)); grad * i ** 2 * slope ** i; grad * xp.asarray(slope)
+    xp.astype(i, xp.uint8) != -1; 250 + n * 2 == xp.astype(i, xp.int8)
     i * whole; grad * (i * part); grad * (i * whole * slope)
     w * x[0, 0]; xp.sum(x) - w; w ** x[0, 1]; xp.where(w > 0.5, w, x[0, 0]); w > x[0, 0] * 0 + 0.6
 """
@@ -82,7 +83,8 @@ CALLS = """
     xp.cumulative_prod(x, axis=0, include_initial=True); xp.diff(x, axis=0, n=2)
     xp.diff(x, prepend=grad[:, :1]); xp.sort(x, axis=0); xp.argsort(i, stable=True)
     x * xp.searchsorted(w, x); x * xp.searchsorted(w, w, side="right"); xp.take(x, i, axis=1)
-    xp.take_along_axis(x, i[None], axis=1); xp.matmul(x, w); xp.vecdot(z, z); xp.vecdot(x, w)
+    xp.take_along_axis(x, i[None], axis=1); xp.take_along_axis(x[:1], i[:, None] * 0, axis=0)
+    xp.matmul(x, w); xp.vecdot(z, z); xp.vecdot(x, w)
     xp.vecdot(x, grad, axis=0); xp.tensordot(x, grad); xp.tensordot(x, w, axes=((1,), (0,)))
     xp.concat((x, grad), axis=1); xp.concat([x, w], axis=None); xp.stack([w, odd], axis=-1)
     xp.unstack(x, axis=1)[2]; xp.flip(x, axis=(0,)); xp.roll(x, 1); xp.roll(x, -1, axis=(0, 1))
@@ -138,3 +140,8 @@ def test_where_numpy_is_no_guide(xp, array):
     for text in ("grad[3]", "grad[..., -5]", "w[0, 0]"):
         with pytest.raises(IndexError):
             evaluate(text, xp, array)
+
+
+def test_an_index_that_is_out_of_range_does_not_wrap():
+    with pytest.raises(RuntimeError, match="out of bounds"):
+        evaluate("xp.take_along_axis(x, i[None] + 3, axis=1)", torch_arrays, torch.from_numpy)

@@ -201,6 +201,7 @@ class Module:
         def member(name: str) -> Any:
             owner = resolve_name(module, self.package) if self.package else module
             if (found := self.modules.member(owner, name)) is None:
+                self.modules.require(owner)
                 raise RefusalError(f"module '{owner}' has no '{name}' that a body can use")
             return found
 

@@ -60,7 +60,18 @@ def operation(operator: str, left: Term, right: Term) -> Expression:
     """Two tensors go to the standard's function: PyTorch's operators do not promote as it does."""
     if left.present == right.present:
         return array_function(_FUNCTIONS[operator], left.expression, right.expression)
+    if operator in COMPARISONS:
+        left, right = _comparable(left, right), _comparable(right, left)
     return Binary(operator, left.expression, right.expression)
+
+
+def _comparable(term: Term, other: Term) -> Term:
+    """Frameworks would wrap an integer to the dtype of the tensor that it is compared with."""
+    number = other.expression
+    fits_any = isinstance(number, Constant) and number.value in range(128)
+    if term.present != "Tensor" or other.present not in ("int", "Scalar") or fits_any:
+        return term
+    return term._replace(expression=array_function("widened", term.expression))
 
 
 def conditional(test: Term, then: Term, otherwise: Term) -> Typed:

@@ -61,6 +61,14 @@ def expanded(array: Any, shape: Sequence[Any], new_axes: range) -> Any:
     return _view(tensor, shape, strides)
 
 
+def overlap(given: Sequence[Any]) -> bool:
+    """Whether any of NumPy's arrays among these repeats an element, or shares one with another."""
+    own = [each for each in given if is_instance(each, "numpy", "ndarray") and each.size]
+    if any(n > 1 and not step for x in own for n, step in zip(x.shape, x.strides, strict=True)):
+        return True
+    return any(sys.modules["numpy"].shares_memory(x, y) for i, x in enumerate(own) for y in own[:i])
+
+
 def namespace_of(array: Any) -> Any:
     """The module of an array that is made in NumPy's image."""
     for module, name in (("numpy", "ndarray"), ("cupy", "ndarray"), ("dask.array", "Array")):

@@ -155,6 +155,8 @@ def _restored(
         if form.out and given.get("out") is not None
         else ()
     )
+    if orders and arrays.overlap(outs):
+        raise ValueError(f"{operator.name}(): out has elements that share memory")
     parts = []
     for at, value in enumerate(unpacked(returned, len(operator.returns))):
         output = operator.outputs[operator.returns[at]]

@@ -22,6 +22,10 @@ class Numbers(NamedTuple):
 
 def numbers_in(data: Any, model: Any) -> Numbers | None:
     """None if it holds anything else. `model` is the array whose kind they are to have, if any."""
+    if "numpy.ma" in sys.modules and any(
+        is_instance(x, "numpy.ma", "MaskedArray") for x in leaves(data)
+    ):
+        return None
     if is_instance(model, "torch", "Tensor"):
         # `torch.compile` cannot ask NumPy for a dtype. A tensor in a list would lose its gradient.
         if any(is_instance(each, "torch", "Tensor") for each in leaves(data)):

@@ -15,6 +15,10 @@ def __getattr__(name: str) -> Any:
     return globals().setdefault(name, getattr(jnp, name))
 
 
+def widened(x: Any) -> Any:
+    return x.astype(int) if jnp.issubdtype(x.dtype, jnp.integer) and x.dtype.itemsize < 4 else x
+
+
 def device_of(x: Any) -> None:
     """A new array goes wherever those are that it meets."""
 

@@ -25,6 +25,10 @@ def is_inexact(x: Tensor) -> bool:
     return x.dtype.is_floating_point or x.dtype.is_complex
 
 
+def widened(x: Tensor) -> Tensor:
+    return x.long() if x.dtype.itemsize < 4 and not is_inexact(x) else x
+
+
 def device_of(x: Tensor) -> torch.device:
     return x.device
 
@@ -217,7 +221,10 @@ def take(x: Tensor, indices: Tensor, axis: int | None = None) -> Tensor:
 
 def take_along_axis(x: Tensor, indices: Tensor, axis: int = -1) -> Tensor:
     positions = torch.where(indices < 0, indices + x.shape[axis], indices)
-    return torch.take_along_dim(x, positions.long(), axis)
+    # `take_along_dim` would wrap an index that is out of range.
+    others = torch.broadcast_shapes(*(each.movedim(axis, -1).shape[:-1] for each in (x, indices)))
+    source, places = (each.movedim(axis, -1).expand(*others, -1) for each in (x, positions.long()))
+    return source.gather(-1, places).movedim(-1, axis)
 
 
 # Along axes

@@ -174,7 +174,7 @@ def test_nor_is_it_drawn_once_for_a_whole_graph(hosted):
     def weighed(ticket, xs):
         return jax.lax.scan(lambda total, x: (total + x * ticket(constant), None), 0.0, xs)[0]
 
-    for ticket in (hosted.jax.ticket, jax.jit(hosted.ticket)):
+    for ticket in (importlib.import_module("hosted.jax").ticket, jax.jit(hosted.ticket)):
         assert len(np.unique(jax.jit(jax.grad(weighed, 1), static_argnums=0)(ticket, W))) == len(W)
     with pytest.raises(RuntimeError, match="repeat one draw: call hosted.jax.ticket"):
         weighed(hosted.ticket, W)

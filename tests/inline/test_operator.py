@@ -102,6 +102,19 @@ def test_a_changing_float_is_not_compiled_again_by_jax(blend, caplog):
     assert "Compiling" not in caplog.text
 
 
+def test_jax_transposes_it_only_if_its_own_body_is_linear(blend):
+    x, curved = np.float32(X), blend
+
+    @opwright.operator(LINES)
+    def blend(x, y, share: float = 0.25):
+        return share * x[::-1] + y
+
+    [found] = jax.linear_transpose(lambda x: blend(x, 0 * np.float32(Y)), x)(x)
+    np.testing.assert_allclose(found, 0.25 * x[:, ::-1])
+    with pytest.raises(ValueError, match="not linear in x and y"):
+        jax.linear_transpose(lambda x: curved(x, x), x)(x)
+
+
 def test_an_edit_takes_effect_under_a_compiled_caller_and_the_old_operator_stays(blend):
     step = torch.compile(lambda f, x: f(x, x) + 0, backend="eager", fullgraph=True)
     for function, factor in [(blend, 1), (blend_times(2), 2), (blend, 1)]:

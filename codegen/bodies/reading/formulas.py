@@ -56,7 +56,7 @@ _INTEGERS = {
     "reciprocal": "a if absolute(a) == 1 else 0",
     "fmin": "minimum(a, b)",
     "fmax": "maximum(a, b)",
-    "fmod": "absolute(a) % absolute(b) if a >= 0 else -(absolute(a) % absolute(b))",
+    "fmod": "a % b - b if a % b != 0 and (a < 0) ^ (b < 0) else a % b",
     "power": "integer_power(a, b)",
 }
 _IS_ACROSS = "(fmod(a, b) != 0 and (fmod(a, b) < 0) ^ (b < 0))"

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from ...schema.model.expression import SEEDS, Call, Expression, ListOf, Name, Role, children
 from ...schema.model.formula import Gradient
 from ...schema.model.operator import Operator
-from ...schema.model.outputs import seed_name
+from ...schema.model.outputs import outputs_of, seed_name
 from ...schema.model.signature import Kind
 from .formulas import lower_formula
 
@@ -35,10 +35,12 @@ def linear_by_formulas(operator: Operator) -> dict[str, tuple[str, ...]]:
     for name, formula in _by_target(operator.backward):
         if by_seed := _coefficients(formula, tensors):
             proofs[name] = set().union(*by_seed.values())
-    tangents = [_coefficients(each, tensors) for _, each in _by_target(operator.tangents)]
-    for name in proofs:
+    tangents = {name: _coefficients(e, tensors) for name, e in _by_target(operator.tangents)}
+    used = {seed for each in operator.backward for seed in lower_formula(each).seeds}
+    are_all_given = all(e.name in tangents for e in outputs_of(signature) if e.gradient in used)
+    for name in proofs if are_all_given else ():
         seed = seed_name(signature, f"{name}_t")
-        if terms := [each[seed] for each in tangents if seed in each]:
+        if terms := [each[seed] for each in tangents.values() if seed in each]:
             proofs[name] &= set().union(*terms)
     return linear_arguments(proofs, {(name, other) for name in proofs for other in proofs[name]})
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from importlib import import_module
+from itertools import pairwise
 from traceback import walk_stack
 from typing import Any
 
@@ -60,25 +61,29 @@ for _kind in (CheckEffect, RandomDrawEffect):
     _effects.control_flow_allowed_effects.add_type(_kind)
     _effects.custom_derivatives_allowed_effects.add_type(_kind)
     # Differentiating a `scan` would otherwise drop the call.
-    if hasattr(_effects, "partial_eval_kept_effects"):
-        _effects.partial_eval_kept_effects.add_type(_kind)
+    _effects.partial_eval_kept_effects.add_type(_kind)
 _effects.remat_allowed_effects.add_type(CheckEffect)
 
 
 def keep_in_loops(primitive: Any, is_needed: Callable[..., bool]) -> None:
-    """JAX moves a call out of a `scan` that it differentiates, if its operands stay the same.
+    """Older versions move a call with unchanging operands out of a `scan` that they differentiate.
 
-    It looks at no effect, and only the stack tells that pass from those that need the results.
+    They look at no effect, and only the stack tells that pass from those that need the results.
     """
 
     def rule(trace: Any, *operands: Any, **parameters: Any) -> Any:
-        callers = (frame.f_code.co_name for frame, _ in walk_stack(None))
-        if is_needed(**parameters) and "_scan_known_hoisting" in callers:
+        if is_needed(**parameters) and _is_hoisting():
             # One more operand, which it takes for unknown and the kernel ignores.
             operands += (trace.new_instantiated_const(np.zeros((), np.int32)),)
         return trace.default_process_primitive(primitive, operands, parameters)
 
     partial_eval.custom_partial_eval_rules[primitive] = rule
+
+
+def _is_hoisting() -> bool:
+    names = (frame.f_code.co_name for frame, _ in walk_stack(None))
+    calls = pairwise(each for each in names if each != "wrapper")
+    return any(a == "trace_to_jaxpr_nounits" and b.startswith("_scan_") for a, b in calls)
 
 
 def lower_with_devices(primitive: Any) -> None:

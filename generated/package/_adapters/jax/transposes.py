@@ -2,14 +2,13 @@
 # mypy: ignore-errors
 """The transpose of a call that is linear in some operands, for `jax.linear_transpose`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import jax
 from jax.interpreters import ad
 
-from ..common.description import Operator
-from ..common.formulas import gradient_formulas
+from ..common.formulas import constant_outputs, gradient_formulas
 from .primitive import call_p
 from .sites import Site
 
@@ -17,8 +16,8 @@ from .sites import Site
 def _transpose(cotangents: Sequence[Any], *operands: Any, site: Site) -> list[Any]:
     """A linear function's gradient is its transpose, wherever that is taken."""
     linear = [at for at, each in enumerate(operands) if ad.is_undefined_primal(each)]
-    _require_linear(site.operator, site.names_at(linear))
     seeds = {at: each for at, each in enumerate(cotangents) if not isinstance(each, ad.Zero)}
+    _require_linear(site, site.names_at(linear), seeds)
 
     def call(given: dict[int, Any]) -> Any:
         outputs = call_p.bind(*(given.get(at, x) for at, x in enumerate(operands)), site=site)
@@ -30,9 +29,12 @@ def _transpose(cotangents: Sequence[Any], *operands: Any, site: Site) -> list[An
     return [found.get(at) for at in range(len(operands))]
 
 
-def _require_linear(operator: Operator, names: Sequence[str]) -> None:
-    gradient_formulas(operator, names)
-    if any(each not in operator.linear or {*names} & {*operator.linear[each]} for each in names):
+def _require_linear(site: Site, names: Sequence[str], outputs: Collection[int]) -> None:
+    operator, linear = site.operator, site.operator.linear
+    gradient_formulas(operator, names)  # It raises for a formula that is missing.
+    constant = site.by_output_position(dict.fromkeys(constant_outputs(operator)))
+    is_linear = all(each in linear and {*names}.isdisjoint(linear[each]) for each in names)
+    if not is_linear or constant.keys() & outputs:
         raise ValueError(
             f"{operator.name}() is not linear in {' and '.join(names)}, as far as its body or its "
             "formulas show, so it has no transpose. If it is linear, give it a formula for that "

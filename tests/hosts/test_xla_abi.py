@@ -1,6 +1,7 @@
 """Our declarations of XLA's interface agree with the header that jaxlib ships."""
 
 import subprocess
+from pathlib import Path
 
 import jax
 
@@ -40,6 +41,8 @@ CONSTANTS = {
     "kUnimplemented": "Error_Code_UNIMPLEMENTED",
     "kInternal": "Error_Code_INTERNAL",
 }
+# As jaxlib 0.12 spells them.
+RENAMED = {"Extension_Base": "InternalExtension", "Error_GetMessage": "Error_GetDetails"}
 ELEMENT_TYPES = """
 PRED=Bool S8=Int8 S16=Int16 S32=Int32 S64=Int64 U8=UInt8 U16=UInt16 U32=UInt32 U64=UInt64
 F16=Float16 F32=Float32 F64=Float64 C64=Complex64 BF16=BFloat16 C128=Complex128 F8E5M2=Float8_e5m2
@@ -68,9 +71,11 @@ def test_every_member_and_constant_is_where_jaxlib_has_it(tmp_path):
     (tmp_path / "opwright").symlink_to(REPOSITORY / "csrc")
     lines = ['#include "opwright/hosts/xla/abi.h"', '#include "xla/ffi/api/c_api.h"']
     lines += ["using namespace opwright::xla;", *(f"static_assert({c});" for c in conditions())]
+    source = "\n".join(lines)
+    header = Path(jax.ffi.include_dir(), "xla/ffi/api/c_api.h").read_text()
+    for old, new in RENAMED.items():
+        source = source.replace(old, new) if f"struct XLA_FFI_{new}" in header else source
     folders = (f"-I{tmp_path}", "-isystem", jax.ffi.include_dir())
     command = ["c++", "-std=c++20", "-fsyntax-only", *folders, "-xc++", "-"]
-    result = subprocess.run(
-        command, input="\n".join(lines), capture_output=True, text=True, check=False
-    )
+    result = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stderr) == (0, "")

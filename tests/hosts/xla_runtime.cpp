@@ -35,7 +35,10 @@ extern "C" const char* call(Handler* handler, const char* name, void** data, int
     return note("fail " + std::to_string(given->code) + " " + given->message, true);
   };
   api.destroy_failure = [](DestroyFailure*) {};
-  api.get_message = [](GetMessage* given) { given->message = "XLA's own words"; };
+  api.get_message = [](GetMessage* given) {
+    given->message = "XLA's own words";
+    given->code = kResourceExhausted;
+  };
   api.get_stream = [](GetStream*) -> Failure* { return nullptr; };
   // Like jaxlib, it refuses an alignment over 16, and gives no more than that. It has one block.
   api.allocate = [](Allocate* given) {

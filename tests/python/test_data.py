@@ -80,7 +80,7 @@ def nested(depth):
         ([[1], np.str_("2")], TypeError, "string"),
         ([None], TypeError, "NoneType"),
         ({1: 2}, TypeError, "dict"),
-        ([np.timedelta64(1)], TypeError, "timedelta64"),
+        ([np.timedelta64(1, "s")], TypeError, "timedelta64"),
         ([[1, 2], [3]], ValueError, "ragged.*length 2 at dimension 1.*length 1"),
         ([[1], 2.0], ValueError, "ragged"),
         ([1.0, [2]], ValueError, "ragged"),

@@ -33,7 +33,8 @@ _OF_TENSOR = """
     is_complex item tolist numpy
     __array__ __bool__ __bytes__ __complex__ __copy__ __deepcopy__ __dlpack__ __dlpack_device__
     __float__ __format__ __index__ __int__ __iter__ __len__ __reduce__ __repr__
-    __dlpack_c_exchange_api__ _add_tracer _identity _opwright_ _remove_tracer
+    __buffer__ __release_buffer__ __dlpack_c_exchange_api__
+    _add_tracer _identity _opwright_ _remove_tracer
 """
 
 MODULE_NAMES = frozenset((*MODULE_EXPORTS, *_OF_EVERY_OBJECT.split(), *_OF_THE_MODULE.split()))

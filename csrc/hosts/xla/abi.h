@@ -131,6 +131,7 @@ struct GetMessage {
   Header header;
   Failure* failure;
   const char* message;
+  int code;  // newer versions write this too
 };
 
 struct DestroyFailure {

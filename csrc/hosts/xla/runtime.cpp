@@ -30,7 +30,7 @@ void Runtime::give_back(const Block& block) noexcept {
 
 void Runtime::check(Failure* failure, ErrorKind kind) const {
   if (failure == nullptr) return;
-  GetMessage arguments{kHeaderOf<GetMessage>, failure, nullptr};
+  GetMessage arguments{kHeaderOf<GetMessage>, failure, nullptr, 0};
   api_.get_message(&arguments);
   const std::string message = arguments.message;
   destroy(failure);

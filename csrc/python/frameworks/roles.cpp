@@ -42,8 +42,7 @@ bool matches(PyTypeObject* type, const KnownClass& known) {
 }
 
 // Scalars of ml_dtypes derive from numpy.generic directly, so only their names tell their kind.
-TypeRole extension_scalar_role(PyTypeObject* type, std::string_view name) {
-  if (!matches(type, {"numpy", "generic", TypeRole::Other})) return TypeRole::Other;
+TypeRole other_scalar_role(std::string_view name) {
   if (name.find("float") != name.npos) return TypeRole::FloatScalar;
   if (name.find("complex") != name.npos) return TypeRole::ComplexScalar;
   return name.find("int") != name.npos ? TypeRole::IntScalar : TypeRole::Other;
@@ -53,11 +52,11 @@ TypeRole find_role(PyTypeObject* type) {
   for (const KnownClass& known : kKnownClasses) {
     if (matches(type, known)) return known.role;
   }
-  if (optional_attribute(as_object(type), "__dlpack__")) return TypeRole::Producer;
   const std::string name = str_of(own(PyType_GetName(type)).get());
-  if (!optional_attribute(as_object(type), kPackageMarker)) {
-    return extension_scalar_role(type, name);
-  }
+  // From NumPy 2.6 these have __dlpack__ too.
+  if (matches(type, {"numpy", "generic", TypeRole::Other})) return other_scalar_role(name);
+  if (optional_attribute(as_object(type), "__dlpack__")) return TypeRole::Producer;
+  if (!optional_attribute(as_object(type), kPackageMarker)) return TypeRole::Other;
   for (const KnownClass& known : kKnownClasses) {
     if (known.role >= TypeRole::Dtype && name == known.name) return known.role;
   }

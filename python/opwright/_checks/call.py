@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 # The strides to give a tensor of some shape.
 Layout = Callable[[Sequence[int]], tuple[int, ...]]
 
@@ -96,7 +98,7 @@ class Call:
 
 
 def is_tensor(value: object) -> bool:
-    return hasattr(type(value), "__dlpack__")
+    return hasattr(type(value), "__dlpack__") and not isinstance(value, np.generic)
 
 
 def map_tensors(value: Any, function: Callable[[Any], Any]) -> Any:

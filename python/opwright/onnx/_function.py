@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any, TypeGuard
 
+import numpy as np
 import onnx
 
 from .. import _C
@@ -28,7 +29,7 @@ def trace_model(
 def _stand_in(trace: Trace, argument: object) -> object:
     if _is_tensor(argument):
         return trace.add_input(argument)
-    if hasattr(argument, "__dlpack__") and not isinstance(argument, type):
+    if hasattr(argument, "__dlpack__") and not isinstance(argument, type | np.generic):
         return trace.add_input(_C.as_tensor(argument))
     if _may_hide_tensors(argument):
         raise TypeError(

@@ -61,7 +61,7 @@ def test_a_cpp_program_runs_optionals_lists_and_writes(deployed, library, tmp_pa
     )
     folder, shell = cpp_extension.library_paths()[0], Scratch(tmp_path)
     includes = [f"-isystem{each}" for each in cpp_extension.include_paths()]
-    links = f"-L{folder}", f"-Wl,-rpath,{folder}", "-ltorch_cpu", "-lc10"
+    links = f"-L{folder}", f"-Wl,-rpath,{folder},--no-as-needed", "-ltorch", "-ltorch_cpu", "-lc10"
     compiler = os.environ.get("CXX", "c++")
     shell.run(compiler, "-std=c++20", *includes, HERE / "server.cpp", *links, "-o", "server")
     assert "python" not in shell.run("ldd", "server").stdout.replace(folder, "")

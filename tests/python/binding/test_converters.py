@@ -2,6 +2,7 @@
 
 import enum
 
+import ml_dtypes
 import numpy as np
 import pytest
 import torch
@@ -50,6 +51,7 @@ def test_an_error_inside_index_is_passed_on(ops):
 
 
 def test_float_takes_numpy_floats_and_huge_ints(ops):
+    assert ops.echo_float(ml_dtypes.bfloat16(1.5)) == 1.5
     assert [ops.echo_float(x) for x in (np.float16(-1), np.float64(0.1), 2**70)] == [
         -1,
         0.1,

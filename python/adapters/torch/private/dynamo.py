@@ -4,6 +4,7 @@ Dynamo shows every one as an array, whose number is a symbol that no guard can f
 the functions here on its own state, in which they replace the caller's local variable.
 """
 
+import sys
 from functools import partial
 from typing import Any
 
@@ -22,7 +23,8 @@ def ask_if_array(context: Any) -> None:
     if source:
         guard = source.make_guard(_dynamo("guards.GuardBuilder.TYPE_MATCH"))
         _dynamo("guards.install_guard")(guard)
-        translator.symbolic_locals["is_array"] = _constant(hasattr(value, "__dlpack__"))
+        is_array = isinstance(value, sys.modules["numpy"].ndarray)
+        translator.symbolic_locals["is_array"] = _constant(is_array)
 
 
 def read_value(context: Any) -> None:

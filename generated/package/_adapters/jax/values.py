@@ -101,7 +101,7 @@ def _array(value: Any, subject: str) -> Any:
         )
     if hasattr(value, "dtype"):
         check_width(dtype_named(extension._dtype_name(value.dtype)), f"{subject} is")
-    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+    if isinstance(value, np.ndarray | np.generic) or not hasattr(value, "__dlpack__"):
         return jnp.asarray(value)
     # JAX would miss a later write, or that a tensor is lazily negated.
     return jnp.from_dlpack(extension.from_dlpack(value, copy=True))

@@ -8,7 +8,11 @@ from collections.abc import Iterable
 from .outline import Declaration
 from .sources import Sources
 
-_LASTING_VARIABLE = re.compile(r"(?s)\{.*\b(static|thread_local)\b(?![^;=(]*\bconst(expr)?\b)")
+_LASTING_VARIABLE = re.compile(r"\b(?:static|thread_local)\b[^;=({]*")
+# The C library's generators, and the ways in which a constant can lead to something that changes.
+_HIDDEN_STATE = re.compile(
+    r"\b(rand|random|[dlm]rand48)\s*\(|\bmutable\b|\b(make_)?(shared|unique)(_ptr)?\s*<"
+)
 # A declaration that has one of these before its value makes no variable that can change.
 _UNCHANGING = frozenset(
     ["const", "constexpr", "using", "typedef", "concept", "enum", "static_assert"]
@@ -31,7 +35,8 @@ def keeps_state(functions: Iterable[Declaration], sources: Sources) -> bool:
         each = pending.pop()
         text = each if isinstance(each, str) else each.text
         is_variable = isinstance(each, Declaration) and _can_change(each, defined)
-        if is_variable or _LASTING_VARIABLE.search(text):
+        inner = _LASTING_VARIABLE.findall(text.partition("{")[2])
+        if is_variable or _HIDDEN_STATE.search(text) or not all(map(_is_constant, inner)):
             return True
         for word in re.findall(r"\b[A-Za-z_]\w*", text):
             pending += meanings.pop(word, ())
@@ -43,6 +48,9 @@ def _can_change(declaration: Declaration, defined: set[str]) -> bool:
     if declaration.is_function:
         return declaration.names.isdisjoint(defined)
     head = re.split("[={]", declaration.text, maxsplit=1)[0]
-    # What a constant pointer or reference leads to may still change.
-    is_constant = _UNCHANGING & {*re.findall(r"\w+", head)} and not re.search(r"[*&]", head)
-    return not (is_constant or _TYPE_ALONE.fullmatch(declaration.text))
+    return not (_is_constant(head) or _TYPE_ALONE.fullmatch(declaration.text))
+
+
+def _is_constant(head: str) -> bool:
+    """What a constant pointer or reference leads to may still change."""
+    return not (_UNCHANGING.isdisjoint(re.findall(r"\w+", head)) or re.search(r"[*&]", head))

@@ -94,6 +94,10 @@ def test_a_kernel_is_found_however_its_namespace_is_written(tmp_path, text):
         ("float* const sums = new float[9];", "sums[0] += x", True),
         ("int h() { static int n; return n++; } int g() { return h(); }", "x + g()", True),
         ("struct Counter { static inline int n; };", "x + Counter::n++", True),
+        ("", "x + std::rand()", True),
+        ("float g() { static const float* next = table(); return *next++; }", "x + g()", True),
+        ("struct Counter { mutable int n; }; const Counter c{};", "x + c.n++", True),
+        ("const auto count = std::make_shared<int>();", "x + ++*count", True),
         ("int calls;\n#define NEXT calls++\n", "x + NEXT", True),
     ],
 )

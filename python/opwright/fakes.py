@@ -1,7 +1,7 @@
 """Keeps `opwright.to` exact when PyTorch has to see it. `opwright.torch` imports this.
 
 PyTorch's own `to` rounds some casts twice and keeps some strides that it was asked to change, so
-it is left only the moves between devices, and the tensors that we cannot borrow.
+it is left only the moves between devices, and the making of tensors that we cannot borrow.
 """
 
 from importlib import import_module
@@ -20,6 +20,8 @@ _EXACT_DTYPES = tuple(
     for name, value in vars(_extension).items()
     if isinstance(value, _extension.dtype) and hasattr(torch, name)
 )
+# Every library casts to these in the same way.
+_WIDE = (torch.bool, torch.float32, torch.float64, torch.complex64, torch.complex128)
 _TRACING_TENSORS = tuple(filter(None, _private.TRACING_TENSORS))
 _CAST = _terms.Operator(
     "_cast",
@@ -55,7 +57,8 @@ def _convert(given: dict[str, Any]) -> Any:
 
     result = source
     if dtype is not None and dtype != source.dtype:
-        result = _cast(source, dtype) if _is_ours(source, dtype) else source.to(dtype)
+        is_ours = _is_plain(source) and _has_kernel(source, dtype)
+        result = (_cast if is_ours else _theirs)(source, dtype)
     if device is not None:
         result = result.to(device, non_blocking=given.get("non_blocking", False))
     memory_format = given.get("memory_format")
@@ -66,11 +69,29 @@ def _convert(given: dict[str, Any]) -> Any:
     return result.clone() if given.get("copy") and result is source else result
 
 
-def _is_ours(source: torch.Tensor, dtype: torch.dtype) -> bool:
-    is_plain = type(source) in (torch.Tensor, torch.nn.Parameter, *_TRACING_TENSORS)
+def _theirs(source: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    """PyTorch makes a result of the right kind. Its values are replaced where ours may differ."""
+    result = source.to(dtype)
+    is_rounded_once = source.dtype == torch.float32 and dtype in (torch.float16, torch.bfloat16)
+    if _has_kernel(source, dtype) and not (is_rounded_once or dtype in _WIDE):
+        _values(result).copy_(_cast(_values(source), dtype))
+    return result
+
+
+def _values(tensor: torch.Tensor) -> torch.Tensor:
+    tensor = tensor.detach()
+    if tensor.is_sparse:
+        return tensor._values()
+    return tensor.values() if tensor.is_nested or tensor.layout != torch.strided else tensor
+
+
+def _is_plain(source: torch.Tensor) -> bool:
     is_dense = source.layout == torch.strided and not source.is_nested
-    has_kernel = source.device.type in ("cpu", "cuda") and source.dtype in _EXACT_DTYPES
-    return is_plain and is_dense and has_kernel and dtype in _EXACT_DTYPES
+    return is_dense and type(source) in (torch.Tensor, torch.nn.Parameter, *_TRACING_TENSORS)
+
+
+def _has_kernel(source: torch.Tensor, dtype: torch.dtype) -> bool:
+    return source.device.type in ("cpu", "cuda") and {source.dtype, dtype} <= {*_EXACT_DTYPES}
 
 
 for _name in ("to.device", "to.dtype", "to.other", "to.dtype_layout"):

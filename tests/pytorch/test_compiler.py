@@ -156,6 +156,22 @@ def test_opwright_to_rounds_once(route):
     assert ROUTES[route](lambda x: opwright.to(x, torch.bfloat16), x).item() == 1 + 2**-7
 
 
+class Image(torch.Tensor):
+    pass
+
+
+@pytest.mark.filterwarnings("ignore:Sparse")
+@pytest.mark.parametrize(
+    "kind", [lambda x: x.as_subclass(Image), torch.Tensor.to_sparse, torch.Tensor.to_sparse_csr]
+)
+def test_opwright_to_casts_any_kind_of_tensor_as_a_plain_one(kind):
+    x = kind(torch.tensor([[300, -5, 1 + 2**-8 + 2**-30]], dtype=torch.float64)).requires_grad_()
+    whole, narrow = opwright.to(x, torch.uint8), opwright.to(x, torch.bfloat16)
+    assert (type(whole), whole.layout, narrow.requires_grad) == (type(x), x.layout, True)
+    assert whole.to_dense().tolist() == [[255, 0, 1]]
+    assert narrow.to_dense()[0, 2] == 1 + 2**-7
+
+
 @pytest.mark.parametrize("route", ["grad", "compiled"])
 @pytest.mark.parametrize("dtype", [torch.float64, torch.float32])
 @pytest.mark.parametrize("memory_format", [None, torch.contiguous_format])

@@ -194,3 +194,14 @@ def test_nor_does_one_by_torchscript_which_does_not_broadcast_either(traced, sha
         for other in (out.int(), out.float(), torch.stack([out, out])):
             with pytest.raises(RuntimeError, match="dtype|number of dimensions"):
                 graph(x, other)
+
+
+def test_a_draw_that_the_compiler_leaves_out_of_its_graph_is_made(traced):
+    def noisy(x):
+        return traced.noise(x, generator) + 1
+
+    generator, x = torch.Generator().manual_seed(1), doubles(3)
+    expected = [noisy(x), noisy(x)]
+    generator.manual_seed(1)
+    fast = torch.compile(noisy, backend="eager")
+    assert_close([fast(x), fast(x)], expected)

@@ -59,13 +59,15 @@ def load_torch(is_required: bool) -> bool:
 
 def require_no_tracer(name: str) -> None:
     """For a random operator that is about to run at once, on arguments that are not traced."""
-    package, jax = __name__.rpartition(".")[0], sys.modules.get("jax")
+    jax, torch, proxies = map(
+        sys.modules.get, ("jax", "torch", "torch.fx.experimental.proxy_tensor")
+    )
     advice = ""
     # Under `jit` even a new array is a tracer. Making one is slow, so that is asked second.
     if jax and not getattr(sys.modules.get("jax._src.core"), "trace_state_clean", bool)():
         is_staged = isinstance(jax.lax.iota("int32", 1), jax.core.Tracer)
-        advice = f"{package}.jax.{name}" if is_staged else ""
-    if (private := sys.modules.get(f"{__name__}.torch.private")) and private.is_tracing():
+        advice = f"{__name__.rpartition('.')[0]}.jax.{name}" if is_staged else ""
+    if (torch and torch.jit.is_tracing()) or (proxies and proxies.get_proxy_mode()):
         advice = "it on PyTorch's tensors, or through torch.ops"
     if advice:
         raise RuntimeError(

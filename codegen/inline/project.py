@@ -75,7 +75,7 @@ def own_inputs(recipe: Recipe, headers: dict[str, str]) -> list[str]:
     """
     tools = (recipe.project / "build/CMakeFiles").glob("*/CMake*Compiler.cmake")
     listed = _SYSTEM_FOLDERS.findall("".join(each.read_text(encoding="utf-8") for each in tools))
-    others = [*";".join(listed).split(";"), sysconfig.get_path("include"), CSRC]
+    others = [*";".join(listed).split(";"), sysconfig.get_path("include"), str(CSRC)]
     folders = [Path(each).resolve() for each in others if each]
     own = [Path(e) for e in headers if not any(map(Path(e).resolve().is_relative_to, folders))]
     texts = [*recipe.texts.values(), *(each.read_text("utf-8", "replace") for each in own)]

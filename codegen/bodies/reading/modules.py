@@ -109,8 +109,8 @@ class Module:
         """A `Helper`, `Constant`, `Module` or `Library`, or None if the module lacks the name."""
         found = self._meaning(name)
         if isinstance(found, Helper | Constant):
-            is_own = isinstance(found, Constant) and found.module is self
-            self.names_read[name] = found if is_own else None
+            own = found if isinstance(found, Constant) and found.module is self else None
+            self.names_read[name] = own
         if isinstance(found, Constant) and name in self._changes:
             found.module._changes.setdefault(found.name, self._changes[name])
         for dotted in self._changes if isinstance(found, Module) else ():
@@ -307,7 +307,8 @@ class Modules:
 
         The package's own modules are named relative to it, since it can be moved.
         """
-        own, found = {f".{each}" for each in bodies}, {}
+        own = {f".{each}" for each in bodies}
+        found: dict[str, dict[str, str]] = {}
         for module in filter(None, self._modules.values()):
             where = module.name
             if f"{where}.".startswith(f"{self.package}."):

@@ -47,4 +47,5 @@ def test_a_change_that_was_made_before_the_import_is_found(lab_project):
 
 
 def test_importing_the_package_imports_no_body(lab_project):
-    assert lab_project.python("import sys, lab; print('lab.kernels' in sys.modules)") == "False"
+    loaded = lab_project.python("import sys, lab; print(*sys.modules)").split()
+    assert {"lab.kernels", "numpy", "lab._adapters.common"}.isdisjoint(loaded)

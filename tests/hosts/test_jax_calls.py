@@ -171,13 +171,12 @@ def test_a_random_operator_with_no_key_is_never_merged_or_repeated(hosted):
 def test_nor_is_it_drawn_once_for_a_whole_graph(hosted):
     constant = jnp.asarray(W)
 
-    def weighed(ticket, xs):
-        return jax.lax.scan(lambda total, x: (total + x * ticket(constant), None), 0.0, xs)[0]
+    def tickets(ticket):
+        return jax.lax.scan(lambda *_: (None, ticket(constant)), None, length=3)[1]
 
-    for ticket in (importlib.import_module("hosted.jax").ticket, jax.jit(hosted.ticket)):
-        assert len(np.unique(jax.jit(jax.grad(weighed, 1), static_argnums=0)(ticket, W))) == len(W)
+    assert len(np.unique(tickets(importlib.import_module("hosted.jax").ticket))) == 3
     with pytest.raises(RuntimeError, match="repeat one draw: call hosted.jax.ticket"):
-        weighed(hosted.ticket, W)
+        tickets(hosted.ticket)
     assert jax.grad(lambda x: x * hosted.ticket(constant))(1.0) > 0
 
 

@@ -1,6 +1,7 @@
 """The registered operators under fake tensors, subclasses and PyTorch's tracers."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -114,6 +115,28 @@ def test_torchscript_neither_drops_a_check_nor_freezes_a_draw(traced):
 def test_a_draw_that_a_tracer_cannot_see_is_not_frozen(traced):
     with pytest.raises(RuntimeError, match="would repeat one draw"):
         make_fx(lambda x: x + torch.from_numpy(traced.draw(np.ones(5))))(vector())
+
+
+@pytest.mark.parametrize("tracer", ["make_fx", "export", "compile"])
+def test_another_thread_may_draw_meanwhile(traced, tracer):
+    drawn = []
+
+    def draw_elsewhere(passed):
+        with ThreadPoolExecutor(1) as pool:
+            drawn.append(pool.submit(traced.draw, np.ones(5)).result())
+        return passed
+
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return draw_elsewhere(-x)
+
+    if tracer == "compile":
+        torch.compile(lambda x: -x, backend=lambda graph, _: draw_elsewhere(graph))(vector())
+    elif tracer == "export":
+        torch.export.export(Model(), (vector(),))
+    else:
+        make_fx(Model())(vector())
+    assert [each.shape for each in drawn] == [(5,)]
 
 
 def test_compiled_code_gets_numpys_arrays_for_numpys(traced):

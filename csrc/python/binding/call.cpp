@@ -5,9 +5,10 @@
 
 #include "opwright/python/binding/matching.h"
 #include "opwright/python/frameworks/jax/redirect.h"
+#include "opwright/python/frameworks/torch/api.h"
 #include "opwright/python/frameworks/torch/redirect.h"
 #include "opwright/python/interpreter/errors.h"
-#include "opwright/python/module/module.h"
+#include "opwright/python/types/definition.h"
 
 namespace opwright::python {
 namespace {
@@ -97,9 +98,13 @@ Ref Call::offer_to_jax(bool is_unmatched) {
 }
 
 void Call::require_no_tracer() const {
-  const Ref adapters = is_direct_ ? Ref() : import_adapters();
-  if (!adapters) return;
-  call(attribute(adapters.get(), "require_no_tracer").get(), from_text(function_.name).get());
+  const bool is_in_jax = !is_direct_ && jax::is_tracing();
+  if (is_direct_ || !(is_in_jax || torch::is_tracing())) return;
+  fail(ErrorKind::Runtime, function_.name,
+       "() is random, and the graph that is being traced would repeat one draw: call ",
+       is_in_jax ? concat(runtime_package, ".jax.", function_.name)
+                 : "it on PyTorch's tensors or through torch.ops",
+       ", or draw outside");
 }
 
 void Call::start_in_full() {

@@ -1,6 +1,8 @@
 #include "opwright/python/binding/matching.h"
 
 #include "opwright/python/binding/converters.h"
+#include "opwright/python/module/module.h"
+#include "opwright/python/types/definition.h"
 
 namespace opwright::python {
 namespace {
@@ -15,6 +17,30 @@ bool takes(const ValueType& type, PyObject* value, StandIn may_stand) {
   }
   return true;
 }
+
+// `_match_overload(name, submodule, *arguments, **keywords)` gives the position of the overload
+// that takes the call, and the arguments by the positions of their parameters. `...` fits any type.
+PyObject* match_overload(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
+                         PyObject* keywords) {
+  return guarded([&] {
+    OPWRIGHT_CHECK(count >= 2);
+    const Function& function = function_named(to_text(values[0]));
+    const Places place = place_in(function, to_text(values[1]));
+    Arguments arguments(nullptr, values + 2, count - 2, keywords);
+    const StandIn may_stand = [](const ValueType&, PyObject* value) {
+      return value == Py_Ellipsis;
+    };
+    const Overload& overload = match(function, place, arguments, may_stand);
+    const Ref given = given_arguments(overload, arguments, Keys::Positions);
+    return own(Py_BuildValue("(nO)", &overload - function.overloads.data(), given.get()));
+  });
+}
+
+const ModuleHook matching_hook([](PyObject* module) {
+  static PyMethodDef functions[] = {fastcall_definition("_match_overload", match_overload, nullptr),
+                                    {}};
+  checked(PyModule_AddFunctions(module, functions));
+});
 
 }  // namespace
 

@@ -57,23 +57,16 @@ def load_torch(is_required: bool) -> bool:
     return True
 
 
-def require_no_tracer(name: str) -> None:
-    """For a random operator that is about to run at once, on arguments that are not traced."""
-    jax, torch, proxies = map(
-        sys.modules.get, ("jax", "torch", "torch.fx.experimental.proxy_tensor")
-    )
-    advice = ""
-    # Under `jit` even a new array is a tracer. Making one is slow, so that is asked second.
-    if jax and not getattr(sys.modules.get("jax._src.core"), "trace_state_clean", bool)():
-        is_staged = isinstance(jax.lax.iota("int32", 1), jax.core.Tracer)
-        advice = f"{__name__.rpartition('.')[0]}.jax.{name}" if is_staged else ""
-    if (torch and torch.jit.is_tracing()) or (proxies and proxies.get_proxy_mode()):
-        advice = "it on PyTorch's tensors, or through torch.ops"
-    if advice:
-        raise RuntimeError(
-            f"{name}() is random, and the graph that is being traced would repeat one draw: "
-            f"call {advice}, or draw outside"
-        )
+def protect_constants(name: str, constants: "dict[str, str]") -> None:
+    """Of a module that is named in full or from the package, if the program ever imports it."""
+    module = (__name__.rpartition(".")[0] + name).rstrip(".") if name[0] == "." else name
+
+    def protect() -> None:
+        from .common.constants import protect
+
+        protect(module, constants)
+
+    after_import(module, protect)
 
 
 def after_import(name: str, action: "Callable[[], object]") -> None:

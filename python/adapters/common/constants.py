@@ -4,27 +4,15 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from importlib.util import resolve_name
 from types import ModuleType
 from typing import Any, NoReturn
-
-from .. import after_import
 
 _PACKAGE = __name__.rpartition("._adapters.")[0]
 _ADVICE = "change its source and run `opwright build`, or pass it as an argument"
 
-# The expression that each name was assigned, or "" for a function or what was imported.
-Names = Mapping[str, str]
 
-
-def protect(modules: Mapping[str, Names]) -> None:
-    """None of them is imported here, since the kernels do not need them."""
-    for relative, names in modules.items():
-        module = resolve_name(relative, _PACKAGE)
-        after_import(module, partial(_protect, module, names))
-
-
-def _protect(module_name: str, names: Names) -> None:
+def protect(module_name: str, names: Mapping[str, str]) -> None:
+    """`names` has the expression that each was assigned, or "" for a function or an import."""
     module = sys.modules[module_name]
     values = vars(module)
     for name in filter(values.__contains__, names):

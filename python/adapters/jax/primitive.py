@@ -82,7 +82,6 @@ call_p.def_effectful_abstract_eval(_abstract)
 mlir.register_lowering(call_p, _lower)
 mlir.register_lowering(call_p, partial(_lower, is_cuda=True), platform="cuda")
 private.lower_with_devices(call_p)
-private.keep_in_loops(call_p, lambda site: site.has_own_state)
 
 jax.ffi.register_ffi_target(TARGET, _HANDLERS["cpu"], platform="cpu")
 if "cuda" in _HANDLERS:

@@ -1,15 +1,12 @@
 """The names that JAX keeps private, or spells differently from one version to the next."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib import import_module
-from itertools import pairwise
-from traceback import walk_stack
 from typing import Any
 
 import jax
-import numpy as np
-from jax.interpreters import mlir, partial_eval
+from jax.interpreters import mlir
 
 OLDEST = (0, 6, 2)
 if jax.__version_info__ < OLDEST:
@@ -63,27 +60,6 @@ for _kind in (CheckEffect, RandomDrawEffect):
     # Differentiating a `scan` would otherwise drop the call.
     _effects.partial_eval_kept_effects.add_type(_kind)
 _effects.remat_allowed_effects.add_type(CheckEffect)
-
-
-def keep_in_loops(primitive: Any, is_needed: Callable[..., bool]) -> None:
-    """Older versions move a call with unchanging operands out of a `scan` that they differentiate.
-
-    They look at no effect, and only the stack tells that pass from those that need the results.
-    """
-
-    def rule(trace: Any, *operands: Any, **parameters: Any) -> Any:
-        if is_needed(**parameters) and _is_hoisting():
-            # One more operand, which it takes for unknown and the kernel ignores.
-            operands += (trace.new_instantiated_const(np.zeros((), np.int32)),)
-        return trace.default_process_primitive(primitive, operands, parameters)
-
-    partial_eval.custom_partial_eval_rules[primitive] = rule
-
-
-def _is_hoisting() -> bool:
-    names = (frame.f_code.co_name for frame, _ in walk_stack(None))
-    calls = pairwise(each for each in names if each != "wrapper")
-    return any(a == "trace_to_jaxpr_nounits" and b.startswith("_scan_") for a, b in calls)
 
 
 def lower_with_devices(primitive: Any) -> None:

@@ -102,6 +102,16 @@ const ModuleHook redirect_hook([](PyObject* module) {
 
 }  // namespace
 
+bool is_tracing() {
+  const Ref core = imported_module("jax._src.core");
+  if (!core) return false;
+  const Ref is_clean = optional_attribute(core.get(), "trace_state_clean");
+  if (is_clean && is_true(call(is_clean.get()))) return false;
+  // An eager `grad` or `vmap` records nothing, and there a new array is no tracer.
+  return is_abstract(
+      own(PyObject_CallMethod(import_module("jax.lax").get(), "iota", "si", "int32", 1)).get());
+}
+
 Ref redirect(const Function& function, Places place, Arguments& arguments, bool is_unmatched) {
   if (place == kMethod || (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))) return {};
   PendingError pending;

@@ -11,4 +11,7 @@ namespace opwright::python::jax {
 [[gnu::cold]] Ref redirect(const Function& function, Places place, Arguments& arguments,
                            bool is_unmatched);
 
+// Whether this thread is recording a graph, as `jit` and `scan` do.
+bool is_tracing();
+
 }  // namespace opwright::python::jax

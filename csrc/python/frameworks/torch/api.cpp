@@ -123,6 +123,17 @@ bool has_tracing_mode() {
          is_active(find_name("torch._guards", "active_fake_mode"));
 }
 
+bool is_tracing() {
+  const Ref module = imported_module("torch._C");
+  const auto holds = [&](const char* name) {
+    const Ref ask = module ? optional_attribute(module.get(), name) : Ref();
+    return ask && is_true(call(ask.get()));
+  };
+  const bool has_mode =
+      holds("_len_torch_dispatch_stack") || holds("_is_torch_function_mode_enabled");
+  return holds("_is_tracing") || (has_mode && has_tracing_mode());
+}
+
 bool is_bodiless(PyObject* tensor) {
   const auto holds = [&](const Ref& ask) { return ask && is_true(call(ask.get(), tensor)); };
   return holds(find_name("torch", "_is_functional_tensor")) ||

@@ -110,6 +110,9 @@ const CudaApi& cuda_api();
 // Whether one of the active modes records a graph, or works on fake tensors.
 [[gnu::cold]] bool has_tracing_mode();
 
+// Whether this thread is in any of PyTorch's tracers. It needs no `api()`, nor PyTorch itself.
+bool is_tracing();
+
 // Whether the tensor has no memory by design: it is functionalised, or stands for zeros.
 [[gnu::cold]] bool is_bodiless(PyObject* tensor);
 

@@ -64,7 +64,8 @@ def _twin(function: Function, submodule: str, targets: Sequence[Target]) -> Call
         if isinstance(match, str):
             raise TypeError(match)
         position, sources = match
-        given, arrays = {}, []
+        given = {}
+        arrays: list[Any] = []
         for at, source in sources:
             parameter = forms[position].parameters[at]
             value = values[source] if isinstance(source, int) else [values[i] for i in source]

@@ -44,6 +44,9 @@ def test_once_one_entry_has_a_contract_all_are_operators(tmp_path, ported):
         assert operators.scaled(x, dims=[1]).tolist() == [[8, 6], [16, 12]]
         assert (operators.answer(), operators.sorted_and_count(x[0], None)[1]) == (42, 2)
         assert operators.filled([2], 3, np.int8).tolist() == [3, 3]
+        assert operators.settings()[1] is False
+        device, *rest = operators.echo("cpu", "a", [[1], []], [True], [None])
+        assert (str(device), *rest) == ("cpu", "a", [[1], []], [True], [None])
         operators.clear_(x)
         assert not x.any()
     """)

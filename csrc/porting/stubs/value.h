@@ -111,12 +111,14 @@ T Value::as() const {
     return checked(kind == Kind::Generator, "a generator").generator;
   } else if constexpr (std::is_same_v<T, ScalarType>) {
     return static_cast<T>(constant(Kind::Dtype, "a dtype"));
+  } else if constexpr (std::is_same_v<T, opwright::ScalarType>) {
+    return from_aten(as<ScalarType>());
   } else if constexpr (std::is_same_v<T, Layout>) {
     return static_cast<T>(constant(Kind::Layout, "a layout"));
   } else if constexpr (std::is_same_v<T, MemoryFormat>) {
     return static_cast<T>(constant(Kind::MemoryFormat, "a memory format"));
-  } else if constexpr (std::is_same_v<T, Device>) {
-    return checked(kind == Kind::Device || kind == Kind::Text, "a device").text;
+  } else if constexpr (std::is_base_of_v<opwright::Device, T>) {
+    return Device(checked(kind == Kind::Device || kind == Kind::Text, "a device").text);
   } else if constexpr (Text<T>) {
     return checked(kind == Kind::Text, "a string").text;
   } else if constexpr (requires { std::tuple_size<T>::value; }) {

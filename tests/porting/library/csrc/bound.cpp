@@ -173,6 +173,11 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
     return std::pair(at::TensorOptions().dtype().toScalarType(),
                      at::globalContext().deterministicAlgorithms());
   });
+  m.def("echo", [](at::Device device, const std::optional<std::string>& text,
+                   const std::vector<std::vector<int64_t>>& rows, const std::vector<bool>& flags,
+                   const std::vector<std::optional<Tensor>>& tensors) {
+    return std::tuple(device, text, rows, flags, tensors);
+  });
   m.def("refuse", &refuse);
   m.def("last_column", [](const Tensor& x) { return x.t()[-1]; });
   m.def("same", [](const Tensor& x) { return x.contiguous(); });

@@ -62,8 +62,19 @@ def runtime_source() -> str:
 
 
 def runtime_flags(extension: Extension, include: Path) -> list[str]:
+    return [*_PORTED, *_RUNTIME_FLAGS, *abi_flags(extension), "-isystem", str(include)]
+
+
+def abi_flags(extension: Extension) -> list[str]:
+    """Those that its runtime must share. libstdc++'s change the layout of strings and vectors."""
+    given = [*_macro_flags(extension), *own_flags(extension)]
     limited = ["-DPy_LIMITED_API=0x030B0000"] * bool(extension.py_limited_api)
-    return [*_PORTED, *_RUNTIME_FLAGS, *limited, "-isystem", str(include)]
+    return [*limited, *(each for each in given if each.startswith("-D_GLIBCXX_"))]
+
+
+def _macro_flags(extension: Extension) -> list[str]:
+    defined = [name if to is None else f"{name}={to}" for name, to in extension.define_macros]
+    return [*(f"-D{each}" for each in defined), *(f"-U{each}" for each in extension.undef_macros)]
 
 
 def standard_waits(module: str) -> list[str]:
@@ -76,11 +87,7 @@ def standard_waits(module: str) -> list[str]:
 def source_flags(extension: Extension, source: str, include: Path) -> list[str]:
     """The extension's own, and then ours."""
     is_cuda = source.endswith(".cu")
-    flags = [f"-I{folder}" for folder in extension.include_dirs]
-    flags += [
-        f"-D{name}" + ("" if to is None else f"={to}") for name, to in extension.define_macros
-    ]
-    flags += [f"-U{name}" for name in extension.undef_macros]
+    flags = [*(f"-I{folder}" for folder in extension.include_dirs), *_macro_flags(extension)]
     own = [each for each in own_flags(extension, is_cuda) if not re.match(r"--?std[= ]", each)]
     if source.endswith(".c"):
         return [*flags, *own]

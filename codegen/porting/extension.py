@@ -117,7 +117,7 @@ class BuildExtension(build_ext):
         """Return their objects, of which the runtime's is the last."""
         commands: dict[Path, list[str]] = {}
         for each in extensions:
-            name = "limited_runtime" if each.py_limited_api else "runtime"
+            name = "".join(["runtime", *compiling.abi_flags(each)])
             commands |= self._commands(_with_cuda_folders(each))
             commands |= self._own_command(each, name, compiling.runtime_source())
         if new := {to: line for to, line in commands.items() if self.compiled.get(to) != line}:

@@ -24,6 +24,7 @@ _LEFT_OUT = (
 _OCCASIONAL_HEADERS = {
     "bitset": ("bitset",),
     "condition_variable": ("condition_variable", "condition_variable_any"),
+    "cublas_v2.h": ("cublasHandle_t", "getCurrentCUDABlasHandle"),
     "forward_list": ("forward_list",),
     "immintrin.h": (
         *(f"__m{bits}{kind}" for bits in (128, 256, 512) for kind in ("", "d", "i")),

@@ -22,7 +22,7 @@ _ADVICE = {
     r"\bc10::Dict\b": "pass lists of keys and values, or bind the function with pybind11",
     r"\bvec::Vectorized\b": "write the plain loop, which the compiler vectorises",
     r"\b(CPU|CUDA)GeneratorImpl\b|PhiloxCudaState": "draw a seed with at::randint, and use that",
-    r"getCurrentCUDA(Blas|Sparse)Handle": "make a handle, and set its stream to the current one",
+    r"getCurrentCUDA(BlasLt|Sparse|SolverDn)Handle": "make a handle for the current stream",
     r"torch::stable::\w+": "it needs no port, since such a wheel serves later versions already",
 }
 _ERROR = re.compile(r"^(\S.*?)(?::(\d+):\d+|\((\d+)\)): (?:fatal )?error: (.*)", re.MULTILINE)

@@ -4,7 +4,11 @@
 #include <cuda.h>
 #include <cuda_runtime.h>
 
+#include <bit>
+
 #include "opwright/porting/stubs/stub.h"
+
+struct cublasContext;
 
 namespace opwright::aten {
 
@@ -27,6 +31,16 @@ namespace cuda {
 inline int device_count() {
   static internal::Stub stub("torch:cuda.device_count");
   return stub().as<int>();
+}
+
+inline void set_device(DeviceIndex index) {
+  static internal::Stub stub("torch:cuda.set_device");
+  stub({index});
+}
+
+inline cublasContext* getCurrentCUDABlasHandle() {
+  static internal::Stub stub("torch:cuda.current_blas_handle");
+  return std::bit_cast<cublasContext*>(stub().as<int64_t>());
 }
 }  // namespace cuda
 

@@ -139,6 +139,7 @@ class TensorOptions {
 
   TypeMeta dtype() const { return TypeMeta(dtype_ ? *dtype_ : get_default_dtype_as_scalartype()); }
   Device device() const { return device_.value_or(kCPU); }
+  DeviceIndex device_index() const { return device().index(); }
   Layout layout() const { return kStrided; }
   bool requires_grad() const { return requires_grad_; }
   std::optional<bool> pinned_memory_opt() const { return pinned_; }

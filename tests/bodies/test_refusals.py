@@ -123,6 +123,13 @@ def test_a_decorator_that_changes_a_helper_is_not_skipped():
     assert "wraps 'g'" in report("return g(x[0])", before)
 
 
+def test_nor_is_one_from_another_module(tmp_path, monkeypatch):
+    (tmp_path / "wrappers.py").write_text("def twice(h):\n  return lambda v: 2 * h(v)")
+    monkeypatch.syspath_prepend(tmp_path)
+    before = "import wrappers\n@wrappers.twice\ndef g(v):\n  return v"
+    assert "wraps 'g'" in report("return g(x[0])", before)
+
+
 def test_a_body_past_a_limit_is_refused():
     doubling = "".join(f"def g{i}(v):\n  return g{i + 1}(v) * g{i + 1}(v + 1)\n" for i in range(30))
     assert "limit of 20,000 operations" in report(

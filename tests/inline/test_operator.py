@@ -185,6 +185,20 @@ def test_a_wrapper_that_may_change_a_helper_is_not_seen_through():
         opwright.operator("T[...] -> T[...]")(wrapping)
 
 
+def test_a_helper_that_numba_vectorizes_takes_each_element():
+    numba = pytest.importorskip("numba")
+
+    @numba.vectorize
+    def doubled(v):
+        return np.sum(np.ones(2) * v)
+
+    @opwright.operator(LINES)
+    def blend(x, y, share: float = 0.25):
+        return doubled(x) + y
+
+    np.testing.assert_allclose(blend(X[:, :2], Y[:, :2]), (2 * X + Y)[:, :2])
+
+
 def test_it_works_in_a_doctest():
     statements = [each.strip().replace("\n", "\n... ") for each in SCRIPT.split("\n\n")]
     text = "".join(f">>> {each}\n" for each in [*statements, "blend([1.0], [0.0])"])

@@ -285,9 +285,8 @@ class Expressions:
             tests = (
                 self.n.truth(self._comparison(ast.Eq(), *e)) for e in zip(left, right, strict=False)
             )
-            same = reduce(
-                partial(self.b.apply, "bitwise_and"), tests, constant(len(left) == len(right), BOOL)
-            )
+            are_alike = type(left) is type(right) and len(left) == len(right)
+            same = reduce(partial(self.b.apply, "bitwise_and"), tests, constant(are_alike, BOOL))
         elif isinstance(left, DType) or isinstance(right, DType):
             same = constant(
                 number_functions.dtype_of(left) == number_functions.dtype_of(right), BOOL

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -44,9 +45,13 @@ class Helper:
 
     @cached_property
     def is_elementwise(self) -> bool:
-        """NumPy's and Numba's `vectorize` apply a function of numbers to each element."""
-        names = (ast.unparse(getattr(each, "func", each)) for each in self.node.decorator_list)
-        return any(each.rpartition(".")[2] == "vectorize" for each in names)
+        return is_vectorized(self.node)
+
+
+def is_vectorized(node: ast.FunctionDef) -> bool:
+    """NumPy's and Numba's `vectorize` apply a function of numbers to each element."""
+    names = (ast.unparse(getattr(each, "func", each)) for each in node.decorator_list)
+    return any(each.rpartition(".")[2] == "vectorize" for each in names)
 
 
 @dataclass(frozen=True)
@@ -342,7 +347,9 @@ class Modules:
             folders, parts = [self.folder], name[len(self.package) :].split(".")[1:]
         else:
             top, *parts = name.split(".")
-            if not (spec := PathFinder.find_spec(top)):
+            # Whoever can import the package can import what lies beside it.
+            beside = [str(self.folder.parents[self.package.count(".")])] if self.folder else []
+            if not (spec := PathFinder.find_spec(top, [*beside, *sys.path])):
                 return None
             locations = spec.submodule_search_locations or [str(spec.origin).removesuffix(".py")]
             folders = [Path(each) for each in locations]

@@ -235,9 +235,10 @@ def _bound(helper: Helper, arguments: list[Any], keywords: dict[str, Any]) -> di
 def _refuse_wrappers(helper: Helper) -> None:
     """A decorator is seen through, unless it can be seen to wrap the function in other code."""
     for node in helper.node.decorator_list:
-        name = node.func if isinstance(node, ast.Call) else node
+        decorator: Any = helper.module
         try:
-            decorator = helper.module.lookup(name.id) if isinstance(name, ast.Name) else None
+            for name in ast.unparse(getattr(node, "func", node)).split("."):
+                decorator = decorator.lookup(name) if isinstance(decorator, Module) else None
         except RefusalError:
             continue
         functions = ast.walk(decorator.node) if isinstance(decorator, Helper) else ()

@@ -17,7 +17,7 @@ from tokenize import TokenError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from ...bodies.reading.modules import LIBRARIES, UNUSABLE
+from ...bodies.reading.modules import LIBRARIES, UNUSABLE, is_vectorized
 from ...bodies.reading.refusals import MAX_TABLE
 from ...errors import fault
 
@@ -94,7 +94,9 @@ class _Writer:
                 return f"from {home} import {own_name} as {name}"
         if function := plain_function(value):
             module, own_name = self.function(function)
-            return f"from {module} import {own_name} as {name}"
+            is_ufunc = type(value).__name__ == "DUFunc"
+            if is_ufunc == ("@vectorize" in self.texts[module].get("text", "")):
+                return f"from {module} import {own_name} as {name}"
         return f"{name} = {_spelt(value) or f'{UNUSABLE}({_kind(value)!r})'}"
 
 
@@ -138,6 +140,8 @@ def _source(function: FunctionType, visible: dict[str, object]) -> tuple[str, as
         raise fault("a body or helper must be written with 'def'", place_of(function))
     kept = text.split("\n")
     kept[first - 1 : node.lineno - 1] = [""] * (node.lineno - first)  # The decorators.
+    if is_vectorized(node):
+        kept[node.lineno - 2] = lines[0][: node.col_offset] + "@vectorize"
     return "\n".join(kept), node
 
 
@@ -186,8 +190,11 @@ def _with_named_defaults(
     text: str, node: ast.FunctionDef, function: FunctionType
 ) -> tuple[str, dict[str, object]]:
     """A default was evaluated long ago, so a name for its value takes its expression's place."""
-    written = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-    given = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    named = {
+        a.arg: e for a, e in zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True) if e
+    }
+    written = [*node.args.defaults, *named.values()]
+    given = [*(function.__defaults__ or ()), *map((function.__kwdefaults__ or {}).get, named)]
     lines: Any = text.encode().split(b"\n")
     values = {}
     for position, (default, value) in reversed([*enumerate(zip(written, given, strict=False))]):

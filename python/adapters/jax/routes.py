@@ -7,7 +7,7 @@ from typing import Any
 
 import jax
 
-from ..common.calls import form_target, packed
+from ..common.calls import form_target, named, packed
 from ..common.description import Target, Values
 from ..operators import FUNCTIONS
 from . import differentiation, transposes  # noqa: F401  Importing them gives the primitive its rules.
@@ -20,16 +20,10 @@ _FORMS = {each.name: each.forms for each in FUNCTIONS}
 DISABLED_CHECKS = tuple(map(jax.export.DisabledSafetyCheck.custom_call, (TARGET, CAPTURED_TARGET)))
 
 
-def call(name: str, position: int, given: Values, options: Values | None) -> Any:
-    """`given` goes by the parser's keywords. Only the functional form has `options`."""
+def call(name: str, position: int, given: dict[int, Any], options: Values | None) -> Any:
+    """`given` goes by the parameters' positions. Only the functional form has `options`."""
     form = _FORMS[name][position]
-    values = {}
-    for keyword, value in given.items():
-        spelling = form.spellings.get(keyword)
-        values[spelling[0] if spelling and not spelling[1] else keyword] = value
-    for parameter in (each for each in form.parameters if each.repeat and each.name in values):
-        if not isinstance(values[parameter.name], list | tuple | None):
-            values[parameter.name] = [values[parameter.name]] * parameter.repeat
+    values = named(form, given)
     writes = bool(form.overload and described(form.overload).written)
     if values.get("out") is not None and form.out:
         writes = True

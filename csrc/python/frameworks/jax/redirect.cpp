@@ -71,7 +71,7 @@ Ref call_adapter(const Function& function, Places place, Arguments& arguments, P
   const Overload& overload =
       exact != nullptr ? *exact : match(function, place, arguments, is_key_or_abstract);
   if (arguments.may_be_deprecated(overload)) arguments.warn_if_deprecated(overload);
-  const Ref given = given_arguments(overload, arguments, Keys::Names);
+  const Ref given = given_arguments(overload, arguments, Keys::Positions);
   const Ref routes = import_module(concat(runtime_package, "._adapters.jax.routes").c_str());
   const auto position = static_cast<Py_ssize_t>(&overload - function.overloads.data());
   return own(PyObject_CallMethod(routes.get(), "call", "snOO", function.name, position, given.get(),

@@ -12,6 +12,16 @@ from typing import Any
 from .description import Form, Operator, Target, Values
 
 
+def named(form: Form, given: dict[int, Any]) -> Values:
+    """What the parser has matched to its parameters' positions, with a lone number repeated."""
+    values = {}
+    for position, value in given.items():
+        parameter = form.parameters[position]
+        is_lone = parameter.repeat and not isinstance(value, list | tuple | None)
+        values[parameter.name] = [value] * parameter.repeat if is_lone else value
+    return values
+
+
 def form_target(form: Form, plain: Target, with_out: Target, result_type: Any = None) -> Target:
     """What a form does with its parameters. `with_out` gets `out` under its parts' own names."""
     parts, defaults = form.out, dict(form.defaults)

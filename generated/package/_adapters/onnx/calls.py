@@ -5,7 +5,7 @@
 from importlib import import_module
 from typing import Any
 
-from ..common.calls import map_leaves
+from ..common.calls import map_leaves, named
 from ..common.description import Operator, Values
 from ..operators import FUNCTIONS, OPERATORS
 from .nodes import has_node
@@ -21,11 +21,7 @@ def resolve(name: str, position: int, given: dict[int, Any]) -> tuple[Operator |
     tensors, and the rest is as `node_for` takes it.
     """
     form = _FORMS[name][position]
-    values = dict(form.defaults)
-    for index, value in given.items():
-        parameter = form.parameters[index]
-        is_lone = parameter.repeat and not isinstance(value, list | tuple | None)
-        values[parameter.name] = [value] * parameter.repeat if is_lone else value
+    values = {**form.defaults, **named(form, given)}
     out = values.pop("out", None) if form.out else None
     if out is not None:
         values.update(zip(form.out, out if len(form.out) > 1 else [out], strict=True))

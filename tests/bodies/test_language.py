@@ -109,6 +109,8 @@ np.frexp(x) | np.ldexp(x, p) | np.float_power(p + 2, x) | np.gcd(p, 6) | np.lcm(
 (*frexp(x[0]), *modf(x[1] * 9), ldexp(x[0], -k), remainder(x[1], 0.2), remainder(k + 1, 2))
 special.expit(x * 9) | special.xlogy(p * x, a[:, 0]) | special.logsumexp(a, 1)
 special.logsumexp(x) | (x.shape == [4], [k] == [2]) | np.fmod((p * 64).astype(np.int8), -7)
+np.signbit((p * 1.0) % -2) | np.signbit((p * -1.0) % 2)
+np.signbit((p * -0.0) // 3) | np.signbit((p - 2.0) // -7)
 np.unique(p) | (p.dtype.kind == "i", x.dtype.kind in ("i", "u"))
 """
 PROGRAMS = """

@@ -199,6 +199,25 @@ def test_a_helper_that_numba_vectorizes_takes_each_element():
     np.testing.assert_allclose(blend(X[:, :2], Y[:, :2]), (2 * X + Y)[:, :2])
 
 
+def test_a_helper_makes_the_casts_of_its_numba_signature():
+    numba = pytest.importorskip("numba")
+
+    @numba.njit("int64(f8, u1)")
+    def truncated(v, count):
+        return v * count
+
+    @numba.vectorize([numba.float32(numba.float64)])
+    def third(v):
+        return v / 3
+
+    @opwright.operator("float64[..., n] -> float64[...]")
+    def mixed(x):
+        return truncated(x[0], 1.5 * len(x)) + np.sum(third(x).astype(np.float64))
+
+    x = np.array([1.51, -2.3, 0.7])
+    assert mixed(x) == pytest.approx(mixed.__wrapped__(x), rel=1e-14)
+
+
 def test_it_works_in_a_doctest():
     statements = [each.strip().replace("\n", "\n... ") for each in SCRIPT.split("\n\n")]
     text = "".join(f">>> {each}\n" for each in [*statements, "blend([1.0], [0.0])"])

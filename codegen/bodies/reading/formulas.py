@@ -79,9 +79,10 @@ _FLOATS = {
     "sinc": "1 - 1.6449340668482264 * a * a if absolute(a) < 1e-5 "
     "else sin(3.141592653589793 * a) / (3.141592653589793 * a)",
     "heaviside": "1 if a > 0 else 0 if a < 0 else b if a == 0 else a",
-    "remainder": f"fmod(a, b) + b if {_IS_ACROSS} else fmod(a, b) + copysign(0, b)",
+    "remainder": f"fmod(a, b) + b if {_IS_ACROSS} "
+    "else fmod(a, b) + 0 if b > 0 else -(0 - fmod(a, b))",  # A zero takes the sign of b.
     "floor_divide": f"floor(a / b) if b == 0 "
-    f"else rint((a - fmod(a, b)) / b) - (1 if {_IS_ACROSS} else 0)",
+    f"else copysign(rint((a - fmod(a, b)) / b) - (1 if {_IS_ACROSS} else 0), a / b)",
     "logaddexp": "a if a == b and absolute(a) == inf "
     "else maximum(a, b) + log1p(exp(a - b if a < b else b - a))",
     "logaddexp2": "a if a == b and absolute(a) == inf "

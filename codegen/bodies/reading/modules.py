@@ -14,6 +14,7 @@ from typing import Any
 
 from ...schema.text.source import Location, Source, Span
 from .changes import changes_in, is_script_only
+from .decorators import is_vectorized
 from .flow import Step, steps_of
 from .library import exists
 from .objects import Library
@@ -46,12 +47,6 @@ class Helper:
     @cached_property
     def is_elementwise(self) -> bool:
         return is_vectorized(self.node)
-
-
-def is_vectorized(node: ast.FunctionDef) -> bool:
-    """NumPy's and Numba's `vectorize` apply a function of numbers to each element."""
-    names = (ast.unparse(getattr(each, "func", each)) for each in node.decorator_list)
-    return any(each.rpartition(".")[2] == "vectorize" for each in names)
 
 
 @dataclass(frozen=True)

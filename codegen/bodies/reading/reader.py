@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain, repeat
 from pathlib import PurePath
 from typing import Any
 
@@ -15,13 +16,15 @@ from ..tree.builder import Builder
 from ..tree.dtypes import constant
 from ..tree.nodes import Array, Role
 from .arrays import Arrays
+from .decorators import casts
 from .expressions import REFUSED, Expressions
 from .flow import RESULT
 from .library import require_parameters
 from .memory import Findings, Memory, with_parts
 from .modules import Constant, Helper, Module
+from .number_functions import construct
 from .numbers import Numbers
-from .objects import List, Maybe, View, as_number
+from .objects import DType, List, Maybe, Number, View, as_number
 from .promotion import held_as
 from .refusals import (
     MAX_NESTING,
@@ -90,18 +93,18 @@ class Reader:
         frame.on_return = on_return or partial(frame.bind, RESULT)
         _refuse_wrappers(helper)
         given = _bound(helper, arguments, keywords)
+        dtypes, result_dtype = ([], None) if on_return else casts(helper.node)
         with self._calling(helper, frame, f"'{helper.node.name}' calls itself"):
-            for name, thing in given.items():
-                frame.bind(
-                    name, self._default(helper, thing) if isinstance(thing, ast.expr) else thing
-                )
+            for (name, thing), dtype in zip(given.items(), chain(dtypes, repeat(None))):  # noqa: B905
+                value = self._default(helper, thing) if isinstance(thing, ast.expr) else thing
+                frame.bind(name, self._cast(value, dtype))
             frame.block(helper.steps)
         result = frame.variables.get(RESULT)
         if result is REFUSED or (result is ABSENT and self.refusals):
             raise AlreadyRefusedError
         if isinstance(result, Maybe) and not result.can_be_none:
-            return result.value
-        return None if result is ABSENT else result
+            result = result.value
+        return None if result is ABSENT else self._cast(result, result_dtype)
 
     def call_elementwise(
         self, helper: Helper, arguments: list[Any], keywords: dict[str, Any]
@@ -168,6 +171,10 @@ class Reader:
             yield
         finally:
             self._calls.pop()
+
+    def _cast(self, thing: Any, dtype: str | None) -> Any:
+        is_cast = dtype and isinstance(thing, Number)
+        return construct(self.arrays, DType(str(dtype)), thing) if is_cast else thing
 
     def _default(self, helper: Helper, node: ast.expr) -> Any:
         return self.constant(Constant(helper.module, node))

@@ -17,7 +17,8 @@ from tokenize import TokenError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from ...bodies.reading.modules import LIBRARIES, UNUSABLE, is_vectorized
+from ...bodies.reading.decorators import one_decorator
+from ...bodies.reading.modules import LIBRARIES, UNUSABLE
 from ...bodies.reading.refusals import MAX_TABLE
 from ...errors import fault
 
@@ -140,8 +141,8 @@ def _source(function: FunctionType, visible: dict[str, object]) -> tuple[str, as
         raise fault("a body or helper must be written with 'def'", place_of(function))
     kept = text.split("\n")
     kept[first - 1 : node.lineno - 1] = [""] * (node.lineno - first)  # The decorators.
-    if is_vectorized(node):
-        kept[node.lineno - 2] = lines[0][: node.col_offset] + "@vectorize"
+    if decorator := one_decorator(node):
+        kept[node.lineno - 2] = lines[0][: node.col_offset] + decorator
     return "\n".join(kept), node
 
 

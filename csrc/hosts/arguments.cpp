@@ -1,4 +1,5 @@
 // Reads the table's tagged values as the C++ types of an entry point's parameters.
+#include "opwright/core/tensor/dlpack_dtypes.h"
 #include "opwright/hosts/codes.h"
 #include "opwright/hosts/frame.h"
 #include "opwright/toolkit/random.h"
@@ -53,7 +54,11 @@ void Frame::read(const OpwrightValue& given, Scalar& number) {
 
 void Frame::read(const OpwrightValue& value, ScalarType& dtype) const {
   std::optional<ScalarType> found;
-  if (value.tag == OPWRIGHT_DTYPE) found = from_table(value.as.dtype);
+  if (value.tag == OPWRIGHT_DTYPE) {
+    const ScalarType* known = dlpack::detail::find_dtype(value.as.dtype);
+    expect(known != nullptr, "a supported dtype");
+    found = *known;
+  }
   if (value.tag == OPWRIGHT_STRING) found = parse_scalar_type({value.as.text, value.size});
   expect(found.has_value(), "a dtype");
   dtype = found.value_or(dtype);

@@ -46,10 +46,14 @@ def test_right_kernels_pass_and_the_arguments_are_left_alone(traced):
         ("underruns", "writes out of bounds: just before result$"),
         ("overruns an argument", "writes out of bounds: just after x$"),
         ("overruns a temporary", "just outside a temporary"),
+        ("overruns working space", "just outside a temporary"),
+        ("overruns on a worker", "just outside a temporary"),
+        ("takes a maximum", "reads memory that it has not written"),
         ("reads too far", "reads memory that it has not written"),
         ("counts", "gives other results when it is called again"),
         ("column stride", r"ignores the strides of x \(every second element\)"),
         ("row stride", r"ignores the strides of x \(gaps between rows\)"),
+        ("unsigned stride", r"ignores the strides of x \(reversed\)"),
     ],
 )
 def test_a_faulty_kernel_is_caught(traced, fault, message):
@@ -71,6 +75,20 @@ def test_a_faulty_kernel_is_caught(traced, fault, message):
 def test_a_faulty_registration_is_caught(traced, name, message):
     with pytest.raises(AssertionError, match=message):
         check(getattr(traced, name), torch.randn(4))
+
+
+def test_any_refusal_of_strides_is_right(traced, monkeypatch):
+    monkeypatch.setattr("opwright._checks.pytorch.check_routes", lambda call: None)
+    assert "strides" in check(traced.faulty, MATRIX, "refuses strides")
+
+
+def test_the_gradient_of_a_large_tensor_is_checked_as_closely(traced, monkeypatch):
+    monkeypatch.setattr("opwright._checks.pytorch.check_routes", lambda call: None)
+    x = torch.linspace(-2, 2, 200_000)
+    for operator in (traced.wrong_gradient, traced.wrong_gradient32):
+        with pytest.raises(AssertionError, match="has a wrong gradient for x"):
+            check(operator, x)
+    assert "gradcheck" in check(traced.scale, x, x, from_=x)
 
 
 @pytest.mark.slow

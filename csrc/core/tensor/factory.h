@@ -35,7 +35,7 @@ TensorBase placeholder_storage(Device device);
 inline bool is_placeholder(const TensorBase& tensor) { return tensor.memory().nbytes == INT64_MAX; }
 
 namespace detail {
-// Called with each tensor over new memory, so that tests can tell what a kernel left unwritten.
+// Called with each tensor over new memory, so that tests can tell where a kernel has written.
 inline std::atomic<void (*)(const TensorBase&)> new_memory_hook = nullptr;
 }  // namespace detail
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <new>
 
 #include "opwright/core/backend.h"
 #include "opwright/core/call/context.h"
@@ -17,18 +18,6 @@ namespace opwright::python {
 namespace {
 
 std::atomic<int> fill_byte;
-
-void fill_with_byte(const TensorBase& tensor) {
-  if (tensor.is_meta() || tensor.numel() == 0) return;
-  if (tensor.is_cpu()) {
-    std::memset(tensor.data_ptr(), fill_byte, tensor.memory().nbytes);
-    return;
-  }
-  // The host tensor is filled as it is allocated.
-  const TensorBase elements = spanned_elements(tensor);
-  backend(tensor.device().type())
-      .copy(elements, allocate_tensor(elements.sizes(), elements.dtype()), false);
-}
 
 // A block on the CPU lies between two margins of one byte, which is its `context`.
 size_t margin_of(size_t nbytes) {
@@ -57,10 +46,10 @@ void release_with_margins(const Memory& memory) {
   std::free(static_cast<char*>(memory.data) - margin_of(memory.nbytes));
 }
 
-std::optional<Storage> allocate_with_margins(const TensorBase& layout, size_t nbytes) {
+Storage allocate_with_margins(size_t nbytes) {
   const size_t margin = margin_of(nbytes);
   void* block = nullptr;
-  if (!layout.is_cpu() || posix_memalign(&block, margin_of(0), nbytes + 2 * margin) != 0) return {};
+  if (posix_memalign(&block, margin_of(0), nbytes + 2 * margin) != 0) throw std::bad_alloc();
   // No kernel is likely to write this, and a read of it differs from one fill to the next.
   const uintptr_t byte = fill_byte == 0 ? 0x4B : 0x5A;
   std::memset(block, static_cast<int>(byte), nbytes + 2 * margin);
@@ -68,6 +57,23 @@ std::optional<Storage> allocate_with_margins(const TensorBase& layout, size_t nb
                   .nbytes = nbytes,
                   .release = release_with_margins,
                   .context = reinterpret_cast<void*>(byte)});
+}
+
+void prepare_new_memory(const TensorBase& tensor) {
+  const Memory& memory = tensor.memory();
+  // A host's memory is for another thread's call.
+  if (tensor.is_cpu() && !memory.pinned && opwright::detail::AllocatorScope::active() == nullptr) {
+    tensor.impl()->storage = allocate_with_margins(memory.nbytes);
+  }
+  if (tensor.is_meta() || tensor.numel() == 0) return;
+  if (tensor.is_cpu()) {
+    std::memset(tensor.data_ptr(), fill_byte, memory.nbytes);
+    return;
+  }
+  // The host tensor is filled as it is allocated.
+  const TensorBase elements = spanned_elements(tensor);
+  backend(tensor.device().type())
+      .copy(elements, allocate_tensor(elements.sizes(), elements.dtype()), false);
 }
 
 TensorBase plain_tensor(PyObject* array) {
@@ -86,10 +92,9 @@ Ref run_in_test_memory(PyObject* /*module*/, PyObject* arguments) {
   int byte = 0;
   PyObject* function = nullptr;
   if (PyArg_ParseTuple(arguments, "iO", &byte, &function) == 0) throw PythonError{};
-  const opwright::detail::AllocatorScope margins(allocate_with_margins);
   fill_byte = byte;
   has_freed_stray_writes = false;
-  opwright::detail::new_memory_hook = fill_with_byte;
+  opwright::detail::new_memory_hook = prepare_new_memory;
   PyObject* output = PyObject_CallNoArgs(function);
   opwright::detail::new_memory_hook = nullptr;
   return own(PyTuple_Pack(2, own(output).get(), from_bool(has_freed_stray_writes).get()));
@@ -111,8 +116,10 @@ Ref copy_array(PyObject* /*module*/, PyObject* arguments) {
   }
   const TensorBase source = plain_tensor(array);
   const Dims strides = given != nullptr ? to_dims(given) : dense_strides(source.sizes());
-  const TensorBase copy = allocate_strided(source.sizes(), strides, source.dtype(), kCPU);
-  std::memset(copy.data_ptr(), 0, copy.memory().nbytes);
+  const Extent extent = source.numel() != 0 ? byte_extent(source.sizes(), strides, 1) : Extent{};
+  const TensorBase block = allocate_tensor({extent.end - extent.begin}, source.dtype());
+  if (block.numel() != 0) std::memset(block.data_ptr(), 0, block.nbytes());
+  const TensorBase copy = make_view(block, source.sizes(), strides, -extent.begin);
   copy_elements(copy, source);
   return wrap(opwright::to_device(copy, Device(device)));
 }

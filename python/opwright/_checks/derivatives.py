@@ -8,7 +8,7 @@ import torch
 from torch.autograd import forward_ad
 from torch.autograd.gradcheck import GradcheckError
 
-from .second_derivatives import First, check_second, gradient_of, tangent_of
+from .directions import First, check_large_gradient, check_second, gradient_of, tangent_of
 from .torch_calls import Arguments, TorchCall, is_inexact, map_arguments, tensors_of, with_tensors
 
 # Finite differences in float32 need a long step, and are rough even then.
@@ -77,11 +77,13 @@ def _check_gradients(
         given = with_tensors(arguments, tensors)
         return tuple(call.differentiable_effects(given, "gradient").values())
 
-    large = sum(each.numel() for each in inputs if each.requires_grad) > _MOST_ELEMENTS_ONE_BY_ONE
+    if sum(each.numel() for each in inputs if each.requires_grad) > _MOST_ELEMENTS_ONE_BY_ONE:
+        check_large_gradient(call, arguments, names, _SETTINGS[dtype])
+        return
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Input #.* is not a double precision")
-            torch.autograd.gradcheck(function, inputs, fast_mode=large, **_SETTINGS[dtype])
+            torch.autograd.gradcheck(function, inputs, **_SETTINGS[dtype])
     except GradcheckError as error:
         raise AssertionError(f"{call.call.name} fails gradcheck in {dtype}: {error}") from error
 

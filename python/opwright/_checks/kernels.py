@@ -8,6 +8,9 @@ import numpy as np
 from .call import Call, Layout, Outcome, is_tensor, leaves
 from .compare import difference
 
+# Besides zero. The first makes NaN or -1, which a maximum would pass over, and the second is huge.
+_FILLS = (0xFF, 0x7B)
+
 
 def check_kernels(call: Call, outcomes: dict[str, Outcome]) -> Iterator[str]:
     for device, outcome in outcomes.items():
@@ -55,9 +58,10 @@ def _check_inputs(call: Call, device: str, outcome: Outcome) -> None:
 def _check_results(call: Call, device: str, outcome: Outcome) -> None:
     found = difference(_effects(call, outcome), _effects(call, call.run(device)))
     _expect_none(found, f"{call.name} on {device} gives other results when it is called again")
-    found = difference(_effects(call, outcome), _effects(call, call.run(device, fill=0xFF)))
     fault = "leaves part of a result unwritten, or reads memory that it has not written"
-    _expect_none(found, f"{call.name} on {device} {fault}")
+    for fill in _FILLS:
+        found = difference(_effects(call, outcome), _effects(call, call.run(device, fill)))
+        _expect_none(found, f"{call.name} on {device} {fault}")
 
 
 def _check_strides(call: Call, device: str, outcome: Outcome) -> None:
@@ -67,8 +71,8 @@ def _check_strides(call: Call, device: str, outcome: Outcome) -> None:
         for description, layout in _LAYOUTS.items():
             try:
                 strided = call.run(device, layouts={name: layout})
-            except ValueError:
-                continue  # Refusing the layout is right too.
+            except (ValueError, RuntimeError):
+                continue  # Refusing the layout is right too, as ATen's checks do with the latter.
             found = difference(_effects(call, outcome), _effects(call, strided))
             fault = f"ignores the strides of {name} ({description}) instead of refusing them"
             _expect_none(found, f"{call.name} on {device} {fault}")
@@ -98,4 +102,5 @@ _LAYOUTS: dict[str, Layout] = {
     "gaps between rows": lambda shape: _strides(shape, range(len(shape) - 1)),
     "gaps in the first dimension": lambda shape: _strides(shape, [0]),
     "transposed": lambda shape: _strides(shape[::-1], [])[::-1],
+    "reversed": lambda shape: tuple(-stride for stride in _strides(shape, [])),
 }

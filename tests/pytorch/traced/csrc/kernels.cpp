@@ -204,16 +204,26 @@ template <class T>
 void faulty_cpu(const Tensor& x, std::string_view fault, const Tensor& result) {
   const int64_t columns = x.size(1);
   const int64_t row_stride = fault == "row stride" ? columns * x.stride(1) : x.stride(0);
-  const int64_t column_stride = fault == "column stride" ? 1 : x.stride(1);
+  int64_t column_stride = fault == "column stride" ? 1 : x.stride(1);
+  if (fault == "unsigned stride") column_stride = std::abs(column_stride);
+  if (fault == "refuses strides" && !x.is_contiguous()) fail(ErrorKind::Runtime, "not contiguous");
   for (int64_t i = fault == "skips" ? 1 : 0; i < x.numel(); ++i) {
     T& value = x.data<T>()[i / columns * row_stride + i % columns * column_stride];
-    result.data<T>()[i] = value + (fault == "accumulates" ? result.data<T>()[i] : 0);
+    T& target = result.data<T>()[i];
+    if (fault == "takes a maximum" && target > value) continue;
+    target = value + (fault == "accumulates" ? target : 0);
     if (fault == "scribbles" && i == 2) value += 1;
   }
   if (fault == "overruns") result.data<T>()[x.numel()] = 1;
   if (fault == "underruns") result.data<T>()[-1] = 1;
   if (fault == "overruns an argument") x.data<T>()[x.numel()] = 1;
   if (fault == "overruns a temporary") traced::gain(x, 1.0).data<T>()[x.numel()] = 1;
+  if (fault == "overruns working space") empty({4}, x.dtype()).data<T>()[4] = 1;
+  if (fault == "overruns on a worker") {
+    parallel_for(0, 2, 1, [&](int64_t /*first*/, int64_t last) {
+      if (last == 2) empty_like(x).data<T>()[x.numel()] = 1;
+    });
+  }
   if (fault == "overruns when empty" && x.numel() == 0) result.data<T>()[0] = 1;
   if (fault == "reads too far") result.data<T>()[0] = x.data<T>()[x.numel()];
   if (fault == "counts") result.data<T>()[0] = static_cast<T>(next_draw());

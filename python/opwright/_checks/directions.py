@@ -1,4 +1,4 @@
-"""Differentiates a gradient or a tangent again, in each mode that has the formulas for it."""
+"""Checks derivatives along random directions: second ones, and the gradients of large tensors."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -61,6 +61,34 @@ def tangent_of(call: TorchCall, arguments: Arguments, names: Collection[str]) ->
     return First("tangent", tangent, inputs | sent, sent)
 
 
+def check_large_gradient(
+    call: TorchCall, arguments: Arguments, names: Collection[str], settings: dict[str, Any]
+) -> None:
+    """`gradcheck` has a mode for this, but its tolerance grows with the tensors."""
+    effects, inputs = _as_function(call, arguments, names, "gradient")
+    for label, direction in _random(inputs, seed=1).items():
+        point = inputs[label].detach()
+
+        def at(value: Tensor, moved: str = label) -> Tensors:
+            return effects(inputs | {moved: value})
+
+        leaf = point.detach().requires_grad_()
+        if not (outputs := {k: each for k, each in at(leaf).items() if each.requires_grad}):
+            continue
+        weights = _random(outputs, seed=2)
+        (gradient,) = torch.autograd.grad(_dot(weights, outputs), leaf, materialize_grads=True)
+        farther, nearer = (_slope(at, point, direction, settings["eps"] / k) for k in (1, 2))
+        found, wanted = _dot({"": gradient}, {"": direction}), _dot(weights, nearer)
+        # Rounding and kinks make the two steps disagree about as much as they mislead.
+        doubt = _norm({k: farther[k] - nearer[k] for k in outputs})
+        allowed = settings["rtol"] * _norm({k: nearer[k] for k in outputs}) + 5 * doubt
+        if wanted.isfinite() and not (found - wanted).abs() <= allowed + settings["atol"]:
+            raise AssertionError(
+                f"{call.call.name} has a wrong gradient for {label}: along one direction its "
+                f"formulas give {found:.6g}, and finite differences {wanted:.6g}"
+            )
+
+
 def check_second(call: TorchCall, first: First, settings: dict[str, Any]) -> bool:
     """Each input moves alone. Says whether any argument had a second derivative to check."""
     has_checked = False
@@ -101,7 +129,7 @@ def _in_reverse(
     """This gives one number, which is taken against the size of what is summed for it."""
     weights = _random(expected, seed=2)
     gradient = func.grad(lambda x: _dot(weights, at(x)))(point)
-    size = _dot(expected, expected).sqrt().clamp(min=1)
+    size = _norm(expected).clamp(min=1)
     return [(_dot({"": gradient}, {"": direction}) / size, _dot(weights, expected) / size)]
 
 
@@ -139,3 +167,7 @@ def _random(models: Tensors, seed: int = 0) -> Tensors:
 def _dot(first: Tensors, second: Tensors) -> Tensor:
     terms = ((each.conj() * second[label]).real.sum() for label, each in first.items())
     return sum(terms, torch.zeros(()))
+
+
+def _norm(tensors: Tensors) -> Tensor:
+    return _dot(tensors, tensors).sqrt()

@@ -83,9 +83,11 @@ def find_scalar_function(
     if not definitions:
         return None
     seen = {path for files in sources.roots.values() for path in files}
-    place, first = min(
-        definitions, key=lambda one: (_distance(one[1], expected), one[0] not in seen)
-    )
+
+    def rank(one: tuple[Path, Declaration]) -> tuple[int, bool, bool]:
+        return _distance(one[1], expected), one[0] not in seen, _is_private(one[1])
+
+    place, first = best = min(definitions, key=rank)
     if place not in seen:
         problem = f"the CPU's loops cannot call '{name}' in this kind of file; move it to a header"
         raise _fault_at(place, first, problem)
@@ -102,6 +104,15 @@ def find_scalar_function(
     if len(shared) > len(visible):
         problem = f"this overload of '{name}' is not visible in {root.name}; declare it in a header"
         raise _fault_at(*next(one for one in shared if one[1] not in visible), problem)
+    for path, each in (one for one in definitions if rank(one) == rank(best)):
+        is_beside = each.namespace == first.namespace or _is_within(each, expected)
+        is_reached = path in sources.roots[root] or (best in shared and (path, each) in shared)
+        if each.is_function and not (is_beside and is_reached):
+            problem = (
+                f"'{name}' could mean this or the function at {os.path.relpath(place)}:"
+                f"{first.line}; leave only the one that is meant in {'::'.join(expected)}"
+            )
+            raise _fault_at(path, each, problem)
     return ScalarFunction(
         home=_home(root, sources),
         scopes=expected if _is_within(first, expected) and "" not in first.scopes else first.scopes,
@@ -136,8 +147,12 @@ def _is_within(declaration: Declaration, namespace: tuple[str, ...]) -> bool:
 
 def _is_shared(path: Path, declaration: Declaration, sources: Sources) -> bool:
     """Whether it is part of the program, and is not some file's private helper."""
-    is_private = "static" in declaration.head_words or "" in declaration.scopes
-    return not is_private and any(path in sources.roots[root] for root in sources.compiled)
+    is_compiled = any(path in sources.roots[root] for root in sources.compiled)
+    return is_compiled and not _is_private(declaration)
+
+
+def _is_private(declaration: Declaration) -> bool:
+    return "static" in declaration.head_words or "" in declaration.scopes
 
 
 def _is_marked(overloads: list[Declaration], root: Path, sources: Sources) -> bool:

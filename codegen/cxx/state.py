@@ -11,7 +11,8 @@ from .sources import Sources
 _LASTING_VARIABLE = re.compile(r"\b(?:static|thread_local)\b[^;=({]*")
 # The C library's generators, and the ways in which a constant can lead to something that changes.
 _HIDDEN_STATE = re.compile(
-    r"\b(rand|random|[dlm]rand48)\s*\(|\bmutable\b|\b(make_)?(shared|unique)(_ptr)?\s*<"
+    r"\b(rand|random|[dlm]rand48|[mc]alloc)\s*\(|\b(mutable|new|const_cast)\b"
+    r"|\b(make_)?(shared|unique)(_ptr)?\s*<"
 )
 # A declaration that has one of these before its value makes no variable that can change.
 _UNCHANGING = frozenset(
@@ -30,7 +31,8 @@ def keeps_state(functions: Iterable[Declaration], sources: Sources) -> bool:
             meanings.setdefault(name, []).append(declaration)
     for macro in sources.macros(sources.texts):
         meanings.setdefault(macro.name, []).append(f"{{{macro.body}")
-    pending: list[str | Declaration] = list(functions)
+    # An overloaded operator is used without being named.
+    pending: list[str | Declaration] = [*functions, *meanings.pop("operator", ())]
     while pending:
         each = pending.pop()
         text = each if isinstance(each, str) else each.text

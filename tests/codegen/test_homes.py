@@ -24,6 +24,7 @@ def find(folder, files, finder=find_scalar_function):
         ({"f.h": F, "a.cpp": '#include "f.h"', "b.cpp": '#include "f.h"\n' + WIDE}, "b.cpp"),
         ({"f.h": F, "a.cu": '#include "f.h"', "b.isa.cpp": '#include "f.h"'}, "f.h"),
         ({"a.cpp": "static int f(int x) { return x; }", "b.cpp": F}, "b.cpp"),
+        ({"a.cpp": F.replace("inline", "static"), "b.cpp": F}, "b.cpp"),
         ({"a.cpp": f"#if 0\n{F}#endif", "b.cpp": F}, "b.cpp"),
         ({"a.cpp": "#define DEFINE(n) float n(float x) { return x; }\nDEFINE(f)"}, "a.cpp"),
         ({"a.cpp": "namespace lib::kernels { using other::f; }"}, "a.cpp"),
@@ -53,6 +54,10 @@ def test_it_is_called_in_the_namespace_that_the_compiler_sees(tmp_path, text):
     [
         ({"a.cpp": F, "b.cpp": WIDE}, "b.cpp:1: error: this overload of 'f' is not visible in a"),
         ({"a.cu": F}, "a.cu:1: error: .* move it to a header"),
+        ({"f_old.h": F, "g.cpp": F}, "g.cpp:1: error: 'f' could mean this or .*f_old.h:1"),
+        ({"f.h": F, "f_old.h": F}, "f_old.h:1: error: 'f' could mean this or .*f.h:1"),
+        ({"a.cpp": "static int f() {}", "b.cpp": "static int f() {}"}, "b.cpp:1: .* could mean"),
+        ({"a.cpp": "namespace a { int f() {} }\nnamespace b { int f() {} }"}, "2: .* could mean"),
     ],
 )
 def test_a_function_that_no_one_unit_sees_is_refused(tmp_path, files, problem):
@@ -98,6 +103,8 @@ def test_a_kernel_is_found_however_its_namespace_is_written(tmp_path, text):
         ("float g() { static const float* next = table(); return *next++; }", "x + g()", True),
         ("struct Counter { mutable int n; }; const Counter c{};", "x + c.n++", True),
         ("const auto count = std::make_shared<int>();", "x + ++*count", True),
+        ("struct Counter { int* n = new int; }; const Counter c{};", "x + ++*c.n", True),
+        ("int n; struct S {}; float operator+(float x, S) { return ++n; }", "x + S{}", True),
         ("int calls;\n#define NEXT calls++\n", "x + NEXT", True),
     ],
 )

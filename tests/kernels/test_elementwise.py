@@ -128,6 +128,12 @@ def test_an_exact_overload_is_preferred_to_a_template(lab):
     assert lab.overloaded(np.full(1, 2, np.float64), 3).item() == 5
 
 
+def test_template_parameters_are_deduced_as_in_a_direct_call(lab):
+    x = np.ones(1, np.float32)
+    assert lab.per_pair(np.full(1, 7, np.int64), x).item() == 3
+    assert lab.per_pair32(np.full(1, 7, np.int32), x).item() == 3
+
+
 def test_the_loops_share_the_files_variables_which_are_initialised_once(lab):
     lab.set_gain(5)
     assert lab.gained(np.full(1, 1.1)).item() == 5.5

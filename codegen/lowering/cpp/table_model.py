@@ -126,6 +126,14 @@ class Elementwise:
         return self.template_parameters[: self.source.template_size if self.source else 0]
 
     @property
+    def is_deduced(self) -> bool:
+        """Whether the arguments say all that the dtype variables could, and in the right order."""
+        if not self.source or self.source.has_plain_overloads:
+            return False
+        has_choice = max(self.source.template_size, len(self.template_parameters)) > 1
+        return has_choice and {*self.template_parameters} <= {*self.input_types}
+
+    @property
     def inputs(self) -> tuple[Parameter, ...]:
         return tuple(parameter for parameter, element in self.arguments if element)
 

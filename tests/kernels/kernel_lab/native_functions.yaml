@@ -210,6 +210,16 @@
   dtypes: {T: [float32, float64]}
   elementwise: overloaded
 
+- func: per_pair(Tensor count, Tensor x) -> Tensor
+  dtypes: {T: [float32]}
+  tensors: {count: "int64[...]", x: "T[...]", result: "T[...]"}
+  elementwise: per_pair
+
+- func: per_pair32(Tensor count, Tensor x) -> Tensor
+  dtypes: {T: [float32], I: [int32]}
+  tensors: {count: "I[...]", x: "T[...]", result: "T[...]"}
+  elementwise: per_pair
+
 # Structured operators and autogen
 
 - func: shift(Tensor self, float by) -> Tensor

@@ -62,6 +62,11 @@ T overloaded(T x, T by) {
 }
 double overloaded(double x, double by) { return x + by; }
 
+template <class Count, class Value>
+Value per_pair(Count count, Value x) {
+  return count / 2 * x;
+}
+
 double remembered(double x) {
   static double last = 0;
   return std::exchange(last, x);

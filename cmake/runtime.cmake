@@ -72,13 +72,14 @@ function(_opwright_find_sources result folder)
   string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${folder}")
   file(GLOB_RECURSE files FOLLOW_SYMLINKS CONFIGURE_DEPENDS
        "${pattern}/*.cpp" "${pattern}/*.cc" "${pattern}/*.cxx" "${pattern}/*.cu")
-  list(FILTER files EXCLUDE REGEX "/\\.[^/]*$")  # Editors' lock and backup files.
   # Links may lead to one file by several paths, and it must be compiled once.
   set(distinct "")
   set(seen "")
   foreach(file IN LISTS files)
     file(REAL_PATH "${file}" real)
-    if(NOT real IN_LIST seen)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE name)
+    # Hidden files and folders are editors' locks and backups.
+    if(NOT real IN_LIST seen AND NOT "/${name}" MATCHES "/\\.")
       list(APPEND seen "${real}")
       list(APPEND distinct "${file}")
     endif()

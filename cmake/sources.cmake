@@ -26,6 +26,11 @@ function(_opwright_compile_sources target)
       "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
   endif()
 
+  # A new header may hide another, which neither Ninja nor ccache notices unless the command changes.
+  foreach(source digest IN ZIP_LISTS plan_includers plan_header_digests)
+    set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_DEFINITIONS OPWRIGHT_HEADERS=${digest})
+  endforeach()
+
   # The project may yet add these sources to the target, or give them settings of their own.
   foreach(source unit IN ZIP_LISTS plan_wrapped_sources plan_wrapping_units)
     cmake_language(EVAL CODE

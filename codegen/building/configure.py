@@ -48,9 +48,11 @@ def _configure(options: argparse.Namespace) -> int:
     else:
         refuse_to_hide(project.package_dir, beside)
     updates = (plan_update(generated, files), plan_update(package_dir, beside, authors=in_place))
-    if updates[1]:  # If the build then fails, the old extension must not meet the new Python.
+    if updates[1]:  # If the build then fails, old binaries must not meet the new Python or header.
         for extension in package_dir.glob("_C.*so"):
             extension.unlink()
+        if project.library:
+            (package_dir / library).unlink(missing_ok=True)
     for update in updates:
         update.apply()
     if not in_place:

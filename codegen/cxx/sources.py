@@ -132,12 +132,12 @@ def _is_compiled_specially(path: Path) -> bool:
 
 
 def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """In order, through links too, and each once however many paths lead to it."""
-    for path in sorted(folder.glob("*")):
+    """All but hidden ones, in order, through links too, and each once by however many paths."""
+    for path in sorted(folder.glob("[!.]*")):
         if (real := Path(os.path.realpath(path))) in seen:
             continue
         seen.add(real)
         if path.is_dir():
             yield from _files_under(path, seen)
-        elif not path.name.startswith("."):
+        else:
             yield path

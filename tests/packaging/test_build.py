@@ -88,6 +88,14 @@ def test_a_source_replaced_by_an_older_file_is_compiled(project):
     assert project.build().python(PRELUDE + "print(x.count())") == "10"
 
 
+def test_a_new_header_that_hides_another_is_read_and_hidden_folders_are_not(project):
+    source = '#include "more.h"' + KERNEL.replace("* times", "* times + kMore")
+    project.write({"csrc/more.h": "const int kMore = 1;", "csrc/a/count.cpp": source}).build()
+    project.write({"csrc/a/more.h": "const int kMore = 7;"})
+    project.write({"csrc/a/.ipynb_checkpoints/count-checkpoint.cpp": KERNEL})
+    assert project.build().python(PRELUDE + "print(x.count())") == "10"
+
+
 def test_reloading_says_to_restart_only_after_a_rebuild(project):
     code = """
         import edited, importlib, subprocess, sys
@@ -132,6 +140,10 @@ def test_a_library_of_the_authors_is_kept_and_then_ours_links(tmp_path_factory):
     assert theirs.read_text() == "the author's"
     theirs.unlink()
     project.build().build()
+    with (project.root / "native_functions.yaml").open("a") as schema:
+        schema.write("\n- func: unwritten(Tensor x) -> Tensor\n")
+    project.opwright("build", status=1)
+    assert not theirs.exists()  # It would not be what the new header declares.
 
 
 def test_missing_kernel_fails_the_build_by_name_and_the_old_extension_goes(project):

@@ -61,7 +61,7 @@ struct ElementwiseStep<Functor, Output(Inputs...)> {
 #pragma unroll
     for (int i = 0; i < Width; ++i) {
       const auto result = functor(convert<Computed<Inputs>>(inputs.values[i])...);
-      results.values[i] = convert<Output>(convert<Computed<Output>>(result));
+      results.values[i] = convert<Output>(::opwright::elementwise::as_computed<Output>(result));
     }
     reinterpret_cast<Pack<Output, Width>*>(data)[index] = results;
   }

@@ -145,3 +145,8 @@ def test_where_numpy_is_no_guide(xp, array):
 def test_an_index_that_is_out_of_range_does_not_wrap():
     with pytest.raises(RuntimeError, match="out of bounds"):
         evaluate("xp.take_along_axis(x, i[None] + 3, axis=1)", torch_arrays, torch.from_numpy)
+
+
+def test_a_number_is_not_wrapped_to_the_32_bits_that_it_is_compared_with():
+    found = evaluate("xp.astype(i, xp.int32) < 2147483648", torch_arrays, torch.from_numpy)
+    assert found.all()

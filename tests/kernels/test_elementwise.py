@@ -134,6 +134,11 @@ def test_template_parameters_are_deduced_as_in_a_direct_call(lab):
     assert lab.per_pair32(np.full(1, 7, np.int32), x).item() == 3
 
 
+def test_a_double_is_rounded_once_to_a_small_float(lab):
+    x = np.array([1 + 2**-11 + 2**-30, -65520 + 2**-20, 2**-25 + 2**-60, np.inf, np.nan])
+    np.testing.assert_array_equal(lab.narrowed(x), x.astype(np.float16))
+
+
 def test_the_loops_share_the_files_variables_which_are_initialised_once(lab):
     lab.set_gain(5)
     assert lab.gained(np.full(1, 1.1)).item() == 5.5

@@ -22,6 +22,16 @@ struct Number {
   Computed<Element> value;
 };
 
+// A scalar function's result, such that a small float is rounded from it only once.
+template <class Output, class Value>
+OPWRIGHT_HOST_DEVICE Computed<Output> as_computed(Value result) {
+  if constexpr (SmallFloat<Output> && std::is_arithmetic_v<Value>) {
+    return detail::float_for_rounding(result);
+  } else {
+    return convert<Computed<Output>>(result);
+  }
+}
+
 // Converts to T alone. In braces it deduces nothing, so only a function that is not a template, and
 // has a parameter of that very type, accepts it.
 template <class T>

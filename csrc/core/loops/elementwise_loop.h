@@ -48,8 +48,7 @@ struct RowOf<Functor, Output(Inputs...)> {
                                                    [[maybe_unused]] void* const* inputs,
                                                    std::index_sequence<K...> /*positions*/) {
     for (int64_t i = 0; i < count; ++i) {
-      results[i] =
-          convert<Computed<Output>>(functor(static_cast<Computed<Inputs>*>(inputs[K])[i]...));
+      results[i] = as_computed<Output>(functor(static_cast<Computed<Inputs>*>(inputs[K])[i]...));
     }
   }
 };

@@ -220,6 +220,10 @@
   tensors: {count: "I[...]", x: "T[...]", result: "T[...]"}
   elementwise: per_pair
 
+- func: narrowed(Tensor x) -> Tensor
+  tensors: {x: "float64[...]", result: "float16[...]"}
+  elementwise: narrowed
+
 # Structured operators and autogen
 
 - func: shift(Tensor self, float by) -> Tensor

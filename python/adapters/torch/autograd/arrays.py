@@ -26,7 +26,7 @@ def is_inexact(x: Tensor) -> bool:
 
 
 def widened(x: Tensor) -> Tensor:
-    return x.long() if x.dtype.itemsize < 4 and not is_inexact(x) else x
+    return x.long() if x.dtype.itemsize < 8 and not is_inexact(x) else x
 
 
 def device_of(x: Tensor) -> torch.device:

@@ -67,6 +67,8 @@ Value per_pair(Count count, Value x) {
   return count / 2 * x;
 }
 
+double narrowed(double x) { return x; }
+
 double remembered(double x) {
   static double last = 0;
   return std::exchange(last, x);

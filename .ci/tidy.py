@@ -16,7 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # The files of each of these are checked together, since their headers take most of the time.
-RUNTIME = {*(ROOT / "csrc").iterdir(), ROOT / "csrc/toolkit/aten"} - {ROOT / "csrc/ops"}
+APART = {ROOT / "csrc/toolkit/aten", ROOT / "csrc/porting/settings"}
+RUNTIME = {*(ROOT / "csrc").iterdir(), *APART} - {ROOT / "csrc/ops"}
 # Written against PyTorch's header names, which only a build leads to Opwright's.
 PORTED = (ROOT / "tests/toolkit/aten/port", ROOT / "tests/porting/library")
 # Only generated code includes these headers, so each is checked as a source would be.

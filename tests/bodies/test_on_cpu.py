@@ -13,13 +13,13 @@ from tests.bodies.lab.lab import kernels
         (
             9,
             IndexError,
-            r"looked_up\(\): index 9 .* axis 0 of x, which has size 9, at kernels.py:19",
+            r"looked_up\(\): index 9 .* axis 0 of x, which has size 9, at kernels.py:21",
         ),
         (-10, IndexError, "index -10 is out"),
         (1 << 32, IndexError, "index 4294967296 is out"),
-        (1, ZeroDivisionError, "division by zero, at kernels.py:19"),
+        (1, ZeroDivisionError, "division by zero, at kernels.py:21"),
         (77, AssertionError, "77 is {reserved} for 100% of calls"),
-        (78, ValueError, "78 is refused, at kernels.py:18"),
+        (78, ValueError, "78 is refused, at kernels.py:20"),
     ],
 )
 @pytest.mark.parametrize("count", [1, 100_000])

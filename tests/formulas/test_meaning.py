@@ -55,6 +55,7 @@ FLOATS_OF_OTHER_VALUES = """
     grad * (xp.arange(n) / 3); grad * (i / (i + 5)); grad * xp.sqrt(i + 5); grad * xp.mean(x > 0)
     grad * xp.where(x > 0, i, slope); grad * xp.maximum(i, slope); grad * xp.clip(i, slope, 1.3)
     grad * (1 - (x > 0)); grad * i ** 2 * slope ** i; grad * xp.asarray(slope)
+    xp.astype(i, xp.uint32) != -1
     xp.astype(i, xp.uint8) != -1; 250 + n * 2 == xp.astype(i, xp.int8)
     i * whole; grad * (i * part); grad * (i * whole * slope)
     w * x[0, 0]; xp.sum(x) - w; w ** x[0, 1]; xp.where(w > 0.5, w, x[0, 0]); w > x[0, 0] * 0 + 0.6

@@ -16,7 +16,8 @@ def __getattr__(name: str) -> Any:
 
 
 def widened(x: Any) -> Any:
-    return x.astype(int) if jnp.issubdtype(x.dtype, jnp.integer) and x.dtype.itemsize < 4 else x
+    is_narrow = x.dtype.itemsize < jnp.result_type(int).itemsize
+    return x.astype(int) if is_narrow and jnp.issubdtype(x.dtype, jnp.integer) else x
 
 
 def device_of(x: Any) -> None:

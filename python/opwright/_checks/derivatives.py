@@ -8,7 +8,14 @@ import torch
 from torch.autograd import forward_ad
 from torch.autograd.gradcheck import GradcheckError
 
-from .directions import First, check_large_gradient, check_second, gradient_of, tangent_of
+from .directions import (
+    FIRST_SEED,
+    First,
+    check_large_gradient,
+    check_second,
+    gradient_of,
+    tangent_of,
+)
 from .torch_calls import Arguments, TorchCall, is_inexact, map_arguments, tensors_of, with_tensors
 
 # Finite differences in float32 need a long step, and are rough even then.
@@ -92,7 +99,7 @@ def _check_tangents(
     call: TorchCall, arguments: Arguments, names: Collection[str], dtype: torch.dtype
 ) -> None:
     """Each argument moves alone, in a random direction."""
-    settings, generator = _SETTINGS[dtype], torch.Generator().manual_seed(0)
+    settings, generator = _SETTINGS[dtype], torch.Generator().manual_seed(FIRST_SEED)
     for label, tensor in tensors_of({name: arguments[name] for name in sorted(names)}).items():
         if not is_inexact(tensor):
             continue

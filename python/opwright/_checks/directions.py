@@ -13,6 +13,9 @@ from .torch_calls import Arguments, TorchCall, is_inexact, tensors_of, with_tens
 
 Tensors = dict[str, Tensor]
 
+# Not a seed that users choose. A direction that equals the argument would hide a norm's faults.
+FIRST_SEED = 0x2545F491
+
 
 class First(NamedTuple):
     """A first derivative, as a function of the arguments that vary and of what it is `sent`."""
@@ -75,14 +78,16 @@ def check_large_gradient(
         leaf = point.detach().requires_grad_()
         if not (outputs := {k: each for k, each in at(leaf).items() if each.requires_grad}):
             continue
-        weights = _random(outputs, seed=2)
+        weights = {k: each.sgn() for k, each in _random(outputs, seed=2).items()}
         (gradient,) = torch.autograd.grad(_dot(weights, outputs), leaf, materialize_grads=True)
         farther, nearer = (_slope(at, point, direction, settings["eps"] / k) for k in (1, 2))
         found, wanted = _dot({"": gradient}, {"": direction}), _dot(weights, nearer)
         # Rounding and kinks make the two steps disagree about as much as they mislead.
         doubt = _norm({k: farther[k] - nearer[k] for k in outputs})
+        last_place = max(torch.finfo(each.dtype).eps for each in outputs.values())
+        doubt += last_place * _norm(outputs).detach().clamp(min=1) / settings["eps"]
         allowed = settings["rtol"] * _norm({k: nearer[k] for k in outputs}) + 5 * doubt
-        if wanted.isfinite() and not (found - wanted).abs() <= allowed + settings["atol"]:
+        if not (found - wanted).abs() <= allowed:
             raise AssertionError(
                 f"{call.call.name} has a wrong gradient for {label}: along one direction its "
                 f"formulas give {found:.6g}, and finite differences {wanted:.6g}"
@@ -157,7 +162,7 @@ def _as_function(
 
 
 def _random(models: Tensors, seed: int = 0) -> Tensors:
-    generator = torch.Generator().manual_seed(seed)
+    generator = torch.Generator().manual_seed(FIRST_SEED + seed)
     return {
         label: torch.randn(x.shape, dtype=x.dtype, generator=generator).to(x.device)
         for label, x in models.items()

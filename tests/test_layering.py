@@ -22,7 +22,7 @@ def found_in(pattern, files):
         ("toolkit/**/*", {"core", "cuda", "toolkit"}),
         ("toolkit/*.h", {"core", "toolkit"}),
         ("bodies/**/*", {"core", "cuda", "toolkit", "bodies"}),
-        ("porting/**/*", {"core", "python", "toolkit", "porting"}),
+        ("porting/**/*", {"core", "hosts", "python", "toolkit", "porting"}),
         ("porting/stubs/*", {"toolkit", "porting"}),
         ("ops/**/*", {"core", "cuda", "toolkit", "ops"}),
         ("ops/**/*.cpp", {"core", "toolkit", "ops"}),

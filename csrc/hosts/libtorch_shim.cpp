@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "opwright/core/platform/error.h"
@@ -11,6 +12,13 @@ namespace {
 
 // Python loads libtorch with RTLD_LOCAL, so only a handle finds its symbols.
 void* loaded_library(const char* name) { return dlopen(name, RTLD_NOW | RTLD_NOLOAD); }
+
+// Null until the process has it.
+void* cpu_library() {
+  static std::atomic<void*> library = nullptr;
+  if (library == nullptr) library = loaded_library("libtorch_cpu.so");
+  return library;
+}
 
 template <class Function>
 void bind_function(void* library, const char* name, Function*& pointer) {
@@ -26,7 +34,7 @@ constinit Shim shim;
   if (shim.name == nullptr) return #name;
 
 bool load_shim() {
-  void* library = loaded_library("libtorch_cpu.so");
+  void* library = cpu_library();
   if (library == nullptr) return false;
   static std::once_flag once;
   std::call_once(once, [library, &found = shim] {
@@ -57,7 +65,7 @@ const CudaShim& cuda_shim() {
 #undef OPWRIGHT_REQUIRE
 
 void* find_symbol(const char* name) {
-  void* library = loaded_library("libtorch_cpu.so");
+  void* library = cpu_library();
   return library != nullptr ? dlsym(library, name) : nullptr;
 }
 

@@ -110,6 +110,12 @@ const CudaShim& cuda_shim();
 // Null if libtorch_cpu.so and what it needs have no such symbol.
 void* find_symbol(const char* name);
 
+template <class Function>
+bool find_function(Function*& function, const char* name) {
+  function = reinterpret_cast<Function*>(find_symbol(name));
+  return function != nullptr;
+}
+
 // PyTorch's numbers for dtypes. No quantized one is found, since the shim has no quantizers.
 inline constexpr int32_t kTorchNumbers[] = {
 #define OPWRIGHT_ROW(X, enumerator, name, T, size, category, number, ...) number,

@@ -132,6 +132,7 @@ def test_template_parameters_are_deduced_as_in_a_direct_call(lab):
     x = np.ones(1, np.float32)
     assert lab.per_pair(np.full(1, 7, np.int64), x).item() == 3
     assert lab.per_pair32(np.full(1, 7, np.int32), x).item() == 3
+    assert lab.per_three(np.full(1, 7, np.int64), x).item() == 2
 
 
 def test_a_double_is_rounded_once_to_a_small_float(lab):

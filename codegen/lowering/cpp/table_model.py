@@ -128,7 +128,7 @@ class Elementwise:
     @property
     def is_deduced(self) -> bool:
         """Whether the arguments say all that the dtype variables could, and in the right order."""
-        if not self.source or self.source.has_plain_overloads:
+        if not self.source:
             return False
         has_choice = max(self.source.template_size, len(self.template_parameters)) > 1
         return has_choice and {*self.template_parameters} <= {*self.input_types}

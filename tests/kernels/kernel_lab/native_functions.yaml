@@ -220,6 +220,11 @@
   tensors: {count: "I[...]", x: "T[...]", result: "T[...]"}
   elementwise: per_pair
 
+- func: per_three(Tensor count, Tensor x) -> Tensor
+  dtypes: {T: [float32]}
+  tensors: {count: "int64[...]", x: "T[...]", result: "T[...]"}
+  elementwise: per_three
+
 - func: narrowed(Tensor x) -> Tensor
   tensors: {x: "float64[...]", result: "float16[...]"}
   elementwise: narrowed

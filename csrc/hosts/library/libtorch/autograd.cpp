@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "opwright/hosts/libtorch_symbols.h"
+
 namespace opwright::library::libtorch::autograd {
 namespace {
 
@@ -24,16 +26,10 @@ constinit Symbols symbols{};
 
 Function::~Function() { symbols.destroy(this); }
 
-template <class T>
-bool find(const char* name, T*& pointer) {
-  pointer = reinterpret_cast<T*>(find_symbol(name));
-  return pointer != nullptr;
-}
-
 // A handle points to an at::Tensor, which is a pointer to its TensorImpl.
 const void* impl_of(TensorHandle tensor) { return *reinterpret_cast<const void* const*>(tensor); }
 
-// A symbol's name holds its parameters' types. That a handle is one of those is shown here.
+// Shows that a handle is what those functions take.
 bool reads_tensors(const Symbols& found) {
   TensorHandle probe = nullptr;
   if (shim.aoti_torch_empty_strided(0, nullptr, nullptr, number_of(kFloat32), kCpuType, -1,
@@ -50,13 +46,13 @@ bool reads_tensors(const Symbols& found) {
 }  // namespace
 
 bool load() {
+  using namespace ::opwright::libtorch::symbols;
   Symbols found{};
-  const bool has_all =
-      find("_ZN5torch8autograd30autogradNotImplementedFallbackEv", found.not_implemented) &&
-      find("_ZN5torch11CppFunctionD1Ev", found.destroy) &&
-      find("_ZNR5torch7Library5_implEPKcONS_11CppFunctionENS_17_RegisterOrVerifyE", found.impl) &&
-      find("_ZNK3c1010TensorImpl13requires_gradEv", found.requires_grad) &&
-      find("_ZN5torch8autograd4impl12bump_versionERKN2at6TensorE", found.bump_version);
+  const bool has_all = find_function(found.not_implemented, kNotImplemented) &&
+                       find_function(found.destroy, kDestroyFunction) &&
+                       find_function(found.impl, kRegisterFunction) &&
+                       find_function(found.requires_grad, kRequiresGrad) &&
+                       find_function(found.bump_version, kBumpVersion);
   if (!has_all || !reads_tensors(found)) return false;
   symbols = found;
   return true;

@@ -1,7 +1,7 @@
 // What keeps a gradient from going missing unnoticed.
 //
 // The stable shim cannot see autograd at all: it cannot ask whether a tensor requires grad, nor
-// count a write, and PyTorch only warns when backward meets such an operator. So this file alone
+// count a write, and PyTorch only warns when backward meets such an operator. So this file
 // uses five of libtorch's C++ symbols. Without them, operators run only in inference mode.
 #pragma once
 

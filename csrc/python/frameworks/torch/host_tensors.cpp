@@ -42,8 +42,7 @@ Ref to_python(libtorch::TensorHandle handle) {
   if (!imported_module("torch")) return;
   host.is_prepared = true;
   if (!libtorch::load_shim()) return;
-  host.to_python =
-      reinterpret_cast<decltype(host.to_python)>(libtorch::find_symbol("torch_tensor_to_pyobject"));
+  libtorch::find_function(host.to_python, "torch_tensor_to_pyobject");
   if (host.to_python == nullptr && !leaves_the_handle()) return;
   for (size_t i = 0; i < kScalarTypeCount; ++i) {
     const auto dtype = static_cast<ScalarType>(i);

@@ -31,12 +31,6 @@ constinit OpenMp openmp{};
 constinit bool is_openmp_usable = false;
 thread_local bool has_started_team = false;
 
-template <class Function>
-bool find_function(Function*& function, const char* name) {
-  function = reinterpret_cast<Function*>(libtorch::find_symbol(name));
-  return function != nullptr;
-}
-
 // The fork may have come before this library was loaded, so only the kernel knows.
 bool may_be_forked() {
   constexpr unsigned kForkedWithoutExec = 0x40;
@@ -82,6 +76,7 @@ void stop_team() {
 }  // namespace
 
 void share_threads() {
+  using libtorch::find_function;
   static constexpr opwright::detail::HostThreads threads{count_threads, run_on_team};
   if (opwright::detail::has_host_threads()) return;
   if (!libtorch::load_shim()) return;

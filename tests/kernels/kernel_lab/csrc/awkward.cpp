@@ -67,6 +67,12 @@ Value per_pair(Count count, Value x) {
   return count / 2 * x;
 }
 
+template <class Count, class Value>
+Value per_three(Count count, Value x) {
+  return count / 3 * x;
+}
+double per_three(double count, double x) { return count / 3 * x; }
+
 double narrowed(double x) { return x; }
 
 double remembered(double x) {

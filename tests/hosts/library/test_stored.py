@@ -10,6 +10,7 @@ from tests.hosts.library.stored import models
 from tests.hosts.library.test_onnxruntime import run, session_for
 
 SIZES = pytest.mark.parametrize("sizes", [(4, 5), (10, 2)])
+NEEDS_ITS_JAX = pytest.mark.skipif(jax.__version_info__ < (0, 10), reason="JAX 0.10 wrote the file")
 
 
 def assert_same(found, expected):
@@ -30,6 +31,7 @@ def test_onnx_nodes_of_format_1(deployed, library, sizes):
     assert_same(run(session, *arrays), expected)
 
 
+@NEEDS_ITS_JAX
 @SIZES
 def test_jax_calls_of_format_1(deployed, sizes):
     with jax.enable_x64():
@@ -37,6 +39,7 @@ def test_jax_calls_of_format_1(deployed, sizes):
         assert_same(exported("calls1.jax").call(*given), models.in_jax(deployed, *given))
 
 
+@NEEDS_ITS_JAX
 def test_a_jax_export_keeps_its_check(deployed):
     checked = exported("checked1.jax")
     assert checked.call(np.float32([1, 2])).tolist() == [1, 2]

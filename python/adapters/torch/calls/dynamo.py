@@ -68,7 +68,7 @@ def _twin(function: Function, submodule: str, targets: Sequence[Target]) -> Call
             parameter = forms[position].parameters[at]
             value = values[source] if isinstance(source, int) else [values[i] for i in source]
             given[parameter.name] = _converted(value, name, parameter)
-            arrays += leaves(value) if parameter.type.startswith("Tensor") else ()
+            arrays += list(leaves(value)) if parameter.type.startswith("Tensor") else []
         output = targets[position](given)
         return _for_numpy(output) if arrays and is_numpy(arrays[0]) else output
 

@@ -218,6 +218,19 @@ def test_a_helper_makes_the_casts_of_its_numba_signature():
     assert mixed(x) == pytest.approx(mixed.__wrapped__(x), rel=1e-14)
 
 
+def test_the_array_of_a_cached_helper_cannot_be_written():
+    @functools.cache
+    def table():
+        return np.zeros(2)
+
+    def counted(x):
+        table()[0] += x
+        return table()[0]
+
+    with pytest.raises(opwright.BuildError, match="constant"):
+        opwright.operator("T[...] -> T[...]")(counted)
+
+
 def test_it_works_in_a_doctest():
     statements = [each.strip().replace("\n", "\n... ") for each in SCRIPT.split("\n\n")]
     text = "".join(f">>> {each}\n" for each in [*statements, "blend([1.0], [0.0])"])

@@ -17,6 +17,11 @@ def is_vectorized(node: ast.FunctionDef) -> bool:
     return "vectorize" in map(_name, node.decorator_list)
 
 
+def is_cached(node: ast.FunctionDef) -> bool:
+    """Every call then gets the same arrays, so that a write would outlast its call."""
+    return not {"cache", "lru_cache"}.isdisjoint(map(_name, node.decorator_list))
+
+
 def numba_signature(node: ast.FunctionDef) -> ast.expr | None:
     """Among several, Numba takes the one that suits the arguments, so only a lone one counts."""
     for each in node.decorator_list:
@@ -44,7 +49,7 @@ def one_decorator(node: ast.FunctionDef) -> str:
     signature, name = numba_signature(node), "vectorize" if is_vectorized(node) else "njit"
     if signature:
         return f"@{name}({ast.unparse(signature)!r})"
-    return "@vectorize" * is_vectorized(node)
+    return "@vectorize" if is_vectorized(node) else "@cache" * is_cached(node)
 
 
 def _name(node: ast.expr) -> str:

@@ -16,7 +16,7 @@ from ..tree.builder import Builder
 from ..tree.dtypes import constant
 from ..tree.nodes import Array, Role
 from .arrays import Arrays
-from .decorators import casts
+from .decorators import casts, is_cached
 from .expressions import REFUSED, Expressions
 from .flow import RESULT
 from .library import require_parameters
@@ -104,6 +104,7 @@ class Reader:
             raise AlreadyRefusedError
         if isinstance(result, Maybe) and not result.can_be_none:
             result = result.value
+        result = _read_only(result) if is_cached(helper.node) else result
         return None if result is ABSENT else self._cast(result, result_dtype)
 
     def call_elementwise(

@@ -57,7 +57,7 @@ def test_fake_results_are_shaped_like_real_ones(traced, call):
     assert (fake.shape, fake.stride(), fake.dtype) == (real.shape, real.stride(), real.dtype)
 
 
-@pytest.mark.skipif(torch.__version__ < "2.11", reason="its compiler takes no such object")
+@pytest.mark.skipif(torch.__version__ < "2.12", reason="its compiler takes no such object")
 def test_a_compiled_call_takes_another_packages_constants(traced):
     cpu = opwright.device("cpu")
 

@@ -142,7 +142,7 @@ def _form(overload: Overload, function: Function, entries: Mapping[str, Entry]) 
     for alias in overload.aliases:
         parameter = overload.parameters[alias.index]
         keyword = alias.name if alias.deprecation else parameter.name
-        spellings[keyword] = parameter.argument.name, alias.deprecation
+        spellings[keyword] = parameter.argument.name
     return block(
         "Form",
         "" if overload.is_out else declared(overload.signature),
@@ -166,7 +166,6 @@ def _parameter(parameter: Parameter, is_out: bool) -> Code:
         "Parameter",
         "out" if is_out else argument.name,
         type_,
-        required=not parameter.required and Code("False"),
         repeat=lone_value_count(argument.type),
         written=argument.is_mutable,
     )

@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -67,14 +67,14 @@ def runtime_flags(extension: Extension, include: Path) -> list[str]:
 
 def abi_flags(extension: Extension) -> list[str]:
     """Those that its runtime must share. libstdc++'s change the layout of strings and vectors."""
-    given = [*_macro_flags(extension), *own_flags(extension)]
+    given = macro_flags(extension.define_macros, extension.undef_macros) + own_flags(extension)
     limited = ["-DPy_LIMITED_API=0x030B0000"] * bool(extension.py_limited_api)
     return [*limited, *(each for each in given if each.startswith("-D_GLIBCXX_"))]
 
 
-def _macro_flags(extension: Extension) -> list[str]:
-    defined = [name if to is None else f"{name}={to}" for name, to in extension.define_macros]
-    return [*(f"-D{each}" for each in defined), *(f"-U{each}" for each in extension.undef_macros)]
+def macro_flags(defined: Iterable[tuple[str, str | None]], undefined: Iterable[str]) -> list[str]:
+    definitions = (name if to is None else f"{name}={to}" for name, to in defined)
+    return [*(f"-D{each}" for each in definitions), *(f"-U{each}" for each in undefined)]
 
 
 def standard_waits(module: str) -> list[str]:
@@ -87,7 +87,8 @@ def standard_waits(module: str) -> list[str]:
 def source_flags(extension: Extension, source: str, include: Path) -> list[str]:
     """The extension's own, and then ours."""
     is_cuda = source.endswith(".cu")
-    flags = [*(f"-I{folder}" for folder in extension.include_dirs), *_macro_flags(extension)]
+    flags = [f"-I{folder}" for folder in extension.include_dirs]
+    flags += macro_flags(extension.define_macros, extension.undef_macros)
     own = [each for each in own_flags(extension, is_cuda) if not re.match(r"--?std[= ]", each)]
     if source.endswith(".c"):
         return [*flags, *own]

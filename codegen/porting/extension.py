@@ -134,8 +134,7 @@ class BuildExtension(build_ext):
 
     def _commands(self, extension: Extension) -> dict[Path, list[str]]:
         # The command's own options may define macros too.
-        macros = [f"-D{name}={to}" for name, to in self.define or ()]
-        macros += [f"-U{name}" for name in self.undef or ()]
+        macros = compiling.macro_flags(self.define or (), self.undef or ())
         return {
             self._folder / extension.name / f"{number}-{Path(source).name}.o": [
                 *self._compiler(source),

@@ -23,7 +23,7 @@ def assert_file_agrees_with_pytorch(path, count):
 
 
 def test_pytorchs_own_file_is_read_as_pytorch_reads_it():
-    assert_file_agrees_with_pytorch(pytorch_file(), pytorch_file().read_bytes().count(b"\n- func:"))
+    assert_file_agrees_with_pytorch(pytorch_file(), 2584)
 
 
 @needs_corpus

@@ -46,10 +46,13 @@ def casts(node: ast.FunctionDef) -> tuple[list[str | None], str | None]:
 
 def one_decorator(node: ast.FunctionDef) -> str:
     """A line that means what all of them do, and needs none of the module's names."""
-    signature, name = numba_signature(node), "vectorize" if is_vectorized(node) else "njit"
+    signature = numba_signature(node)
+    argument = f"({ast.unparse(signature)!r})" if signature else ""
+    if is_vectorized(node):
+        return f"@vectorize{argument}"
     if signature:
-        return f"@{name}({ast.unparse(signature)!r})"
-    return "@vectorize" if is_vectorized(node) else "@cache" * is_cached(node)
+        return f"@njit{argument}"
+    return "@cache" if is_cached(node) else ""
 
 
 def _name(node: ast.expr) -> str:

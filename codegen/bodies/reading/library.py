@@ -70,7 +70,8 @@ _INSTEAD = {
 def dtype_in_numba(name: str) -> str | None:
     """Numba names its numbers as NumPy does."""
     dotted = _SYNONYMS.get(f"numba.{name}") or _SYNONYMS.get(f"numpy.{name}", "")
-    return dotted.partition(".")[2] if dotted.partition(".")[2] in DTYPES else None
+    dtype = dotted.partition(".")[2]
+    return dtype if dtype in DTYPES else None
 
 
 def exists(name: str) -> bool:

@@ -174,8 +174,9 @@ class Reader:
             self._calls.pop()
 
     def _cast(self, thing: Any, dtype: str | None) -> Any:
-        is_cast = dtype and isinstance(thing, Number)
-        return construct(self.arrays, DType(str(dtype)), thing) if is_cast else thing
+        if dtype and isinstance(thing, Number):
+            return construct(self.arrays, DType(dtype), thing)
+        return thing
 
     def _default(self, helper: Helper, node: ast.expr) -> Any:
         return self.constant(Constant(helper.module, node))

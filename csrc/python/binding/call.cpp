@@ -98,8 +98,9 @@ Ref Call::offer_to_jax(bool is_unmatched) {
 }
 
 void Call::require_no_tracer() const {
-  const bool is_in_jax = !is_direct_ && jax::is_tracing();
-  if (is_direct_ || !(is_in_jax || torch::is_tracing())) return;
+  if (is_direct_) return;
+  const bool is_in_jax = jax::is_tracing();
+  if (!is_in_jax && !torch::is_tracing()) return;
   fail(ErrorKind::Runtime, function_.name,
        "() is random, and the graph that is being traced would repeat one draw: call ",
        is_in_jax ? concat(runtime_package, ".jax.", function_.name)

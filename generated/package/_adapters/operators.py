@@ -1147,27 +1147,27 @@ FUNCTIONS = [
         (
             Form(
                 'to.device',
-                (Parameter('self', 'Tensor'), Parameter('device', 'Device?', required=False), Parameter('dtype', 'ScalarType?', required=False), Parameter('non_blocking', 'bool', required=False), Parameter('copy', 'bool', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('device', 'Device?'), Parameter('dtype', 'ScalarType?'), Parameter('non_blocking', 'bool'), Parameter('copy', 'bool'), Parameter('memory_format', 'MemoryFormat?')),
                 5,
-                spellings={'async': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"), 'async_': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead")},
+                spellings={'async': 'non_blocking', 'async_': 'non_blocking'},
             ),
             Form(
                 'to.dtype',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType'), Parameter('non_blocking', 'bool', required=False), Parameter('copy', 'bool', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType'), Parameter('non_blocking', 'bool'), Parameter('copy', 'bool'), Parameter('memory_format', 'MemoryFormat?')),
                 4,
-                spellings={'async': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"), 'async_': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead")},
+                spellings={'async': 'non_blocking', 'async_': 'non_blocking'},
             ),
             Form(
                 'to.other',
-                (Parameter('self', 'Tensor'), Parameter('tensor', 'Tensor'), Parameter('non_blocking', 'bool', required=False), Parameter('copy', 'bool', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('tensor', 'Tensor'), Parameter('non_blocking', 'bool'), Parameter('copy', 'bool'), Parameter('memory_format', 'MemoryFormat?')),
                 4,
-                spellings={'async': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"), 'async_': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead")},
+                spellings={'async': 'non_blocking', 'async_': 'non_blocking'},
             ),
             Form(
                 'to.dtype_layout',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False), Parameter('non_blocking', 'bool', required=False), Parameter('copy', 'bool', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?'), Parameter('non_blocking', 'bool'), Parameter('copy', 'bool'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
-                spellings={'async': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead"), 'async_': ('non_blocking', "to(): the keyword 'async' is deprecated; use 'non_blocking' instead")},
+                spellings={'async': 'non_blocking', 'async_': 'non_blocking'},
             ),
         ),
         paths=('to',),
@@ -1177,7 +1177,7 @@ FUNCTIONS = [
         (
             Form(
                 'cpu',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1187,9 +1187,9 @@ FUNCTIONS = [
         (
             Form(
                 'cuda',
-                (Parameter('self', 'Tensor'), Parameter('device', 'Device?', required=False), Parameter('non_blocking', 'bool', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('device', 'Device?'), Parameter('non_blocking', 'bool'), Parameter('memory_format', 'MemoryFormat?')),
                 3,
-                spellings={'async': ('non_blocking', "cuda(): the keyword 'async' is deprecated; use 'non_blocking' instead"), 'async_': ('non_blocking', "cuda(): the keyword 'async' is deprecated; use 'non_blocking' instead")},
+                spellings={'async': 'non_blocking', 'async_': 'non_blocking'},
             ),
         ),
     ),
@@ -1209,7 +1209,7 @@ FUNCTIONS = [
         (
             Form(
                 '_to_copy',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False), Parameter('non_blocking', 'bool', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?'), Parameter('non_blocking', 'bool'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1220,7 +1220,7 @@ FUNCTIONS = [
         (
             Form(
                 'clone',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1231,7 +1231,7 @@ FUNCTIONS = [
         (
             Form(
                 'contiguous',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat')),
                 1,
             ),
         ),
@@ -1263,9 +1263,9 @@ FUNCTIONS = [
         (
             Form(
                 'copy_',
-                (Parameter('self', 'Tensor', written=True), Parameter('src', 'Tensor'), Parameter('non_blocking', 'bool', required=False)),
+                (Parameter('self', 'Tensor', written=True), Parameter('src', 'Tensor'), Parameter('non_blocking', 'bool')),
                 3,
-                spellings={'async': ('non_blocking', "copy_(): the keyword 'async' is deprecated; use 'non_blocking' instead"), 'async_': ('non_blocking', "copy_(): the keyword 'async' is deprecated; use 'non_blocking' instead")},
+                spellings={'async': 'non_blocking', 'async_': 'non_blocking'},
             ),
         ),
         paths=('copy_',),
@@ -1291,7 +1291,7 @@ FUNCTIONS = [
         (
             Form(
                 'empty',
-                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1301,7 +1301,7 @@ FUNCTIONS = [
         (
             Form(
                 'empty_strided',
-                (Parameter('size', 'int[]'), Parameter('stride', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('size', 'int[]'), Parameter('stride', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 2,
             ),
         ),
@@ -1311,7 +1311,7 @@ FUNCTIONS = [
         (
             Form(
                 'zeros',
-                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 1,
             ),
         ),
@@ -1321,7 +1321,7 @@ FUNCTIONS = [
         (
             Form(
                 'ones',
-                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 1,
             ),
         ),
@@ -1331,7 +1331,7 @@ FUNCTIONS = [
         (
             Form(
                 'full',
-                (Parameter('size', 'int[]'), Parameter('fill_value', 'Scalar'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('size', 'int[]'), Parameter('fill_value', 'Scalar'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 2,
             ),
         ),
@@ -1341,7 +1341,7 @@ FUNCTIONS = [
         (
             Form(
                 'as_strided',
-                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('stride', 'int[]'), Parameter('storage_offset', 'int?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('stride', 'int[]'), Parameter('storage_offset', 'int?')),
                 4,
             ),
         ),
@@ -1432,7 +1432,7 @@ FUNCTIONS = [
         (
             Form(
                 'type',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType'), Parameter('non_blocking', 'bool', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType'), Parameter('non_blocking', 'bool'), Parameter('memory_format', 'MemoryFormat?')),
                 3,
             ),
         ),
@@ -1442,7 +1442,7 @@ FUNCTIONS = [
         (
             Form(
                 'bool',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1452,7 +1452,7 @@ FUNCTIONS = [
         (
             Form(
                 'byte',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1462,7 +1462,7 @@ FUNCTIONS = [
         (
             Form(
                 'char',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1472,7 +1472,7 @@ FUNCTIONS = [
         (
             Form(
                 'short',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1482,7 +1482,7 @@ FUNCTIONS = [
         (
             Form(
                 'int',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1492,7 +1492,7 @@ FUNCTIONS = [
         (
             Form(
                 'long',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1502,7 +1502,7 @@ FUNCTIONS = [
         (
             Form(
                 'half',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1512,7 +1512,7 @@ FUNCTIONS = [
         (
             Form(
                 'bfloat16',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1522,7 +1522,7 @@ FUNCTIONS = [
         (
             Form(
                 'float',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1532,7 +1532,7 @@ FUNCTIONS = [
         (
             Form(
                 'double',
-                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1562,7 +1562,7 @@ FUNCTIONS = [
         (
             Form(
                 'tensor',
-                (Parameter('data', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('data', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 1,
             ),
         ),
@@ -1572,7 +1572,7 @@ FUNCTIONS = [
         (
             Form(
                 'as_tensor',
-                (Parameter('data', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('device', 'Device?', required=False)),
+                (Parameter('data', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('device', 'Device?')),
                 3,
             ),
         ),
@@ -1592,7 +1592,7 @@ FUNCTIONS = [
         (
             Form(
                 'new_tensor',
-                (Parameter('self', 'Tensor'), Parameter('data', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('data', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 2,
             ),
         ),
@@ -1602,7 +1602,7 @@ FUNCTIONS = [
         (
             Form(
                 'new_empty',
-                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 2,
             ),
         ),
@@ -1612,7 +1612,7 @@ FUNCTIONS = [
         (
             Form(
                 'new_empty_strided',
-                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('stride', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('stride', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 3,
             ),
         ),
@@ -1622,7 +1622,7 @@ FUNCTIONS = [
         (
             Form(
                 'new_zeros',
-                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 2,
             ),
         ),
@@ -1632,7 +1632,7 @@ FUNCTIONS = [
         (
             Form(
                 'new_ones',
-                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 2,
             ),
         ),
@@ -1642,7 +1642,7 @@ FUNCTIONS = [
         (
             Form(
                 'new_full',
-                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('fill_value', 'Scalar'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('size', 'int[]'), Parameter('fill_value', 'Scalar'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?')),
                 3,
             ),
         ),
@@ -1652,7 +1652,7 @@ FUNCTIONS = [
         (
             Form(
                 'empty_like',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1663,7 +1663,7 @@ FUNCTIONS = [
         (
             Form(
                 'zeros_like',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1674,7 +1674,7 @@ FUNCTIONS = [
         (
             Form(
                 'ones_like',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?'), Parameter('memory_format', 'MemoryFormat?')),
                 1,
             ),
         ),
@@ -1685,7 +1685,7 @@ FUNCTIONS = [
         (
             Form(
                 'full_like',
-                (Parameter('self', 'Tensor'), Parameter('fill_value', 'Scalar'), Parameter('dtype', 'ScalarType?', required=False), Parameter('layout', 'Layout?', required=False), Parameter('device', 'Device?', required=False), Parameter('pin_memory', 'bool?', required=False), Parameter('memory_format', 'MemoryFormat?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('fill_value', 'Scalar'), Parameter('dtype', 'ScalarType?'), Parameter('layout', 'Layout?'), Parameter('device', 'Device?'), Parameter('pin_memory', 'bool?'), Parameter('memory_format', 'MemoryFormat?')),
                 2,
             ),
         ),
@@ -1696,17 +1696,17 @@ FUNCTIONS = [
         (
             Form(
                 'sparse_coo_tensor.indices',
-                (Parameter('indices', 'Tensor'), Parameter('values', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False), Parameter('device', 'Device?', required=False)),
+                (Parameter('indices', 'Tensor'), Parameter('values', 'Tensor'), Parameter('dtype', 'ScalarType?'), Parameter('device', 'Device?')),
                 2,
             ),
             Form(
                 'sparse_coo_tensor.indices_size',
-                (Parameter('indices', 'Tensor'), Parameter('values', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('device', 'Device?', required=False)),
+                (Parameter('indices', 'Tensor'), Parameter('values', 'Tensor'), Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('device', 'Device?')),
                 3,
             ),
             Form(
                 'sparse_coo_tensor.size',
-                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?', required=False), Parameter('device', 'Device?', required=False)),
+                (Parameter('size', 'int[]'), Parameter('dtype', 'ScalarType?'), Parameter('device', 'Device?')),
                 1,
             ),
         ),
@@ -1716,7 +1716,7 @@ FUNCTIONS = [
         (
             Form(
                 'to_sparse',
-                (Parameter('self', 'Tensor'), Parameter('sparse_dim', 'int?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('sparse_dim', 'int?')),
                 2,
             ),
         ),
@@ -1726,7 +1726,7 @@ FUNCTIONS = [
         (
             Form(
                 'to_dense',
-                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?', required=False)),
+                (Parameter('self', 'Tensor'), Parameter('dtype', 'ScalarType?')),
                 2,
             ),
         ),

@@ -111,7 +111,7 @@ def _match_in(name: str, submodule: str, values: list[Any], keywords: Sequence[s
 def _names(form: Form, args: Sequence[Any], kwargs: Values) -> tuple[list[str], dict[str, str]]:
     """The parameter that each positional argument is for, and that of each keyword."""
     positional = [each.name for each in form.parameters[: len(args)]]
-    return positional, {k: form.spellings[k][0] if k in form.spellings else k for k in kwargs}
+    return positional, {k: form.spellings.get(k, k) for k in kwargs}
 
 
 def _by_name(

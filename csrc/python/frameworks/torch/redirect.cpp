@@ -3,7 +3,6 @@
 #include "opwright/python/binding/converters.h"
 #include "opwright/python/binding/matching.h"
 #include "opwright/python/frameworks/torch/routes.h"
-#include "opwright/python/module/module.h"
 #include "opwright/python/types/definition.h"
 
 namespace opwright::python {

@@ -141,7 +141,6 @@ class Parameter(NamedTuple):
 
     name: str
     type: str
-    required: bool = True
     repeat: int = 0
     written: bool = False
 
@@ -151,7 +150,7 @@ class Form(NamedTuple):
 
     Given `out`, whose parts are the arguments named in `out`, it calls `out_overload` instead. An
     overload that was generated has no description, and is "" here. `defaults` are those of a
-    deprecated form. `spellings` maps other keywords to a parameter and any warning. `result_type`
+    deprecated form. `spellings` maps other keywords to a parameter. `result_type`
     names the extension's named tuple.
     """
 
@@ -161,7 +160,7 @@ class Form(NamedTuple):
     out: tuple[str, ...] = ()
     out_overload: str = ""
     defaults: Mapping[str, Any] = {}
-    spellings: Mapping[str, tuple[str, str]] = {}
+    spellings: Mapping[str, str] = {}
     deprecation: str = ""
     result_type: str = ""
 

@@ -46,7 +46,7 @@ def constant(value: Any, type_: str) -> Any:
 
 def with_torch_tensors(function: str, form: Form, given: Values) -> Values:
     """`given`, in which another framework's arrays have been replaced."""
-    for name, type_, _, _, written in form.parameters:
+    for name, type_, _, written in form.parameters:
         if name in given and type_.startswith("Tensor") and _is_foreign(given[name]):
             # PyTorch may have to copy such an array, and knows no read-only memory.
             if written:

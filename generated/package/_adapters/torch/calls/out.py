@@ -63,7 +63,7 @@ def copying_out(operator: Operator, call_plain: Target, parts: Sequence[str]) ->
             elif private.is_tracing() and not private.is_in_torch_compile():
                 private.assert_dtype(place)
                 private.assert_dtype(result)
-                if not torch.compiler.is_exporting():
+                if not private.is_exporting():
                     # This moves nothing, and needs equal shapes. `make_fx` keeps what is unused.
                     torch.stack([place[None][:0], result[None][:0]])
             place.copy_(result)
@@ -112,7 +112,7 @@ def _has_layout_of(place: torch.Tensor, result: torch.Tensor) -> bool:
 
 def _judge_traced(full_name: str, key: str, arguments: list[Any], places: list[Any]) -> None:
     _judge(full_name, arguments, places)
-    if torch.compiler.is_exporting() and not private.is_in_transform():
+    if private.is_exporting() and not private.is_in_transform():
         find_op(_CHECK + key)(*arguments, *places)
 
 
